@@ -28,12 +28,21 @@ class _App(Flask):
 
 
 def create_app() -> Flask:
-    app = _App(__name__, static_folder=None)
-    app.url_map.strict_slashes = False
-    app.url_map.merge_slashes = False
+    return connect(with_routes())
+
+
+def connect(app: Flask) -> Flask:
+    """Give the app its connections and threads, which must be made in the process that serves."""
     services = app.extensions[EXTENSION] = Services.from_environment()
     if proxies := services.settings.trusted_proxies:
         app.wsgi_app = BehindProxies(app.wsgi_app, proxies)  # type: ignore[method-assign]
+    return app
+
+
+def with_routes() -> Flask:
+    app = _App(__name__, static_folder=None)
+    app.url_map.strict_slashes = False
+    app.url_map.merge_slashes = False
     for before in (recording.begin, cors.answer_preflight, access.admit):
         app.before_request(before)
     for after in (recording.end, _add_headers, cors.add_headers, access.add_rate_headers):

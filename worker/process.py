@@ -82,7 +82,6 @@ class _Worker:
         runtime = self._runtime
         # What start-up made lives for good, so the collector need not keep walking it.
         gc.freeze()
-        gc.set_threshold(20_000, 10, 10)
         relays = [
             self._relay(WAITING_QUEUE, WAITING_JOBS_AT_ONCE),
             self._relay(shift_queue(runtime.worker_id), 2 * dispatch.SHIFTS_PER_WORKER),

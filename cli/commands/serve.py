@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from socket import socket
 
@@ -73,7 +72,7 @@ def _configure_children(options: ServeOptions, folder: Path, listener: socket) -
 def _start_api_and_workers(
     supervisor: Supervisor, listeners: list[socket], worker_count: int
 ) -> None:
-    import_module("api.app")
+    api_server.load_app()
     workers = worker_targets(worker_count)
     check_settings()
     threads = ApiSettings.from_environment().api_threads

@@ -4,22 +4,25 @@ Because the socket outlives the API's process, a request that comes during a res
 """
 
 import errno
-import gc
 import socket
 import sys
 from collections.abc import Callable
+from functools import cache
 from http.client import HTTPConnection, HTTPException
 from ipaddress import ip_address
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from granian._granian import SocketHolder
 from granian.constants import Interfaces
 from granian.log import LogLevels
+from granian.net import SocketHolder  # type: ignore[attr-defined]
 from granian.server.mp import MPServer
 
 from lacewing.problems import Code, Problem, invalid
 from worker import logs
 from worker.scrapes.slots import most_streams
+
+if TYPE_CHECKING:
+    from flask import Flask
 
 _BACKLOG = 2048
 
@@ -78,11 +81,20 @@ def answers(listener: socket.socket, path: str) -> bool:
         connection.close()
 
 
+@cache
+def load_app() -> "Flask":
+    """Once in the supervisor, for forked children to share."""
+    from api.app import with_routes
+
+    return with_routes()
+
+
 def serve_api(listener: socket.socket, threads: int) -> None:
+    from api.app import connect
+
     logs.configure("api")
     server = _InThisProcess(
-        "api.app:create_app",
-        factory=True,
+        "api",
         interface=Interfaces.WSGI,
         blocking_threads=threads + most_streams(threads),
         backlog=_BACKLOG,
@@ -90,13 +102,14 @@ def serve_api(listener: socket.socket, threads: int) -> None:
         log_level=LogLevels.error,
     )
     server.listener = listener
-    # A request leaves few cycles behind, so collecting after every 700 objects is wasted work.
-    gc.set_threshold(20_000, 10, 10)
-    server.serve()
+    server.serve(target_loader=lambda: connect(load_app()), wrap_loader=False)
 
 
 class _InThisProcess(MPServer):
-    """Granian without its own supervisor, which would cost two more interpreters."""
+    """Granian without its own supervisor.
+
+    Its public interface takes no open socket, and serves WSGI only from a further process.
+    """
 
     listener: socket.socket
     _shd: Any

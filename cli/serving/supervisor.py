@@ -112,6 +112,9 @@ def _enter(target: Callable[[], object], group: int, temporary: str) -> None:
     for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
+    # A request or a page leaves few cycles behind, so collecting every 700 objects is wasted work.
+    gc.set_threshold(20_000)
+    gc.enable()
     try:
         target()
     except Problem as problem:
@@ -132,6 +135,8 @@ class Supervisor:
         self._signals_received = 0
 
     def __enter__(self) -> Self:
+        # What is loaded from here on is for the children to keep, and we make little else.
+        gc.disable()
         # The names are short, since Chromium puts a socket below them.
         self._temporary = Path(tempfile.mkdtemp(prefix="lw"))
         for number in STOP_SIGNALS:
