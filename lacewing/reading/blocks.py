@@ -36,8 +36,7 @@ class Node:
     """An element that holds blocks. `landmark` and `hidden` are inherited from its ancestors."""
 
     __slots__ = (
-        "attributes", "depth", "end", "hidden", "index", "landmark", "name", "parent", "start",
-        "tag",
+        "attributes", "end", "hidden", "index", "landmark", "name", "parent", "start", "tag",
     )  # fmt: skip
 
     def __init__(
@@ -46,7 +45,6 @@ class Node:
         self.tag = tag
         self.attributes = attributes
         self.parent = parent
-        self.depth: int = parent.depth + 1 if parent else 0
         # Collapsed tabs, accordions and <details> are not hidden: a click shows them.
         self.hidden: bool = hidden or (parent is not None and parent.hidden)
         # The nearest of `_LANDMARK_TAGS`, by tag or role.

@@ -181,7 +181,6 @@ def _graft(block: Block, counterparts: dict[Node, Node], root: Node | None) -> B
             counterparts[node] = root or node
             continue
         node.parent = counterparts[node.parent]
-        node.depth = node.parent.depth + 1
         counterparts[node] = node
     block.node = counterparts[block.node]
     for nest in block.nesting:

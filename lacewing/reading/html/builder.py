@@ -2,7 +2,7 @@
 
 from selectolax.lexbor import LexborNode
 
-from lacewing.reading.blocks import Attributes, Block, Kind, Nest, Node, Style
+from lacewing.reading.blocks import BREAK, Attributes, Block, Kind, Nest, Node, Style
 from lacewing.reading.html.addresses import Resolver
 from lacewing.reading.html.footnotes import Footnotes, is_own_label
 from lacewing.reading.html.run import Run
@@ -26,15 +26,17 @@ class Builder:
         # The nearest node that starts a line of its own. Text belongs to it.
         self.box = self.node
         self.setting = Setting()
+        # Whether a newline in the text is shown, as under `white-space: pre-wrap`.
+        self.keeps_lines = False
         # For each open element: what to go back to, and the style that it opened.
-        self._outer: list[tuple[Node, Node, Setting, Style | None]] = []
+        self._outer: list[tuple[Node, Node, Setting, bool, Style | None]] = []
 
     def open_box(self, tag: str, attributes: Attributes, hidden: bool = False) -> bool:
         if self.run.pieces:
             self.end_block()
-        self._outer.append((self.node, self.box, self.setting, None))
+        self._outer.append((self.node, self.box, self.setting, self.keeps_lines, None))
         self.node = self.box = node = Node(tag, attributes, self.node, hidden)
-        if "id" in attributes and (label := self.footnotes.defined_by(attributes)):
+        if self.footnotes and (label := self.footnotes.defined_by(attributes)):
             self.setting = self.setting.nested("paragraph", Nest("footnote", node.parent, label))
         elif tag in SETTING_TAGS:
             self.setting = self.setting.inside(node)
@@ -56,11 +58,8 @@ class Builder:
         if child is None:
             return False
         text = child.text_content
-        if text is None or child.next is not None:
-            opened = self.run.open(style, target) if style else None
-            self._outer.append((self.node, self.box, self.setting, opened))
-            self.node = Node(tag, attributes, self.node)
-            return True
+        if text is None or child.next is not None or (self.keeps_lines and "\n" in text):
+            return self.open_span(tag, attributes, style, target)
         if style:
             self.run.add(text, style, target)
         else:
@@ -70,6 +69,14 @@ class Builder:
             self.run.pieces.append(" ")
         return False
 
+    def open_span(
+        self, tag: str, attributes: Attributes, style: Style | None, target: str = ""
+    ) -> bool:
+        opened = self.run.open(style, target) if style else None
+        self._outer.append((self.node, self.box, self.setting, self.keeps_lines, opened))
+        self.node = Node(tag, attributes, self.node)
+        return True
+
     def close(self) -> None:
         node = self.node
         if node is self.box:
@@ -77,7 +84,7 @@ class Builder:
                 self.end_block()
             if self.tables:
                 self._close_in_table(node)
-        self.node, self.box, self.setting, style = self._outer.pop()
+        self.node, self.box, self.setting, self.keeps_lines, style = self._outer.pop()
         if style:
             self.run.close(style)
 
@@ -86,6 +93,19 @@ class Builder:
             self.tables[-1].add_cell(node, node.start, len(self.blocks))
         elif node.tag == "table":
             self.tables.pop().fold(self.blocks, self.setting.nesting)
+
+    def break_line(self) -> None:
+        if self.run.ends_with_break() and not self.setting.level:
+            self.end_block()
+        elif self.run.pieces:
+            self.run.pieces.append(BREAK)
+
+    def add_lines(self, text: str) -> None:
+        for number, line in enumerate(text.split("\n")):
+            if number:
+                self.break_line()
+            if line and (self.run.pieces or not line.isspace()):
+                self.run.pieces.append(line)
 
     def end_block(self) -> None:
         block = self.run.take(self.box, self.setting)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from selectolax.lexbor import LexborNode
 
-from lacewing.reading.blocks import BREAK, Attributes, Block, Node
+from lacewing.reading.blocks import Attributes, Block, Node
 from lacewing.reading.html.builder import Builder
 from lacewing.reading.html.code import code_of, language_of
 from lacewing.reading.html.images import picture_of
@@ -47,10 +47,7 @@ def _image(builder: Builder, element: LexborNode, attributes: Attributes) -> Non
 
 
 def _line_break(builder: Builder, element: LexborNode, attributes: Attributes) -> None:
-    if builder.run.ends_with_break() and not builder.setting.level:
-        builder.end_block()
-    elif builder.run.pieces:
-        builder.run.pieces.append(BREAK)
+    builder.break_line()
 
 
 def _rule(builder: Builder, element: LexborNode, attributes: Attributes) -> None:
@@ -117,7 +114,7 @@ def _code_block(builder: Builder, element: LexborNode, attributes: Attributes) -
         builder.tables[-1].drop_gutter(builder.blocks, code)
     elif language and builder.blocks and _is_label(builder.blocks[-1], language):
         builder.blocks.pop()
-    hidden = is_hidden(attributes, role_of(attributes.get("class") or ""))
+    hidden = is_hidden(attributes, role_of(attributes.get("class")))
     node = Node("pre", attributes, builder.node, hidden)
     builder.add_block("code", code, node, language)
 
@@ -128,10 +125,14 @@ def _is_label(block: Block, language: str) -> bool:
 
 
 def _code(builder: Builder, element: LexborNode, attributes: Attributes) -> None:
+    child = element.first_child
+    if child and child.next is None and (text := child.text_content):
+        builder.run.add(text, "code")
+        return
     markup = element.inner_html or ""
     if _HAS_LINES.search(markup):
         _code_block(builder, element, attributes)
-    elif text := element.text():
+    elif text := element.text_lexbor():
         link = element.css_first("a[href]") if markup.startswith("<a ") else None
         url = builder.resolver[link.attributes["href"] or ""] if link else ""
         opened = builder.run.open("link", url) if url else None

@@ -32,7 +32,7 @@ class Footnotes(dict[str, str]):
         return self[target]
 
     def defined_by(self, element: Attributes) -> str | None:
-        return self.get(element["id"] or "#")
+        return self.get(element.get("id") or "#")
 
 
 def is_own_label(block: Block) -> bool:

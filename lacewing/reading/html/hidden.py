@@ -34,7 +34,7 @@ def _reveal(root: Node, nodes: list[Node]) -> None:
     """Unhide `root`, and whatever in it is not hidden on its own account."""
     root.hidden = False
     for node in nodes[root.index + 1 :]:
-        if node.depth <= root.depth or not node.parent:
+        if node.start >= root.end or not node.parent:
             break
-        role = role_of(node.attributes.get("class") or "")
+        role = role_of(node.attributes.get("class"))
         node.hidden = node.parent.hidden or is_hidden(node.attributes, role)

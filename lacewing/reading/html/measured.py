@@ -29,7 +29,7 @@ def _in_shown_order(blocks: list[Block]) -> list[Block]:
             families[node.parent].append(node)
     ordered = list(blocks)
     # Inner ones first: they move blocks only within a range, which an outer one then moves whole.
-    for parent in sorted(families, key=lambda node: -node.depth):
+    for parent in sorted(families, key=lambda node: -node.index):
         children = families[parent]
         shown = sorted(children, key=lambda node: whole_number(node.attributes[_PLACE], 0))
         stretch, position = [], children[0].start

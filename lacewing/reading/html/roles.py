@@ -6,9 +6,10 @@ from typing import Literal
 
 from lacewing.reading.blocks import Attributes, Style
 
-Role = Literal["clutter", "hidden", "math", "code", "signature", "title"]
+Role = Literal["clutter", "hidden", "math", "code", "signature", "title", "lines"]
 
-# What a browser saw of an element in a rendered page: "shown" or "hidden", and "box" for a block.
+# What a browser saw of an element in a rendered page: "shown" or "hidden", "box" for a block,
+# and "lines" or "flows" where its newlines begin or cease to be shown.
 MEASURED = "data-lacewing"
 
 
@@ -56,12 +57,17 @@ _CLASSES: dict[Role, frozenset[str]] = {
     ),
     "signature": _words("sig-object"),
     "title": _words("admonition-title markdown-alert-title"),
+    "lines": _words(
+        "whitespace-pre whitespace-pre-line whitespace-pre-wrap whitespace-break-spaces pre-line"
+        " pre-wrap text-pre-line text-pre-wrap"
+    ),
 }
 _ANY_CLASS = frozenset[str]().union(*_CLASSES.values())
 _SHOWN_ON_WIDE_SCREENS = re.compile(
     r"\b(?:sm|md|lg|xl|tablet|desktop)[:-](?:block|flex|grid|inline|table|contents)|not-sr-only"
 )
 _HIDING_STYLE = re.compile(r";\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)")
+_WHITE_SPACE = re.compile(r";\s*white-space(?:-collapse)?\s*:\s*(?:(pre|break-)|no|collapse)")
 _PANEL = re.compile(
     r"tabpanel|(?<![a-z])tabs?(?![a-z])|tab(?:bed|content|pane|item)|accordion|collaps|faq|answer"
     r"|spoiler|read-?more|toggle[-_]*content|expand|(?<![a-z])wow |animate"
@@ -71,7 +77,9 @@ _STREAMED = re.compile(r"S:[0-9a-f]+").fullmatch
 
 
 @lru_cache(maxsize=4096)
-def role_of(classes: str) -> Role | None:
+def role_of(classes: str | None) -> Role | None:
+    if not classes:
+        return None
     names = classes.lower().split()
     if _ANY_CLASS.isdisjoint(names):
         return None
@@ -84,10 +92,24 @@ def is_hidden(attributes: Attributes, role: Role | None) -> bool:
     measured = attributes.get(MEASURED) or ""
     if "shown" in measured or "hidden" in measured:
         return "hidden" in measured and not _is_panel(attributes)
-    style = f";{attributes.get('style')}".lower()
-    if role == "hidden" or "hidden" in attributes or _HIDING_STYLE.search(style):
+    if role == "hidden" or "hidden" in attributes or _declared(_HIDING_STYLE, attributes):
         return not _is_panel(attributes)
     return False
+
+
+def keeps_lines(attributes: Attributes, role: Role | None) -> bool | None:
+    """Whether the newlines in an element's text are shown. None if that is up to its parent."""
+    measured = attributes.get(MEASURED) or ""
+    if "lines" in measured or "flows" in measured:
+        return "lines" in measured
+    if white_space := _declared(_WHITE_SPACE, attributes):
+        return bool(white_space[1])
+    return role == "lines" or None
+
+
+def _declared(declaration: re.Pattern[str], attributes: Attributes) -> re.Match[str] | None:
+    style = attributes.get("style")
+    return declaration.search(";" + style.lower()) if style else None
 
 
 def _is_panel(attributes: Attributes) -> bool:

@@ -24,10 +24,9 @@ class Run:
 
     def add(self, text: str, style: Style, target: str = "") -> None:
         """Add text that has a style of its own."""
-        start = len(self.pieces)
         self.pieces.append(text)
         if style not in self._open:
-            self._mark(style, start, target)
+            self._mark(style, len(self.pieces) - 1, target)
 
     def add_picture(self, picture: Picture) -> None:
         """Add an image, unless it repeats the last: pages hold a copy for each size of screen."""
@@ -70,11 +69,11 @@ class Run:
                 self._mark(style, start, target)
                 self._open[style] = (0, target)
         # Most blocks have no picture and many no mark, so they share one empty tuple.
-        pieces, marks, pictures = self.pieces, self._marks or (), self._pictures or ()
-        self.pieces = []
+        pieces, marks, pictures = self.pieces.copy(), self._marks or (), self._pictures or ()
+        self.pieces.clear()
         if marks:
             self._marks, self._pictures = [], []
-        text = "".join(pieces).strip()
+        text = "".join(pieces).strip().replace("\n", " ")
         # No white space is printable but the space, and most text needs no collapsing.
         if "  " in text or not text.isprintable():
             text = " ".join(text.split())

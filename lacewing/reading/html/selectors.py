@@ -94,7 +94,7 @@ def _unhide(element: LexborNode) -> None:
     for name in _HIDING_ATTRIBUTES:
         if name in attributes:
             del attributes[name]
-    if role_of(attributes.get("class") or "") in ("hidden", "clutter"):
+    if role_of(attributes.get("class")) in ("hidden", "clutter"):
         del attributes["class"]
 
 
