@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, Final, Literal, TypeVar
 
 from flask import Response, current_app, g, request
@@ -13,11 +14,14 @@ from api.clients import client_address
 from api.errors import occasion, request_id
 from api.services import services
 from lacewing.accounts import Scope
+from lacewing.options.declare import Options
+from lacewing.options.schema import dump
 from lacewing.problems import Code, Problem
 from worker.accounts.gate import Admission
-from worker.accounts.payer import Payer
+from worker.accounts.payer import Payer, Receipt
 from worker.jobs.submit import Submitter
 from worker.scrapes.caller import Caller
+from worker.scrapes.errands import key_of
 
 Access = Scope | Literal["public", "admin"]
 View = TypeVar("View", bound=Callable[..., Any])
@@ -25,6 +29,9 @@ View = TypeVar("View", bound=Callable[..., Any])
 PUBLIC: Final = "public"
 ADMIN: Final = "admin"
 ADMIN_HEADER = "X-Admin-Secret"
+IDEMPOTENCY_HEADER = "Idempotency-Key"
+# For the documentation of a route that asks for its `buyer`.
+PAID_ONCE = {IDEMPOTENCY_HEADER: "The same request with this key is charged only once."}
 
 
 def needs(scope: Access, *, counted: bool = True) -> Callable[[View], View]:
@@ -46,7 +53,18 @@ def caller() -> Caller:
     return admitted
 
 
-def submitter(idempotency_header: str = "Idempotency-Key") -> Submitter:
+def buyer(options: Options) -> Caller:
+    """The caller, as one who pays for these options once however often the request is sent."""
+    asker = caller()
+    if not (key := request.headers.get(IDEMPOTENCY_HEADER)):
+        return asker
+    # A later try may accept the page that an earlier one left in the cache.
+    asked = {name: value for name, value in dump(options).items() if name != "max_age"}
+    digest = key_of(key, asker.payer.kind, request.path, asked)
+    return replace(asker, receipt=Receipt(digest, asker.request_id))
+
+
+def submitter(idempotency_header: str = IDEMPOTENCY_HEADER) -> Submitter:
     """The caller, as the maker of a job."""
     return Submitter(caller().payer, occasion(), request.headers.get(idempotency_header))
 
@@ -121,7 +139,7 @@ def _admit_caller(calls: int) -> None:
     route = request.url_rule.rule if request.url_rule else ""
     scopes = admitted.scopes
     payer = Payer(admitted.account, route, admitted.kind, "browser" in scopes, "sessions" in scopes)
-    g.caller = Caller(payer, request_id(), scopes, admitted.key_id)
+    g.caller = Caller(payer, request_id(), scopes, admitted.key_id, admitted.has_budget)
     g.rate = admitted.rate
     if admitted.rate:
         admitted.rate.check()

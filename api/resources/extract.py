@@ -6,7 +6,7 @@ from typing import Any
 from flask import Response, g
 
 from api import errors
-from api.access import caller, count_as
+from api.access import PAID_ONCE, buyer, count_as
 from api.answers import json_response
 from api.routing import Routes
 from api.services import services
@@ -14,6 +14,7 @@ from lacewing.extraction import Extraction
 from lacewing.options.schema import dump, load, snake_case
 from lacewing.options.typed import ExtractCall, ExtractRequest, ResourceQuery
 from lacewing.problems import Code, Problem
+from worker.scrapes.caller import Caller
 from worker.scrapes.errands import side_by_side
 from worker.typed.answering import failed
 
@@ -35,12 +36,13 @@ class ExtractResults:
     takes=ExtractCall,
     gives=[Extraction, ExtractResults],
     statuses=_STATUSES,
+    headers=PAID_ONCE,
 )
 def extract(call: ExtractCall) -> Any:
     """Extract a URL or a resource, or up to 100 of them side by side."""
     if call.requests is not None:
         count_as(len(call.requests))
-        return {"results": _batch(call.requests, dump(call, ExtractRequest))}
+        return {"results": _batch(buyer(call), call.requests, dump(call, ExtractRequest))}
     return _answer(call)
 
 
@@ -51,6 +53,7 @@ def extract(call: ExtractCall) -> Any:
     takes=ResourceQuery,
     gives=[Extraction],
     statuses=_STATUSES,
+    headers=PAID_ONCE,
 )
 def extract_resource(query: ResourceQuery, domain: str, resource: str) -> Response:
     """Extract one of a site's resources. Its parameters go in the query, beside the options."""
@@ -67,17 +70,19 @@ def _render(problem: Problem) -> Response:
 
 
 def _answer(request: ExtractRequest) -> Response:
-    return _respond(services().extractions.extract(caller(), request, errors.occasion()))
+    return _respond(services().extractions.extract(buyer(request), request, errors.occasion()))
 
 
-def _batch(entries: list[dict[str, Any]], defaults: dict[str, Any]) -> list[dict[str, Any]]:
+def _batch(
+    caller: Caller, entries: list[dict[str, Any]], defaults: dict[str, Any]
+) -> list[dict[str, Any]]:
     """A malformed entry fails its own slot."""
-    extractions, asker, occasion = services().extractions, caller(), errors.occasion()
+    extractions, occasion = services().extractions, errors.occasion()
 
     def extract_entry(entry: dict[str, Any]) -> Extraction:
         own = {snake_case(name) for name, value in entry.items() if value is not None}
         inherited = {name: value for name, value in defaults.items() if name not in own}
-        return extractions.extract(asker, load(ExtractRequest, entry | inherited), occasion)
+        return extractions.extract(caller, load(ExtractRequest, entry | inherited), occasion)
 
     return [
         (failed(outcome, occasion) if isinstance(outcome, Problem) else outcome).to_dict()

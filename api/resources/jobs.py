@@ -7,7 +7,7 @@ from typing import Any
 
 from flask import Response, request, url_for
 
-from api.access import caller, submitter
+from api.access import IDEMPOTENCY_HEADER, caller, submitter
 from api.answers import Listing, Paging, bad_cursor, json_response, list_of, page_of
 from api.job_results import add_result_routes, own_job
 from api.routing import Routes
@@ -24,7 +24,7 @@ batches = Routes("batch", "/v1/batch", "Lists of URLs, in the background.")
 
 _JOB_ID = re.compile("[0-9A-Z]{26}")
 _UNHEARD_SECONDS = 30
-_IDEMPOTENT = {"Idempotency-Key": "The same request with this key gives the first job again."}
+_IDEMPOTENT = {IDEMPOTENCY_HEADER: "The same request with this key gives the first job again."}
 _RESUMABLE = {"Last-Event-ID": "Go on after the event with this id."}
 _MAKES_A_JOB: dict[str, Any] = {
     "scope": "batch",

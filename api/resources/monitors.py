@@ -6,7 +6,7 @@ from typing import Any
 
 from flask import Response, g, url_for
 
-from api.access import caller, require, submitter
+from api.access import IDEMPOTENCY_HEADER, caller, require, submitter
 from api.answers import Listing, Paging, bad_cursor, json_response, list_of, numbers_in, page_of
 from api.job_results import deliveries_of
 from api.routing import Routes
@@ -40,7 +40,7 @@ def _options_of(monitor_id: str) -> MonitorOptions:
     "",
     takes=MonitorOptions,
     statuses=[201],
-    headers={"Idempotency-Key": "The same request with this key gives the first monitor again."},
+    headers={IDEMPOTENCY_HEADER: "The same request with this key gives the first monitor again."},
     **_ONE,
 )
 def create(options: MonitorOptions) -> Response:

@@ -6,7 +6,7 @@ from typing import Any
 import orjson
 from flask import Response
 
-from api.access import caller, count_as
+from api.access import PAID_ONCE, buyer, count_as
 from api.errors import occasion
 from api.openapi import ProblemDetails
 from api.routing import Routes
@@ -51,17 +51,18 @@ class Map(SiteMap):
     scope="scrape",
     takes=ScrapeRequest,
     gives=[Page, ScrapeResults, *_BARE_TYPES.values()],
+    headers=PAID_ONCE,
 )
 def scrape(options: ScrapeRequest) -> Any:
     """Scrape a page, or up to ten, or read the HTML that you send."""
-    scrapes, form = services().scrapes, options.response_format
+    scrapes, caller, form = services().scrapes, buyer(options), options.response_format
     if options.urls is not None:
         count_as(len(options.urls))
-        outcomes = scrapes.pages(caller(), options.urls, options)
+        outcomes = scrapes.pages(caller, options.urls, options)
         return {"results": list(map(_slot, options.urls, outcomes))}
     if form == "json":
-        return scrapes.page(caller(), options.url, options, options.html)
-    page = scrapes.page(caller(), options.url, replace(options, formats=[form]), options.html)
+        return scrapes.page(caller, options.url, options, options.html)
+    page = scrapes.page(caller, options.url, replace(options, formats=[form]), options.html)
     return Response(orjson.loads(page)[form], mimetype=_BARE_TYPES[form])
 
 
@@ -71,7 +72,14 @@ def _slot(url: str, outcome: bytes | Problem) -> Any:
     return orjson.Fragment(outcome)
 
 
-@routes.serve("POST", "/scrape/stream", scope="scrape", takes=ScrapeRequest, gives=[EVENT_STREAM])
+@routes.serve(
+    "POST",
+    "/scrape/stream",
+    scope="scrape",
+    takes=ScrapeRequest,
+    gives=[EVENT_STREAM],
+    headers=PAID_ONCE,
+)
 def stream_scrape(options: ScrapeRequest) -> Response:
     """Scrape a page, and send each stage as it happens."""
     if given := options.differing_from_default("urls", "response_format"):
@@ -79,15 +87,16 @@ def stream_scrape(options: ScrapeRequest) -> Response:
             f"`{given[0]}` cannot apply: a stream follows one page, and its events are JSON.",
             f"Drop `{given[0]}`, or use /v1/scrape.",
         )
-    services().scrapes.check(caller(), options)
+    scrapes, caller = services().scrapes, buyer(options)
+    scrapes.check(caller, options)
     run = {
         "type": "run",
-        "id": caller().request_id,
+        "id": caller.request_id,
         "version": VERSION,
         "strategy": options.mode if options.html is None else "supplied",
         "url": options.url and without_credentials(options.url),
     }
-    progress = services().scrapes.follow(caller(), options.url, options, options.html)
+    progress = scrapes.follow(caller, options.url, options, options.html)
     return event_stream(_events(run, progress))
 
 
@@ -97,7 +106,7 @@ def _events(run: dict[str, Any], progress: Progress) -> Events:
     yield b'{"type":"done",' + answer.json.removeprefix(b"{")
 
 
-@routes.serve("GET POST", "/map", scope="scrape", takes=MapRequest, gives=[Map])
+@routes.serve("GET POST", "/map", scope="scrape", takes=MapRequest, gives=[Map], headers=PAID_ONCE)
 def map_site(options: MapRequest) -> bytes:
     """List a site's URLs, from its sitemaps and the links on the page given."""
-    return services().scrapes.map(caller(), options)
+    return services().scrapes.map(buyer(options), options)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from api.access import caller, count_as
+from api.access import PAID_ONCE, buyer, count_as
 from api.errors import occasion
 from api.routing import Routes
 from api.services import services
@@ -12,8 +12,15 @@ from lacewing.search import SearchResults
 routes = Routes("search", "/v1", "Web search, through the backends that the operator set.")
 
 
-@routes.serve("GET POST", "/search", scope="scrape", takes=SearchRequest, gives=[SearchResults])
+@routes.serve(
+    "GET POST",
+    "/search",
+    scope="scrape",
+    takes=SearchRequest,
+    gives=[SearchResults],
+    headers=PAID_ONCE,
+)
 def search(options: SearchRequest) -> dict[str, Any]:
     """Search the web, and scrape the results if you wish."""
     count_as(options.calls)
-    return services().searches.search(caller(), options, occasion()).to_dict()
+    return services().searches.search(buyer(options), options, occasion()).to_dict()

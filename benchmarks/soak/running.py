@@ -54,7 +54,7 @@ def soak(kills: int, seed: int, gap: float, calm: float = 0) -> Report:
         stack = cleanup.enter_context(closing(Stack(_SETTINGS | {"TMPDIR": temporary}, workers=2)))
         users = [kind(stack, targets, seed + number) for number, kind in enumerate(_USERS)]
         for user in users:
-            cleanup.enter_context(user.client)
+            cleanup.callback(user.close)
         leaks = Leaks(stack, temporary)
         with _in_use_by(users):
             _kill(stack, leaks, report, _schedule(kills, seed, gap))

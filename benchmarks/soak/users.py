@@ -14,7 +14,7 @@ import httpx
 
 from benchmarks.scripted_site import LAST_WORDS
 from benchmarks.soak.targets import TREE_PAGES, Targets
-from lacewing import prices
+from lacewing import Client, Problem, prices
 from tests.harness.jobs import listed
 from tests.harness.stack import Stack
 from tests.harness.waiting import wait_until
@@ -26,6 +26,8 @@ _ENDLESS_LIMIT = 40
 _MONITOR_SECONDS = 4
 # A monitor stops while its history still holds every check that was charged.
 _MOST_CHECKS = 90
+_RETRIES = 9
+_LOST_SHARE = 0.15
 
 
 class User:
@@ -44,6 +46,9 @@ class User:
         stack.client.patch(path, json=budget, headers=admin).raise_for_status()
         key = {"X-API-Key": account["api_key"]}
         self.client = httpx.Client(base_url=stack.url, headers=key, timeout=60, trust_env=False)
+
+    def close(self) -> None:
+        self.client.close()
 
     def step(self) -> None:
         raise NotImplementedError
@@ -77,10 +82,10 @@ class User:
     def events_of(self, path: str) -> list[Any]:
         return list(self.targets.events[path.rpartition("/")[2]].values())
 
-    def charge_faults(self, owed: int, in_doubt: int = 0) -> Iterator[str]:
+    def charge_faults(self, owed: int) -> Iterator[str]:
         charged = self.get("/v1/usage")["credits"]
         self.figures["Credits charged"] = charged
-        if not owed <= charged <= owed + in_doubt:
+        if charged != owed:
             yield f"{type(self).__name__} was charged {charged} credits and owes {owed}."
 
 
@@ -215,44 +220,58 @@ class MonitorUser(User):
 
 
 class ScrapeUser(User):
-    """A scrape may be refused or cut off by a kill. It may not hang, be wrong or cost twice."""
+    """Through the Python client's retries, a scrape may not hang, be wrong or cost twice."""
 
     TIMEOUT = 20
 
     def __init__(self, stack: Stack, targets: Targets, seed: int) -> None:
         super().__init__(stack, targets, seed)
         self._faults: list[str] = []
-        self._owed = self._in_doubt = 0
+        self._owed, self._tried_at = 0, 0.0
+        hooks = {"request": [self._note_try], "response": [self._lose_some]}
+        key = self.client.headers["X-API-Key"]
+        self._scraper = Client(stack.url, key, retries=_RETRIES, event_hooks=hooks)
+
+    def close(self) -> None:
+        super().close()
+        self._scraper.close()
 
     def step(self) -> None:
         targets, number = self.targets, self.random.randrange(TREE_PAGES)
         rendered = self.random.random() < 0.2
         site = self.random.choice([targets.steady, targets.steady, targets.slow, targets.flaky])
         url = targets.scripted.url(f"/{number}") if rendered else site.url(f"/p/{number}")
-        body = {"url": url, "mode": "dynamic" if rendered else "static", "timeout": self.TIMEOUT}
-        started = time.monotonic()
         try:
-            self._judge(url, self.client.post("/v1/scrape", json=body))
-        except httpx.TransportError:
-            # The API may have died between the charge and the answer.
-            self.figures["Scrapes cut off"] += 1
-            self._in_doubt += prices.RENDERED_PAGE if rendered else prices.STATIC_PAGE
-        if (seconds := time.monotonic() - started) > 2 * self.TIMEOUT:
-            self._faults.append(f"A scrape of {url} took {seconds:.0f} s.")
+            page = self._scraper.scrape(
+                url,
+                mode="dynamic" if rendered else "static",
+                timeout=self.TIMEOUT,
+                # Else the cache would answer each try that follows a lost answer.
+                store_in_cache=self.random.random() < 0.5,
+            )
+        except Problem as problem:
+            self._faults.append(f"A scrape of {url} gave {problem}")
+            return
+        self.figures["Scrapes served"] += 1
+        self._owed += prices.RENDERED_PAGE if rendered else prices.STATIC_PAGE
+        if page.url != url or not _is_whole(page.to_dict()):
+            self._faults.append(f"A scrape of {url} is not whole.")
 
     def faults(self) -> Iterator[str]:
         yield from self._faults
-        yield from self.charge_faults(self._owed, self._in_doubt)
+        yield from self.charge_faults(self._owed)
 
-    def _judge(self, url: str, answer: httpx.Response) -> None:
-        body = answer.json()
-        if answer.status_code in (429, 503, 504):
-            self.figures[f"Scrapes answered {answer.status_code}"] += 1
-        elif answer.is_success and body["url"] == url and _is_whole(body):
-            self.figures["Scrapes served"] += 1
-            self._owed += body["credits"]
-        else:
-            self._faults.append(f"A scrape of {url} gave {answer.status_code}: {answer.text[:300]}")
+    def _note_try(self, request: httpx.Request) -> None:
+        self.figures["Scrapes tried"] += 1
+        self._tried_at = time.monotonic()
+
+    def _lose_some(self, response: httpx.Response) -> None:
+        """A kill seldom lands between a charge and its answer, so that case is made here."""
+        if (seconds := time.monotonic() - self._tried_at) > 2 * self.TIMEOUT:
+            self._faults.append(f"A scrape took {seconds:.0f} s.")
+        if response.is_success and self.random.random() < _LOST_SHARE:
+            self.figures["Answers lost on purpose"] += 1
+            raise httpx.ReadError("lost")
 
 
 def _is_whole(page: Any) -> bool:

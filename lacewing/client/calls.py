@@ -20,8 +20,6 @@ class Call:
     path: str
     fields: Mapping[str, Any] = field(default_factory=dict)
     headers: Mapping[str, str] = field(default_factory=dict)
-    # A POST that changes nothing.
-    only_reads: bool = False
     # Part of following a job, which should outlast a restart of the server.
     patient: bool = False
     # A scrape that may be repeated with a `max_age`.
@@ -30,7 +28,7 @@ class Call:
     @property
     def is_repeatable(self) -> bool:
         """Whether making it twice does no more than making it once."""
-        return self.method != "POST" or self.only_reads or _IDEMPOTENCY_HEADER in self.headers
+        return self.method != "POST" or _IDEMPOTENCY_HEADER in self.headers
 
     def with_fields(self, **more: Any) -> Self:
         return replace(self, fields={**self.fields, **more})
@@ -39,12 +37,12 @@ class Call:
         return replace(self, headers={**self.headers, name: header_value(name, value)})
 
     def once(self, idempotency_key: str | None = None) -> Self:
-        """The call under a key, so that the server acts on it once however often it arrives."""
+        """The call under a key, so that repeating it neither makes a second job nor costs more."""
         return self.with_header(_IDEMPOTENCY_HEADER, idempotency_key or uuid4().hex)
 
     def repeated(self, seconds: float) -> Self:
         """The call for `seconds` after its first try. If only that one's answer was lost, its page
-        is in the server's cache: as fresh as was asked for, and already paid for."""
+        is in the server's cache: as fresh as was asked for, and need not be fetched again."""
         return self.with_fields(max_age=seconds) if self.cacheable else self
 
     def encoded(self) -> dict[str, Any]:

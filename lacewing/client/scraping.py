@@ -44,13 +44,13 @@ class Scraping(Connected):
     @takes(MapRequest)
     async def map(self, url: str, **options: Any) -> SiteMap:
         """A site's URLs, from its sitemaps and the links on the page given."""
-        call = Call("POST", "/v1/map", options | {"url": url}, only_reads=True)
+        call = Call("POST", "/v1/map", options | {"url": url}).once()
         return await self._connection.get(SiteMap, call)
 
     @takes(SearchRequest)
     async def search(self, query: str, **options: Any) -> SearchResults:
         """Search the web. With `scrape`, each result has its `page` or an `error`."""
-        call = Call("POST", "/v1/search", options | {"query": query}, only_reads=True)
+        call = Call("POST", "/v1/search", options | {"query": query}).once()
         return await self._connection.get(SearchResults, call)
 
 
@@ -63,7 +63,7 @@ def _scrape(path: str, options: dict[str, Any], **subject: Any) -> Call:
     if options.keys() & {"response_format", "responseFormat"}:
         raise invalid("`response_format` cannot apply: the answer is a page.", "Use `formats`.")
     fields = options | subject
-    # An action may submit a form, which must not happen twice.
-    only_reads = not options.get("actions")
-    cacheable = only_reads and not fields.keys() & _RULING_OUT_MAX_AGE
-    return Call("POST", path, fields, only_reads=only_reads, cacheable=cacheable)
+    if options.get("actions"):
+        # One may submit a form, which must not happen twice. Without a key it is not repeated.
+        return Call("POST", path, fields)
+    return Call("POST", path, fields, cacheable=not fields.keys() & _RULING_OUT_MAX_AGE).once()

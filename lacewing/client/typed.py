@@ -36,7 +36,7 @@ class TypedSites(Connected):
     @takes(ResourceQuery)
     async def extract_resource(self, site: str, resource: str, **options: Any) -> Extraction:
         """One of a site's resources, by its `params`."""
-        call = Call("GET", path_of("sites", site, resource), options)
+        call = Call("GET", path_of("sites", site, resource), options).once()
         return await self._connection.read(call, _with_data)
 
     @takes(ExtractOptions)
@@ -108,7 +108,7 @@ class TypedSites(Connected):
 
 
 def _extract(fields: dict[str, Any]) -> Call:
-    return Call("POST", "/v1/extract", fields, only_reads=True)
+    return Call("POST", "/v1/extract", fields).once()
 
 
 def _fields_of(subject: Subject) -> dict[str, Any]:

@@ -223,10 +223,12 @@ def payer(redis):
 
 def test_credits_that_a_failure_frees_go_to_one_who_waits(redis, payer, background):
     def spend():
-        with ledger.reserve(redis, payer, 5, seconds=60) as reservation:
+        with ledger.Reservation(redis, payer) as reservation:
+            reservation.hold(5, seconds=60)
             reservation.charge(5)
 
-    with ledger.reserve(redis, payer, 1, seconds=60):
+    with ledger.Reservation(redis, payer) as failing:
+        failing.hold(1, seconds=60)
         with pytest.raises(Problem) as refused:
             spend()
         waiting = background(spend)
@@ -237,7 +239,8 @@ def test_credits_that_a_failure_frees_go_to_one_who_waits(redis, payer, backgrou
 
 
 def test_a_price_above_the_hold_cannot_overspend(redis, payer):
-    with pytest.raises(Problem), ledger.reserve(redis, payer, 1, seconds=60) as reservation:
+    with pytest.raises(Problem), ledger.Reservation(redis, payer) as reservation:
+        reservation.hold(1, seconds=60)
         reservation.charge(6)
     assert ledger.balance(redis, payer) == 5
 

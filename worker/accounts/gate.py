@@ -46,6 +46,8 @@ class Admission:
     account: str
     kind: KeyKind
     scopes: frozenset[str]
+    # Whether its credits can run out.
+    has_budget: bool
     # None for a key with no limit.
     rate: Rate | None
 
@@ -91,13 +93,15 @@ class Gate:
                 raise Problem(Code.FORBIDDEN, "The account is suspended.", hint="Ask the operator.")
         rate = Rate(**answer["rate"]) if "rate" in answer else None
         scopes = frozenset(answer["scopes"].split())
-        return Admission(answer["id"], answer["account"], answer["kind"], scopes, rate)
+        return Admission(
+            answer["id"], answer["account"], answer["kind"], scopes, answer["has_budget"], rate
+        )
 
     def admit_without_key(self, calls: int) -> Admission:
         """On a server that needs none, all callers count as one key of the operator's."""
         rpm = self.settings.rate_limit_rpm
         rate = self._count("key:", rpm, 60, calls) if rpm else None
-        return Admission("", OPERATOR, "live", frozenset(SCOPES), rate)
+        return Admission("", OPERATOR, "live", frozenset(SCOPES), has_budget=False, rate=rate)
 
     def admit_admin(self, secret: str, address: str) -> None:
         expected = self.settings.admin_secret

@@ -1,22 +1,22 @@
 """Credits. A charge follows a success, in one step that refuses to overspend.
 
 A hold only keeps work from starting that the balance could not pay for. It is never a charge:
-one that a crash leaves behind lapses.
+one that a crash leaves behind lapses. Under a receipt, what an earlier try of the same request
+paid is used first, since that try's answer may never have arrived.
 """
 
 import math
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from secrets import token_hex
-from typing import Any
+from typing import Any, Self
 
 from redis import Redis, RedisError
 
 from lacewing.accounts import Spending
 from lacewing.problems import Code, Problem
-from worker.accounts.payer import Payer
+from worker.accounts.payer import Payer, Receipt
 from worker.scripts import Script
 
 _HOLD = Script("accounts/lua/hold.lua")
@@ -27,60 +27,64 @@ _PAUSES = (0.05, 0.1, 0.2, 0.4, 0.5, 0.75, 0)
 
 @dataclass
 class Reservation:
+    """The credits for one piece of work. Leaving its block without a `charge` costs nothing."""
+
     client: Redis
     payer: Payer
+    receipt: Receipt | None = None
     # What the payer had left when the work began; infinite with no limit.
-    balance: float
-    hold: str | None
+    balance: float = math.inf
+    _hold: str | None = None
 
-    def charge(self, credits: int) -> None:
-        """Charge the real price, which may be above or below the one that was held."""
-        hold, self.hold = self.hold, None
-        paid = _SETTLE(self.client, payer=self.payer, credits=credits, hold=hold or False)
-        if not paid:
-            raise out_of_credits(self.payer, credits)
+    def __enter__(self) -> Self:
+        return self
 
-
-@contextmanager
-def reserve(client: Redis, payer: Payer, price: int, seconds: float) -> Iterator[Reservation]:
-    """Hold `price` for work of up to `seconds`. Leaving without a `charge` costs nothing."""
-    reservation = _hold(client, payer, price, seconds)
-    try:
-        yield reservation
-    finally:
-        if reservation.hold:
+    def __exit__(self, *_: object) -> None:
+        if self._hold:
             with suppress(RedisError):
-                reservation.charge(0)
+                self.charge(0)
+
+    def hold(self, price: int, seconds: float) -> None:
+        """Set `price` aside for work of up to `seconds`."""
+        hold = f"{price} {token_hex(8)}"
+        for pause in _PAUSES:
+            answer = self._run(_HOLD, credits=price, hold=hold, seconds=seconds)
+            if "balance" not in answer:
+                return
+            if answer["covered"]:
+                self.balance, self._hold = answer["balance"], hold
+                return
+            if answer["balance"] < price:
+                raise out_of_credits(self.payer, price)
+            time.sleep(pause)
+        raise Problem(
+            Code.CREDITS,
+            "The account's last credits are held for requests that are still under way.",
+            hint="Try again when they have ended: those that fail give their credits back.",
+            retry_after=seconds / 10,
+            retryable=True,
+        )
+
+    def charge(self, credits: int) -> int:
+        """Settle the real price, whatever was held. Returns the part that was still to pay."""
+        hold, self._hold = self._hold, None
+        charged = self._run(_SETTLE, credits=credits, hold=hold or False)
+        if charged is False:
+            raise out_of_credits(self.payer, credits)
+        return int(charged)
+
+    def _run(self, script: Script, **given: Any) -> Any:
+        return script(self.client, payer=self.payer, receipt=self.receipt or False, **given)
 
 
-def _hold(client: Redis, payer: Payer, price: int, seconds: float) -> Reservation:
-    hold = f"{price} {token_hex(8)}"
-    for pause in _PAUSES:
-        answer = _HOLD(client, payer=payer, credits=price, hold=hold, seconds=seconds)
-        if "balance" not in answer:
-            return Reservation(client, payer, math.inf, None)
-        if answer["covered"]:
-            return Reservation(client, payer, answer["balance"], hold)
-        if answer["balance"] < price:
-            raise out_of_credits(payer, price)
-        time.sleep(pause)
-    raise Problem(
-        Code.CREDITS,
-        "The account's last credits are held for requests that are still under way.",
-        hint="Try again when they have ended: those that fail give their credits back.",
-        retry_after=seconds / 10,
-        retryable=True,
-    )
-
-
-def balance(client: Redis, payer: Payer) -> float:
+def balance(client: Redis, payer: Payer, receipt: Receipt | None = None) -> float:
     """Infinite with no limit."""
-    left: float = _HOLD(client, payer=payer).get("balance", math.inf)
+    left: float = _HOLD(client, payer=payer, receipt=receipt or False).get("balance", math.inf)
     return left
 
 
-def require(client: Redis, payer: Payer, price: int) -> None:
-    if balance(client, payer) < price:
+def require(client: Redis, payer: Payer, price: int, receipt: Receipt | None = None) -> None:
+    if balance(client, payer, receipt) < price:
         raise out_of_credits(payer, price)
 
 

@@ -9,6 +9,14 @@ from lacewing.problems import Code, Problem
 
 
 @dataclass(frozen=True)
+class Receipt:
+    """One `attempt` at a request that its client may send again. All share the `digest`."""
+
+    digest: str
+    attempt: str
+
+
+@dataclass(frozen=True)
 class Payer:
     """Plain JSON, so that work which outlives its request can keep it."""
 

@@ -66,7 +66,7 @@ def entry_of(call: Call, server_secrets: Sequence[str]) -> RequestTrace:
         status=call.status,
         code=next(iter(call.errors), None),
         duration_ms=_milliseconds(call.seconds),
-        credits=sum(trace.credits for trace in call.traces),
+        credits=sum(trace.credits - trace.prepaid for trace in call.traces),
         address=call.address,
         options=options,
         detail=_text(call.problem.detail, secrets) if call.problem else None,

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from worker.accounts.payer import Payer
+from worker.accounts.payer import Payer, Receipt
 
 
 @dataclass
@@ -15,6 +15,8 @@ class Trace:
     # Each attempt at each URL: `url`, `seconds`, and `status` or `error`.
     hops: list[dict[str, Any]] = field(default_factory=list)
     credits: int = 0
+    # The part of `credits` that an earlier try of the same request paid.
+    prepaid: int = 0
     # How its page was had, if it gave one: a page's `strategy`, or "cached".
     strategy: str | None = None
     # Its problem's code, if it failed.
@@ -28,6 +30,9 @@ class Caller:
     scopes: frozenset[str] = frozenset()
     # Empty on a server that needs no key.
     key_id: str = ""
+    # Without a budget, no credits need be held for work that is under way.
+    has_budget: bool = True
+    receipt: Receipt | None = None
     # One for each reply that a worker gave to this request, failures included.
     traces: list[Trace] = field(default_factory=list)
 

@@ -115,15 +115,17 @@ class Errands:
         payer, deadline = caller.payer, time.monotonic() + errand.timeout
         with (
             self._slots.hold(caller.account),
-            ledger.reserve(self.client, payer, errand.price, errand.timeout) as reservation,
+            ledger.Reservation(self.client, payer, caller.receipt) as reservation,
         ):
+            if caller.has_budget:
+                reservation.hold(errand.price, errand.timeout)
             may_render = payer.may_render and reservation.balance >= prices.RENDERED_PAGE
             reply = yield from self._fly(caller, errand, deadline, events, may_render)
             trace = Trace(**reply.trace or {})
             caller.traces.append(trace)
             try:
                 _raise_if_failed(reply, payer, may_render)
-                reservation.charge(trace.credits)
+                trace.prepaid = trace.credits - reservation.charge(trace.credits)
             except Problem as problem:
                 trace.credits, trace.strategy, trace.error = 0, None, problem.code.wire_name
                 raise

@@ -1,6 +1,6 @@
 """Scrape, read and map for an account. Every interface of the API process comes through here."""
 
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from lacewing import prices
@@ -38,7 +38,7 @@ class Scrapes:
         """Refuse now, before a stream or several pages begin, what the caller cannot have."""
         price = caller.payer.price_of(options)
         if not options.max_age:
-            ledger.require(self._errands.client, caller.payer, price)
+            ledger.require(self._errands.client, caller.payer, price, caller.receipt)
 
     def page(
         self, caller: Caller, url: str | None, options: ScrapeOptions, html: str | None = None
@@ -90,12 +90,9 @@ def _page_errand(
     caller: Caller, url: str | None, options: ScrapeOptions, html: str | None, key: str | None
 ) -> Errand:
     arguments: dict[str, Any] = {"url": url, "given": dump(options, ScrapeOptions)}
-    errand = Errand(
-        function=f"{_WORK}.read_page",
-        arguments=arguments,
-        timeout=options.timeout,
-        price=caller.payer.price_of(options),
-    )
+    errand = partial(Errand, timeout=options.timeout, price=caller.payer.price_of(options))
     if url is None or html is not None:
-        return replace(errand, arguments=arguments | {"html": html})
-    return replace(errand, function=f"{_WORK}.scrape_page", host=host_of(url), share_key=key)
+        return errand(function=f"{_WORK}.read_page", arguments=arguments | {"html": html})
+    return errand(
+        function=f"{_WORK}.scrape_page", arguments=arguments, host=host_of(url), share_key=key
+    )

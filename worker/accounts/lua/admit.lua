@@ -21,7 +21,9 @@ local id, account, kind, scopes, used, revoked, configured = unpack(
 if not id and input.is_configured then return {refused = 'unadopted'} end
 if not id or (configured and not input.is_configured) then return fail() end
 if revoked then return {refused = 'revoked'} end
-local rpm, suspended = unpack(redis.call('HMGET', account_key(account), 'rate_limit_rpm', 'suspended'))
+local rpm, budget, suspended = unpack(
+  redis.call('HMGET', account_key(account), 'rate_limit_rpm', 'monthly_credits', 'suspended')
+)
 if suspended then return {refused = 'suspended'} end
 
 if now - (used or 0) > MINUTE then redis.call('HSET', record, 'used', now) end
@@ -31,5 +33,6 @@ return {
   account = account,
   kind = kind,
   scopes = scopes,
+  has_budget = kind == 'test' or budget ~= false,
   rate = rpm > 0 and take(window_of('key:' .. id, rpm, MINUTE), input.calls) or nil,
 }
