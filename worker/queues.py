@@ -6,8 +6,10 @@ import threading
 import time
 from collections.abc import Callable, Coroutine
 from functools import partial
+from secrets import token_hex
 from typing import Any
 
+import orjson
 import redis
 from redis.client import Pipeline
 from rq import Queue, SimpleWorker
@@ -48,12 +50,15 @@ class JobQueue(Queue):
 
     def draft(self, function: str, *arguments: Any, seconds: float) -> dict[str, Any]:
         """The job that `submit` would queue, for a script to hand to lua/rq.lua's `enqueue`."""
-        lifetime = int(seconds) + 1
-        job = self.create_job(function, arguments, description=function, timeout=lifetime)
-        # RQ reads its data uncompressed too, and only so does it fit in JSON.
-        record = job.to_dict() | {"data": job.data.decode()}
-        fields = [part for field in record.items() if field[1] for part in field]
-        return {"id": job.id, "key": job.key, "queue": self.key, "ttl": lifetime, "fields": fields}
+        job_id = token_hex(12)
+        return {
+            "id": job_id,
+            "key": Job.key_for(job_id),
+            "queue": self.key,
+            "origin": self.name,
+            "timeout": int(seconds) + 1,
+            "data": orjson.dumps([function, None, arguments, {}]).decode(),
+        }
 
     def take(self, seconds: int) -> Job | None:
         """The next job, if one comes within `seconds` and has not expired."""

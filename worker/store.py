@@ -5,14 +5,17 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 import zstandard
-from obstore.exceptions import BaseError
-from obstore.store import LocalStore, ObjectStore, S3Store
 
 from lacewing.problems import Code, Problem
+
+if TYPE_CHECKING:
+    from obstore.store import ObjectStore
 
 
 class StoreFull(Problem):
@@ -23,19 +26,28 @@ class Store:
     def __init__(self, location: str, min_free_mb: int = 0) -> None:
         self._min_free_mb = min_free_mb
         self._folder: Path | None = None
-        self._objects: ObjectStore
-        with _as_problem():
-            if location.startswith("s3://"):
+        if location.startswith("s3://"):
+            with _as_problem():
                 self._objects = _s3(location)
-            elif location.startswith("file://") or "://" not in location:
-                self._folder = Path(unquote(location.removeprefix("file://")))
-                self._objects = LocalStore(self._folder, mkdir=True, automatic_cleanup=True)
-            else:
-                raise Problem(
-                    Code.NOT_CONFIGURED,
-                    "LACEWING_STORE_URL is neither a folder nor an S3 bucket.",
-                    hint="Give file:///folder or s3://bucket/prefix.",
-                )
+        elif location.startswith("file://") or "://" not in location:
+            self._folder = Path(unquote(location.removeprefix("file://")))
+            try:
+                self._folder.mkdir(parents=True, exist_ok=True)
+            except OSError as error:
+                raise _failure(error) from error
+        else:
+            raise Problem(
+                Code.NOT_CONFIGURED,
+                "LACEWING_STORE_URL is neither a folder nor an S3 bucket.",
+                hint="Give file:///folder or s3://bucket/prefix.",
+            )
+
+    @cached_property
+    def _objects(self) -> "ObjectStore":
+        """A folder is opened late, since a server that only scrapes can do without the library."""
+        from obstore.store import LocalStore
+
+        return LocalStore(self._folder, automatic_cleanup=True)
 
     def put(self, path: str, data: bytes) -> None:
         """Returns once the blob would survive a power cut, since Redis is about to point at it."""
@@ -76,8 +88,10 @@ class Store:
             )
 
 
-def _s3(location: str) -> S3Store:
+def _s3(location: str) -> "ObjectStore":
     """Credentials, region and endpoint come from the usual AWS_ variables."""
+    from obstore.store import S3Store
+
     return S3Store.from_url(
         location,
         client_options={"allow_http": True, "timeout": timedelta(seconds=30)},
@@ -87,12 +101,18 @@ def _s3(location: str) -> S3Store:
 
 @contextmanager
 def _as_problem() -> Iterator[None]:
+    from obstore.exceptions import BaseError
+
     try:
         yield
     except (BaseError, OSError) as error:
-        cause = str(error).partition("\n")[0]
-        raise Problem(
-            Code.UNAVAILABLE,
-            f"The store failed: {cause}",
-            hint="Check LACEWING_STORE_URL: the API and every worker must reach the same store.",
-        ) from error
+        raise _failure(error) from error
+
+
+def _failure(error: Exception) -> Problem:
+    cause = str(error).partition("\n")[0]
+    return Problem(
+        Code.UNAVAILABLE,
+        f"The store failed: {cause}",
+        hint="Check LACEWING_STORE_URL: the API and every worker must reach the same store.",
+    )
