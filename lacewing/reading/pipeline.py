@@ -37,7 +37,7 @@ def parse(source: Source, options: ReadingOptions) -> Document:
     document = parse_html(source, open_body(source), options)
     try:
         if document.body.is_html or (source.status or 0) >= 400:
-            check_page(source, document.tree, _shown_text(document), options.redact_pii)
+            check_page(document, options.redact_pii)
         return _with_content(apply_selectors(document, options))
     except EmptyPage as problem:
         problem.links = document.links
@@ -50,12 +50,6 @@ def _with_content(document: Document) -> Document:
         return document
     raise EmptyPage(
         Code.EMPTY, "The page shows no text or image.", target_status=document.source.status
-    )
-
-
-def _shown_text(document: Document) -> str:
-    return "\n".join(
-        [block.text for block in document.blocks if block.text and not block.node.hidden]
     )
 
 

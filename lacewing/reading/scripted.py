@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborNode
 
 from lacewing.reading.blocks import Block, Document
 from lacewing.reading.refusals import ScriptShell, is_placeholder
-from lacewing.reading.refusals.view import View
+from lacewing.reading.refusals.view import content_of
 
 # Lengths of a page's own text. Past the first, whatever a script adds is taken for a widget.
 _MAX_BESIDE_SCRIPTED = 1500
@@ -33,12 +33,12 @@ class PartlyScripted(ScriptShell):
 
 
 def awaits_scripts(document: Document) -> bool:
-    own = _own_blocks(document.blocks)
-    if own is None or not document.body.is_html or not (scripts := _scripts(document)):
+    scripts = document.declared.scripts
+    if not (scripts and document.body.is_html) or (own := _own_blocks(document.blocks)) is None:
         return False
     if any(is_placeholder(block.text) or _is_template(block) for block in own):
         return True
-    content = View(document.tree, "").content
+    content = content_of(document.tree)
     if any(map(_is_empty, content.css(_APP_ROOTS))):
         return True
     is_bare = all(block.kind == "heading" for block in own)
@@ -58,7 +58,7 @@ def awaits_scripts(document: Document) -> bool:
 
 def is_script_route(document: Document) -> bool:
     """Whether the URL's fragment names a view. The server never sees it, so sent another."""
-    return bool(_ROUTE.search(document.source.url or "") and _scripts(document))
+    return bool(document.declared.scripts and _ROUTE.search(document.source.url or ""))
 
 
 def keeping_route(asked: str, landed: str) -> str:
@@ -77,11 +77,6 @@ def _own_blocks(blocks: list[Block]) -> list[Block] | None:
                 return None
             own.append(block)
     return own
-
-
-def _scripts(document: Document) -> list[LexborNode]:
-    scripts = document.declared.sought["script"]
-    return [tag for tag in scripts if "json" not in (tag.attrs.get("type") or "")]
 
 
 def _is_template(block: Block) -> bool:

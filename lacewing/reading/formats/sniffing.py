@@ -2,6 +2,7 @@
 
 import json
 import re
+from codecs import BOM_UTF8
 from enum import Enum
 
 SNIFFED_LENGTH = 2048
@@ -28,7 +29,8 @@ _SIGNATURES = {
     b"\x7fELF": "a program",
     b"{\\rtf": "an RTF document",
 }
-_PDF_HEADER = re.compile(rb"(?:\A|[\r\n]|\xef\xbb\xbf)\s{0,20}%PDF-\d")
+_SIGNATURE = re.compile(b"|".join(map(re.escape, _SIGNATURES)))
+_PDF_HEADER = re.compile(rb"%PDF-\d")
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _PROLOG = r"\s*+(?:<\?.*?>\s*+|<!--.*?-->\s*+)*+"
 _HTML_DOCUMENT = re.compile(rf"{_PROLOG}<(?:!doctype\s+html|html|head|body)[\s>]", re.I | re.S)
@@ -41,22 +43,23 @@ _TEXT_APPLICATIONS = ("javascript", "yaml", "toml", "x-sh", "sql", "json", "json
 
 
 def media_type_of(content_type: str | None) -> str:
-    return re.split("[;,]", content_type or "")[0].strip().lower()
+    return (content_type or "").partition(";")[0].partition(",")[0].strip().lower()
 
 
 def is_pdf(body: bytes | str) -> bool:
     """Readers accept some junk before the header, but a page that shows one is still a page."""
-    if isinstance(body, str):
+    if isinstance(body, str) or not (header := _PDF_HEADER.search(body, 0, 1024)):
         return False
-    match = _PDF_HEADER.search(body, 0, 1024)
-    return match is not None and (match.start() < 4 or b"\x00" in body[:4096] or _ends_pdf(body))
+    junk = body[: header.start()].removeprefix(BOM_UTF8).rstrip(b" \t")
+    if not junk.strip():
+        return True
+    return junk.endswith((b"\r", b"\n")) and (b"\x00" in body[:4096] or _ends_pdf(body))
 
 
 def binary_name(body: bytes | str) -> str | None:
     """What the body is, if it starts as a well-known binary format does."""
-    if isinstance(body, str):
-        return None
-    return next((name for start, name in _SIGNATURES.items() if body.startswith(start)), None)
+    match = isinstance(body, bytes) and _SIGNATURE.match(body)
+    return _SIGNATURES[match[0]] if match else None
 
 
 def kind_of_text(text: str, media_type: str) -> Kind:

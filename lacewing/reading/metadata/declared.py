@@ -1,4 +1,4 @@
-"""A page's `<meta>` tags and JSON-LD, gathered once for all who need them."""
+"""A page's title, `<meta>` tags, scripts and JSON-LD, gathered once for all who need them."""
 
 import json
 from collections.abc import Iterator
@@ -7,28 +7,35 @@ from functools import cached_property
 from html import unescape
 from typing import Any
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from lacewing.reading.metadata.sought import Sought
 
 Item = dict[str, Any]
 
-_META_KEYS = ("property", "name", "itemprop", "http-equiv")
+_META_KEYS = frozenset({"property", "name", "itemprop", "http-equiv"})
 _MAX_JSON_LD_DEPTH = 6
 
 
 @dataclass(frozen=True)
 class Declared:
+    # The `<title>` of the document, which an icon's `<title>` is not.
+    title: str
     # The first content of each `<meta>`, by its name or property in lower case.
     meta: dict[str, str]
     # The JSON-LD items that describe the page, with `@graph` and `mainEntity` flattened.
     json_ld: list[Item]
     # The schema.org types of those items, such as `NewsArticle`.
     types: frozenset[str]
+    # The scripts that are programs, not data.
+    scripts: list[LexborNode]
     sought: Sought
 
     def first_meta(self, *names: str) -> str | None:
-        return next((self.meta[name] for name in names if name in self.meta), None)
+        for name in names:
+            if name in self.meta:
+                return self.meta[name]
+        return None
 
     def names_in(self, value: object) -> list[str]:
         """The names in a JSON-LD value: a text, an item, a reference to one, or a list of those."""
@@ -48,17 +55,24 @@ class Declared:
         return {i["@id"]: i for i in reversed(self.json_ld) if isinstance(i.get("@id"), str)}
 
 
-def read_declared(sought: Sought) -> Declared:
-    meta: dict[str, str] = {}
-    for node in sought["meta"]:
-        attributes = node.attributes
-        if content := tidy(attributes.get("content") or ""):
-            for key in _META_KEYS:
-                if name := attributes.get(key):
-                    meta.setdefault(name.strip().lower(), content)
-    items = [item for script in sought["script"] for item in _flatten(_json_ld_in(script))]
-    types = frozenset(name for item in items for name in types_of(item))
-    return Declared(meta, items, types, sought)
+def read_declared(tree: LexborHTMLParser, sought: Sought) -> Declared:
+    items: list[Item] = []
+    scripts = []
+    for script in sought["script"]:
+        script_type = script.attrs.get("type") or ""
+        if "json" not in script_type.lower():
+            scripts.append(script)
+        elif is_json_ld(script_type):
+            items += _flatten(_json_in(script))
+    title = tree.css_first("title:not(svg title)")
+    return Declared(
+        tidy(title.text()) if title else "",
+        _meta_contents(sought["meta"]),
+        items,
+        frozenset([name for item in items for name in types_of(item)]),
+        scripts,
+        sought,
+    )
 
 
 def types_of(item: Item) -> list[str]:
@@ -95,9 +109,18 @@ def unwrap_json(script: str) -> str:
     return text[start : max(text.rfind("}"), text.rfind("]")) + 1]
 
 
-def _json_ld_in(script: LexborNode) -> object:
-    if not is_json_ld(script.attrs.get("type")):
-        return None
+def _meta_contents(nodes: list[LexborNode]) -> dict[str, str]:
+    contents: dict[str, str] = {}
+    for node in nodes:
+        attributes = node.attributes
+        if content := tidy(attributes.get("content") or ""):
+            for key, name in attributes.items():
+                if name and key in _META_KEYS:
+                    contents.setdefault(name.strip().lower(), content)
+    return contents
+
+
+def _json_in(script: LexborNode) -> object:
     try:
         # Not strict, since pages break lines inside strings.
         return json.loads(unwrap_json(script.text()), strict=False)
@@ -106,10 +129,9 @@ def _json_ld_in(script: LexborNode) -> object:
 
 
 def _flatten(value: object, depth: int = 0) -> Iterator[Item]:
-    if value is None or depth > _MAX_JSON_LD_DEPTH:
-        return
     for item in as_list(value):
         if isinstance(item, dict):
             yield item
-            yield from _flatten(item.get("@graph"), depth + 1)
-            yield from _flatten(item.get("mainEntity"), depth + 1)
+            for key in ("@graph", "mainEntity"):
+                if key in item and depth < _MAX_JSON_LD_DEPTH:
+                    yield from _flatten(item[key], depth + 1)

@@ -7,24 +7,20 @@ from selectolax.lexbor import LexborHTMLParser
 from lacewing.page import Metadata
 from lacewing.reading.metadata.bylines import Byline
 from lacewing.reading.metadata.declared import Declared, as_list, text_of, types_of
-from lacewing.reading.metadata.places import marked_nodes
 from lacewing.reading.metadata.titles import read_title
 from lacewing.reading.metadata.web_urls import web_url
-from lacewing.urls import host_of
 
-_CANONICAL = "link[rel~=canonical i]"
-_CANONICAL_TRACE = re.compile(rb"canonical")
 _LANGUAGE_TAG = re.compile(r"([a-z]{2,3})((?:[-_][a-z0-9]{2,8})*)(?![a-z])", re.IGNORECASE)
 
 
 def read_metadata(tree: LexborHTMLParser, declared: Declared, base_url: str | None) -> Metadata:
-    canonical_url = web_url(_canonical(tree) or declared.first_meta("og:url"), base_url)
+    canonical_url = web_url(_canonical(declared) or declared.first_meta("og:url"), base_url)
     url = base_url or canonical_url
     site_name = _site_name(declared)
     byline = Byline(tree, declared, url)
     description = declared.first_meta("description", "og:description", "twitter:description")
     return Metadata(
-        title=read_title(tree, declared, _names_of_site(site_name, url)),
+        title=read_title(declared, site_name, url),
         description=description or _of_headline_item(declared, "description"),
         language=_language(tree, declared),
         canonical_url=canonical_url,
@@ -36,11 +32,11 @@ def read_metadata(tree: LexborHTMLParser, declared: Declared, base_url: str | No
     )
 
 
-def _canonical(tree: LexborHTMLParser) -> str | None:
-    link = tree.head.css_first(_CANONICAL) if tree.head else None
-    # A stray element closes the head early, and leaves the rest of it in the body.
-    links = [link] if link else marked_nodes(tree, _CANONICAL, _CANONICAL_TRACE)
-    return links[0].attrs.get("href") if links else None
+def _canonical(declared: Declared) -> str | None:
+    for link in declared.sought["link"]:
+        if "canonical" in (link.attrs.get("rel") or "").lower().split():
+            return link.attrs.get("href")
+    return None
 
 
 def _site_name(declared: Declared) -> str | None:
@@ -52,15 +48,6 @@ def _site_name(declared: Declared) -> str | None:
     return names[0] if names else declared.first_meta("application-name")
 
 
-def _names_of_site(site_name: str | None, url: str | None) -> list[str]:
-    names = [site_name] if site_name else []
-    if url and url.startswith(("http://", "https://")):
-        host = host_of(url).removeprefix("www.")
-        labels = host.split(".")
-        names += [host, max(labels[-3:-1] or labels, key=len)]
-    return names
-
-
 def _language(tree: LexborHTMLParser, declared: Declared) -> str | None:
     root = tree.root.attributes if tree.root else {}
     stated = (
@@ -69,9 +56,9 @@ def _language(tree: LexborHTMLParser, declared: Declared) -> str | None:
         or declared.first_meta("content-language", "og:locale", "dc.language", "language")
         or _of_headline_item(declared, "inLanguage")
     )
-    if not (match := _LANGUAGE_TAG.match((stated or "").strip())):
+    if not (match := stated and _LANGUAGE_TAG.match(stated.strip())):
         return None
-    subtags = re.split("[-_]", match[2])[1:]
+    subtags = match[2].replace("_", "-").split("-")[1:]
     cased = [tag.upper() if len(tag) == 2 else tag.title() for tag in subtags]
     return "-".join([match[1].lower(), *cased])
 
@@ -89,4 +76,7 @@ def _image(declared: Declared) -> str | None:
 
 
 def _of_headline_item(declared: Declared, key: str) -> str | None:
-    return next((text_of(item.get(key)) for item in declared.json_ld if "headline" in item), None)
+    for item in declared.json_ld:
+        if "headline" in item:
+            return text_of(item.get(key))
+    return None

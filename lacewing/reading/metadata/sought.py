@@ -5,14 +5,17 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 # Elements in document order, by tag. All that lead to another page are under "a".
 Sought = dict[str, list[LexborNode]]
 
-_LINKING = ("a", "area", "frame", "iframe")
-_OTHERS = ("base", "meta", "script", "h1", "h2", "time")
-_SELECTOR = ",".join(_LINKING + _OTHERS)
+# One test for `href` is quicker than one for each tag that may have it.
+_SELECTOR = "[href], frame, iframe, meta, script, h1, h2, time"
 
 
 def seek(tree: LexborHTMLParser) -> Sought:
-    sought: Sought = {tag: [] for tag in ("a", *_OTHERS)}
-    links = sought["a"]
+    links: list[LexborNode] = []
+    sought: Sought = {
+        "a": links, "area": links, "frame": links, "iframe": links,
+        "base": [], "link": [], "meta": [], "script": [], "h1": [], "h2": [], "time": [],
+    }  # fmt: skip
     for element in tree.css(_SELECTOR):
-        sought.get(element.tag or "", links).append(element)
+        if (same := sought.get(element.tag or "")) is not None:
+            same.append(element)
     return sought

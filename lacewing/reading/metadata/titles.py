@@ -1,57 +1,75 @@
 """The page's own title, without the site's name that templates add to it."""
 
 import re
+from functools import lru_cache
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
 from lacewing.reading.metadata.declared import Declared, text_of, tidy
+from lacewing.urls import host_of
 
 _SEPARATOR = re.compile(r"( [-|–—·•»«:/~]{1,2} |\| ?|｜)")
 _NOT_WORD = re.compile(r"[\W_]+")
 _MAX_TITLE_LENGTH = 1000
 _MAX_HEADINGS = 4
+_MAX_ITEMS = 20
 
 
-def read_title(tree: LexborHTMLParser, declared: Declared, site_names: list[str]) -> str | None:
+def read_title(declared: Declared, site_name: str | None, url: str | None) -> str | None:
     """The heading that a declared title confirms; else that title less the site's name."""
-    candidates = [
-        declared.first_meta("citation_title"),
-        declared.first_meta("og:title", "twitter:title", "dc.title"),
-        document_title(tree),
-        *(text_of(item["headline"]) for item in declared.json_ld[:20] if "headline" in item),
-    ]
-    titles = [title[:_MAX_TITLE_LENGTH] for title in candidates if title]
-    site_keys = {"", *map(_key, site_names)}
-    headings = [_heading_text(node) for node in declared.sought["h1"][:_MAX_HEADINGS]]
-    headings = [text for text in headings if _key(text) not in site_keys]
+    titles = _declared_titles(declared)
+    host = host_of(url) if url and url.startswith(("http://", "https://")) else ""
+    site_keys = _site_keys((site_name or "")[:_MAX_TITLE_LENGTH], host)
+    headings = []
+    for heading in map(_heading_text, declared.sought["h1"][:_MAX_HEADINGS]):
+        if (key := _key(heading)) not in site_keys:
+            if _is_confirmed(key, titles):
+                return heading
+            headings.append(heading)
     # Where the site's name takes the <h1>, the page's own heading is the first <h2>.
-    subheadings = [_heading_text(node) for node in declared.sought["h2"][:1]]
-    for agrees, texts in ((_confirms, headings + subheadings), (_resembles, headings)):
-        for text in texts:
-            if _key(text) not in site_keys and any(agrees(title, text) for title in titles):
-                return text
+    for heading in map(_heading_text, declared.sought["h2"][:1]):
+        if (key := _key(heading)) not in site_keys and _is_confirmed(key, titles):
+            return heading
+    for heading in headings:
+        if any(_resembles(title, heading) for title in titles):
+            return heading
     shortened = [_without_site(title, site_keys) for title in titles]
     own = [title for title in shortened if _key(title) not in site_keys]
     return next(iter(own + shortened + headings), None)
 
 
-def document_title(tree: LexborHTMLParser) -> str | None:
-    """The `<title>` of the document, which an icon's `<title>` is not."""
-    node = tree.css_first("title:not(svg title)")
-    return (tidy(node.text()) or None) if node else None
+def _declared_titles(declared: Declared) -> list[str]:
+    candidates = [
+        declared.meta.get("citation_title"),
+        declared.first_meta("og:title", "twitter:title", "dc.title"),
+        declared.title,
+    ]
+    for item in declared.json_ld[:_MAX_ITEMS]:
+        if "headline" in item:
+            candidates.append(text_of(item["headline"]))
+    return [title[:_MAX_TITLE_LENGTH] for title in candidates if title]
+
+
+@lru_cache(maxsize=256)
+def _site_keys(site_name: str, host: str) -> frozenset[str]:
+    """The names that the site goes by."""
+    host = host.removeprefix("www.")
+    labels = host.split(".")
+    return frozenset(map(_key, ("", site_name, host, max(labels[-3:-1] or labels, key=len))))
 
 
 def _heading_text(node: LexborNode) -> str:
     return tidy(node.text()[:_MAX_TITLE_LENGTH]).rstrip("¶#🔗\u200b\uf0c1 ")
 
 
-def _confirms(title: str, heading: str) -> bool:
-    """Whether the heading is the title's first parts. A last part is mostly the site's name."""
-    wanted, joined = _key(heading), ""
-    for part in _SEPARATOR.split(title)[::2]:
-        joined += _key(part)
-        if joined == wanted:
-            return True
+def _is_confirmed(heading_key: str, titles: list[str]) -> bool:
+    """Whether the heading is a title's first parts. A last part is mostly the site's name."""
+    for title in titles:
+        joined = ""
+        for part in _SEPARATOR.split(title)[::2]:
+            joined += _key(part)
+            if joined == heading_key:
+                return True
     return False
 
 
@@ -62,7 +80,7 @@ def _resembles(title: str, heading: str) -> bool:
     return len(words) > 2 and len(shared) >= 0.5 * len(words)
 
 
-def _without_site(title: str, site_keys: set[str]) -> str:
+def _without_site(title: str, site_keys: frozenset[str]) -> str:
     parts = _SEPARATOR.split(title)
     if len(parts) > 1 and _key(parts[0]) in site_keys:
         parts = parts[2:]
@@ -74,7 +92,7 @@ def _without_site(title: str, site_keys: set[str]) -> str:
     return lead if lead.count(" ") > 1 else shortened or title
 
 
-def _names_site(part: str, site_keys: set[str]) -> bool:
+def _names_site(part: str, site_keys: frozenset[str]) -> bool:
     key = _key(part)
     return any(
         key == site or (min(len(key), len(site)) > 3 and (site in key or site.startswith(key)))

@@ -2,6 +2,7 @@
 
 import re
 
+from lacewing.reading.refusals.phrases import Phrases
 from lacewing.reading.refusals.view import View, texts_in
 from lacewing.reading.source import Source
 
@@ -17,12 +18,13 @@ _HEADLINE = re.compile(
     r"(?: (?:to|with|or|required|page)\b| [-|–—·:‹/]|\W*$)|^welcome back|^authentication required",
     re.IGNORECASE,
 )
-_DEMAND = re.compile(
-    r"(?:you (?:must|need to|have to)|please) (?:be )?(?:log|sign)(?:ged|ed)?[ -]?in"
-    r"(?: or \w+(?: up)?)? to (?:view|see|access|continue|read)"
-    r"|^(?:log|sign)[ -]?in to (?:view|see|access|continue)|^(?:login|authentication) required"
-    r"|^(?:members|subscribers) only|^restricted (?:area|access)|content is password.protected",
-    re.IGNORECASE | re.MULTILINE,
+_DEMANDS = Phrases(
+    r"(?i)(?:you (?:must|need to|have to)|please) (?:be )?(?:log|sign)(?:ged|ed)?[ -]?in"
+    r"(?: or \w+(?: up)?)? to (?:view|see|access|continue|read)",
+    r"(?im)^(?:log|sign)[ -]?in to (?:view|see|access|continue)",
+    r"(?im)^(?:(?:login|authentication) required|(?:members|subscribers) only)",
+    r"(?im)^restricted (?:area|access)",
+    r"(?i)content is password.protected",
 )
 _LOGIN_URL = re.compile(
     r"//(?:login|signin|sso|auth|accounts|idp)\."
@@ -38,14 +40,14 @@ _SENTENCE = 50
 _TERSE = 300
 
 
-def is_login_page(source: Source, view: View) -> bool:
-    if _redirected_to_login(source):
+def is_login_page(view: View) -> bool:
+    if _redirected_to_login(view.source):
         return bool(view.content.css_first(_PASSWORD)) or _prose_length(view) < _TERSE
     if view.tree.css_first(_PASSWORD) and view.content.css_first(_PASSWORD):
         return _is_about_its_form(view)
     if len(view.text) > _TERSE:
         return False
-    if _DEMAND.search(view.text):
+    if _DEMANDS.found_in(view.text):
         return _prose_length(view) < _TERSE // 2 and not view.content.css_first("article")
     # Some sites ask for the password only on a second page.
     return bool(_HEADLINE.search(view.title) and view.content.css_first(_USER_NAME))
@@ -58,7 +60,7 @@ def _is_about_its_form(view: View) -> bool:
     if view.content.css_first("article p") and not view.content.css_first(f"article {_PASSWORD}"):
         return False
     headings = [" ".join(node.text().split()) for node in view.content.css("h1, h2")[:2]]
-    if any(map(_HEADLINE.search, headings[:1])) or _DEMAND.search(view.text):
+    if any(map(_HEADLINE.search, headings[:1])) or _DEMANDS.found_in(view.text):
         return _prose_length(view) < _TERSE
     in_forms = sum(len(text) for form in view.content.css("form")[:5] for text in texts_in(form))
     is_only_a_form = not headings and view.own_length - in_forms < _SENTENCE
@@ -70,8 +72,10 @@ def _prose_length(view: View) -> int:
 
 
 def _redirected_to_login(source: Source) -> bool:
-    landed, asked = (
-        bool(_LOGIN_URL.search(re.split("[?#;]", url or "")[0]))
-        for url in (source.url, source.requested_url or source.url)
+    return source.url != (asked := source.requested_url or source.url) and (
+        _is_login_url(source.url) and not _is_login_url(asked)
     )
-    return landed and not asked
+
+
+def _is_login_url(url: str | None) -> bool:
+    return bool(_LOGIN_URL.search(re.split("[?#;]", url or "")[0]))

@@ -2,7 +2,7 @@
 
 import re
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
 from lacewing.reading.refusals.view import View, texts_in
 from lacewing.reading.source import EmptyPage
@@ -44,17 +44,18 @@ class ScriptShell(EmptyPage):
     """A page with no content until a browser runs its scripts."""
 
 
-def is_shell(tree: LexborHTMLParser, text: str, rendered: bool = False) -> bool:
-    """Whether scripts have yet to bring the content. `text` is all that the page shows.
+def is_shell(view: View, rendered: bool) -> bool:
+    """Whether scripts have yet to bring the content.
 
     Once they have run (`rendered`), an empty container no longer says that more is to come.
     """
-    lines = text.splitlines()
-    if len(text) > _MAX_SHELL or sum(len(line) > _MAX_NOTICE for line in lines) > 1:
+    if len(text := view.text) > _MAX_SHELL:
         return False
-    if not _runs_scripts(tree):
+    lines = text.splitlines()
+    if not view.declared.scripts:
         return bool(lines) and all(map(_is_notice, lines))
-    view = View(tree, text)
+    if sum(len(line) > _MAX_NOTICE for line in lines) > 1:
+        return False
     content = view.content
     own = _real_lines(content)
     if sum(map(len, own)) > _MAX_BESIDE_APP:
@@ -68,22 +69,18 @@ def is_shell(tree: LexborHTMLParser, text: str, rendered: bool = False) -> bool:
         return is_waiting or is_blank or _has_empty(content, _CONTAINERS)
     if len(own) == 1 and len(own[0]) < _MAX_HEADING and not _SENTENCE_END.search(own[0]):
         is_loading = any(map(_WAITING.fullmatch, lines))
-        return is_loading or (not rendered and _awaits_filling(tree, content))
+        return is_loading or (not rendered and _awaits_filling(view))
     # Beside more than a heading, an empty container is mostly a widget.
     return is_waiting and _has_empty(content, _APP_ROOTS)
 
 
-def _awaits_filling(tree: LexborHTMLParser, content: LexborNode) -> bool:
+def _awaits_filling(view: View) -> bool:
     """Whether an empty container is named for content, or a script in the page names it."""
-    code = "\n".join(script.text() for script in tree.tags("script"))
+    content, code = view.content, "\n".join(script.text() for script in view.declared.scripts)
     return _has_empty(content, _FOR_CONTENT) or any(
         re.search(rf"[\"'#]{re.escape(node.id or '')}[\"']", code)
         for node in _empty(content, _CONTAINERS)
     )
-
-
-def _runs_scripts(tree: LexborHTMLParser) -> bool:
-    return any("json" not in (script.attrs.get("type") or "") for script in tree.tags("script"))
 
 
 def _has_empty(content: LexborNode, selector: str) -> bool:

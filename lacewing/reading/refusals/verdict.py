@@ -2,13 +2,12 @@
 
 from http import HTTPStatus
 
-from selectolax.lexbor import LexborHTMLParser
-
 from lacewing.problems import Code, Problem
+from lacewing.reading.blocks import Document
 from lacewing.reading.extras.masking import redact
 from lacewing.reading.refusals.logins import is_login_page
 from lacewing.reading.refusals.shells import ScriptShell, is_shell
-from lacewing.reading.refusals.view import View
+from lacewing.reading.refusals.view import LONGEST_STAND_IN, View
 from lacewing.reading.refusals.walls import speaks_as_wall, wall_vendor
 from lacewing.reading.source import EmptyPage, Source
 from lacewing.urls import without_credentials
@@ -18,8 +17,6 @@ _NEEDS_LOGIN = (401, 511)
 # 999 is no standard status, but some large sites refuse crawlers with it.
 _REFUSING = (403, 429, 451, 999)
 _WORTH_RETRYING = (408, 429, *range(500, 600))
-# A page with more text than this is content, unless its status says otherwise.
-_LONGEST_STAND_IN = 6000
 _QUOTE_LENGTH = 300
 _RENDERED = ("dynamic", "union")
 
@@ -27,11 +24,9 @@ _RENDERED = ("dynamic", "union")
 Finding = tuple[type[Problem], Code, str]
 
 
-def check_page(source: Source, tree: LexborHTMLParser, text: str, redact_pii: bool = False) -> None:
-    """`text` is all that the page shows, a line per block. An error status always raises."""
-    if (source.status or 200) < 400 and len(text) > _LONGEST_STAND_IN:
-        return
-    view = View(tree, text)
+def check_page(document: Document, redact_pii: bool = False) -> None:
+    """An error status always raises."""
+    source, view = document.source, View(document)
     if not (found := _refusal(source, view) or _failure(source, view)):
         return
     kind, code, cause = found
@@ -47,11 +42,11 @@ def check_page(source: Source, tree: LexborHTMLParser, text: str, redact_pii: bo
 
 def _refusal(source: Source, view: View) -> Finding | None:
     """A wall or a login page, whatever status it came with."""
-    if source.status in _GONE or len(view.text) > _LONGEST_STAND_IN:
+    if source.status in _GONE or len(view.text) > LONGEST_STAND_IN:
         return None
     if vendor := wall_vendor(view):
         return Problem, Code.BLOCKED, f"The site answered with a bot wall ({vendor})."
-    if is_login_page(source, view):
+    if is_login_page(view):
         if source.url and source.requested_url not in (None, source.url):
             landed = without_credentials(source.url.partition("?")[0])
             return Problem, Code.LOGIN_REQUIRED, f"The site redirected to a login page, {landed}."
@@ -67,7 +62,7 @@ def _failure(source: Source, view: View) -> Finding | None:
         code = Code.BLOCKED if status in _REFUSING else Code.STATUS
         code = Code.LOGIN_REQUIRED if status in _NEEDS_LOGIN else code
         return Problem, code, f"The site answered {status}{name}."
-    if is_shell(view.tree, view.text, source.strategy in _RENDERED):
+    if is_shell(view, source.strategy in _RENDERED):
         return ScriptShell, Code.EMPTY, "The page is a shell: its content comes by script."
     if not view.text.strip() and not view.tree.css_first("img, a[href]"):
         return EmptyPage, Code.EMPTY, "The page has no text."

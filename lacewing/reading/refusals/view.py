@@ -4,49 +4,66 @@ from functools import cached_property
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from lacewing.reading.metadata.titles import document_title
+from lacewing.reading.blocks import Document
 
+# A page with more text than this is content, unless its status says otherwise.
+LONGEST_STAND_IN = 6000
+
+# Each selector costs a pass over what is left, so those that remove the most come first.
 _NOT_CONTENT = (
-    "body :is(script, style, template, svg, nav, header, footer, aside,"
+    "nav, header, footer, svg",
+    "aside, script, style, template,"
     " [role=navigation], [role=banner], [role=contentinfo], .nav, .navbar, .menu, .header, .footer,"
-    " .sidebar, .site-header, .site-footer, #nav, #header, #footer, #sidebar)"
+    " .sidebar, .site-header, .site-footer, #nav, #header, #footer, #sidebar",
 )
-_MAYBE_HIDDEN = "body :is(noscript, [hidden], [style*='display:none'], [style*='display: none'])"
+_MAYBE_HIDDEN = "noscript, [hidden], [style*='display:none'], [style*='display: none']"
 _MOST_HIDDEN = 50
 _MAX_HEADLINE = 200
 
 
 class View:
-    def __init__(self, tree: LexborHTMLParser, text: str) -> None:
-        self.tree = tree
-        # All that the page shows, a line per block.
-        self.text = text
-
-    @cached_property
-    def title(self) -> str:
-        return (document_title(self.tree) or "")[:_MAX_HEADLINE]
-
-    @cached_property
-    def heading(self) -> str:
-        node = self.tree.css_first("h1") or self.tree.css_first("h2")
-        return " ".join(node.text()[:_MAX_HEADLINE].split()) if node else ""
+    def __init__(self, document: Document) -> None:
+        self.source = document.source
+        self.tree = document.tree
+        self.declared = declared = document.declared
+        # What the page shows, a line per block. It stops soon after `LONGEST_STAND_IN`.
+        self.text = _shown_text(document)
+        self.title = declared.title[:_MAX_HEADLINE]
+        headings = declared.sought["h1"] or declared.sought["h2"]
+        self.heading = " ".join(headings[0].text()[:_MAX_HEADLINE].split()) if headings else ""
 
     @cached_property
     def content(self) -> LexborNode:
-        """A copy of the body without its scripts, menus, side bars, footers and hidden parts."""
-        copy = (self.tree.body or self.tree.create_node("body")).clone()
-        for node in reversed(copy.css(_NOT_CONTENT)):
-            node.decompose()
-        # A page that is wholly hidden, or all in <noscript>, is read all the same.
-        for node in reversed(copy.css(_MAYBE_HIDDEN)[:_MOST_HIDDEN]):
-            longest = max(texts_in(node), key=len, default=None)
-            if longest is None or longest[:40] not in self.text:
-                node.decompose()
-        return copy
+        return content_of(self.tree, self.text)
 
     @cached_property
     def own_length(self) -> int:
         return min(len(self.text), sum(map(len, texts_in(self.content))))
+
+
+def _shown_text(document: Document) -> str:
+    lines, length = [], -1
+    for block in document.blocks:
+        if block.text and not block.node.hidden:
+            lines.append(block.text)
+            if (length := length + len(block.text) + 1) > LONGEST_STAND_IN:
+                break
+    return "\n".join(lines)
+
+
+def content_of(tree: LexborHTMLParser, shown_text: str = "") -> LexborNode:
+    """A copy of the body without its scripts, menus, side bars, footers and hidden parts."""
+    copy = (tree.body or tree.create_node("body")).clone()
+    for selector in _NOT_CONTENT:
+        for node in copy.css(selector):
+            if node.parent:
+                node.decompose(recursive=False)
+    # A page that is wholly hidden, or all in <noscript>, is read all the same.
+    for node in reversed(copy.css(_MAYBE_HIDDEN)[:_MOST_HIDDEN]):
+        longest = max(texts_in(node), key=len, default=None)
+        if node.parent and (longest is None or longest[:40] not in shown_text):
+            node.decompose(recursive=False)
+    return copy
 
 
 def texts_in(node: LexborNode) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 
+from lacewing.reading.refusals.phrases import Phrases
 from lacewing.reading.refusals.view import View
 
 # Markup of the wall itself. The scripts that these vendors add to ordinary pages are not here.
@@ -21,7 +22,18 @@ _VENDOR_MARKUP = {
     "Radware": "script[src*='captcha.perfdrive.com']",
     "Fastly": "script[src*='/_fs-ch-'][src*='script.js']",
 }
-_ANY_VENDOR_MARKUP = ", ".join(_VENDOR_MARKUP.values())
+_MARKS = [
+    (vendor, selector)
+    for vendor, markup in _VENDOR_MARKUP.items()
+    for selector in markup.split(", ")
+]
+# The longest name or value in each selector. The source is much quicker to search than the tree.
+_TRACES = Phrases(
+    *(
+        "(?i)" + re.escape(max(re.findall(r"(?<=')[\w./-]+|[\w-]+", selector), key=len))
+        for _, selector in _MARKS
+    )
+)
 # Scripts that ordinary pages may carry too, so they count only where there is nothing else.
 _VENDOR_SCRIPTS = {
     "Cloudflare": "_cf_chl_opt",
@@ -48,56 +60,54 @@ _HEADLINE = re.compile(
     )\W*(?:[-|–—].{1,80})?""",
     re.IGNORECASE | re.VERBOSE,
 )
-# What walls say to the visitor, in lower case. Each starts with a literal, which is quick to find.
-_DEMANDS = [
-    re.compile(pattern)
-    for pattern in (
-        r"verify(?:ing)? (?:that )?you(?: are|.re) (?:a )?(?:human|not a (?:ro)?bot|real person)",
-        r"confirm (?:that )?you(?: are|.re) (?:a )?(?:human|not a (?:ro)?bot|real person)",
-        r"prove (?:that )?you(?: are|.re) (?:a )?(?:human|not a (?:ro)?bot|real person)",
-        r"sure (?:that )?you(?: are|.re) (?:a )?(?:human|not a (?:ro)?bot|real person)",
-        r"let us know you(?: are|.re) not a robot",
-        r"checking (?:your browser|if the site connection is secure)",
-        r"verifying your browser",
-        r"needs to review the security of your connection",
-        r"enable (?:javascript and cookies to continue|js and disable any ad ?blocker)",
-        r"performing security verification",
-        r"you(?: have|.ve) been (?:temporarily )?(?:blocked|rate.limited)",
-        r"your (?:request|access|ip(?: address)?)(?: to this \w+)? (?:has been|was|is)"
-        r" (?:temporarily )?(?:blocked|denied|limited|banned|flagged)",
-        r"access to this (?:page|site|website|resource) (?:has been|is|was) (?:denied|blocked)",
-        r"unusual (?:traffic|activity) from your",
-        r"detected (?:unusual|suspicious|automated) (?:traffic|activity|requests)",
-        r"made us think (?:that )?you (?:were|are) a bot",
-        r"press (?:&|and) hold (?:the button )?to confirm",
-        r"please (?:complete|solve) th(?:e|is) (?:security check|captcha)",
-        r"complete the (?:security check|captcha|challenge) (?:below )?to (?:access|cont|proceed)",
-        r"solve the (?:captcha|challenge) (?:below )?to (?:access|continue|proceed)",
-        r"using a security service to protect itself",
-        r"the requested url was rejected",
-        r"incapsula incident id",
-        r"sucuri website firewall",
-        r"you don.t have permission to access .{1,300} on this server",
-        r"request blocked\W+we can.t connect",
-        r"has banned (?:you|your) ",
-        r"undeclared automated tool",
-        r"dass (?:sie|du) (?:ein mensch|kein (?:ro)?bot)",
-        r"que vous (?:êtes (?:un )?humain|n.êtes pas un robot)",
-        r"que (?:usted )?(?:(?:eres|es) (?:un )?(?:ser )?humano|no (?:eres|es) un robot)",
-        r"que você (?:é (?:um )?humano|não é um robô)",
-        r"che (?:sei un (?:essere )?umano|non sei un robot)",
-        r"dat (?:u|je) (?:een mens|geen robot) bent",
-        r"że (?:jesteś człowiekiem|nie jesteś robotem)",
-        r"что (?:вы (?:не (?:ро)?бот|человек)|запросы отправляли вы)",
-        r"insan olduğunuzu doğrula",
-        r"人間であることを確認",
-        r"ロボットではないことを確認",
-        r"您是(?:否是)?真人",
-        r"请完成(?:安全|人机)?验证",
-        r"사람인지 확인",
-        r"로봇이 아님을",
-    )
-]
+_YOU_ARE_HUMAN = r"(?:that )?you(?: are|.re) (?:a )?(?:human|not a (?:ro)?bot|real person)"
+# What walls say to the visitor, in lower case.
+_DEMANDS = Phrases(
+    rf"verify(?:ing)? {_YOU_ARE_HUMAN}",
+    rf"confirm {_YOU_ARE_HUMAN}",
+    rf"prove {_YOU_ARE_HUMAN}",
+    rf"sure {_YOU_ARE_HUMAN}",
+    r"let us know you(?: are|.re) not a robot",
+    r"checking (?:your browser|if the site connection is secure)",
+    r"verifying your browser",
+    r"needs to review the security of your connection",
+    r"enable (?:javascript and cookies to continue|js and disable any ad ?blocker)",
+    r"performing security verification",
+    r"you(?: have|.ve) been (?:temporarily )?(?:blocked|rate.limited)",
+    r"your (?:request|access|ip(?: address)?)(?: to this \w+)? (?:has been|was|is)"
+    r" (?:temporarily )?(?:blocked|denied|limited|banned|flagged)",
+    r"access to this (?:page|site|website|resource) (?:has been|is|was) (?:denied|blocked)",
+    r"unusual (?:traffic|activity) from your",
+    r"detected (?:unusual|suspicious|automated) (?:traffic|activity|requests)",
+    r"made us think (?:that )?you (?:were|are) a bot",
+    r"press (?:&|and) hold (?:the button )?to confirm",
+    r"please (?:complete|solve) th(?:e|is) (?:security check|captcha)",
+    r"complete the (?:security check|captcha|challenge) (?:below )?to (?:access|cont|proceed)",
+    r"solve the (?:captcha|challenge) (?:below )?to (?:access|continue|proceed)",
+    r"using a security service to protect itself",
+    r"the requested url was rejected",
+    r"incapsula incident id",
+    r"sucuri website firewall",
+    r"you don.t have permission to access .+ on this server",
+    r"request blocked\W+we can.t connect",
+    r"has banned (?:you|your) ",
+    r"undeclared automated tool",
+    r"dass (?:sie|du) (?:ein mensch|kein (?:ro)?bot)",
+    r"que vous (?:êtes (?:un )?humain|n.êtes pas un robot)",
+    r"que (?:usted )?(?:(?:eres|es) (?:un )?(?:ser )?humano|no (?:eres|es) un robot)",
+    r"que você (?:é (?:um )?humano|não é um robô)",
+    r"che (?:sei un (?:essere )?umano|non sei un robot)",
+    r"dat (?:u|je) (?:een mens|geen robot) bent",
+    r"że (?:jesteś człowiekiem|nie jesteś robotem)",
+    r"что (?:вы (?:не (?:ро)?бот|человек)|запросы отправляли вы)",
+    r"insan olduğunuzu doğrula",
+    r"人間であることを確認",
+    r"ロボットではないことを確認",
+    r"您是(?:否是)?真人",
+    r"请完成(?:安全|人机)?验证",
+    r"사람인지 확인",
+    r"로봇이 아님을",
+)
 # Under a wall's headline, these show that the page speaks of this very visit.
 _SIGNS = re.compile(
     r"ray id|(?:reference|incident|support|request) (?:#|id|number)|your (?:ip|browser|request)"
@@ -132,11 +142,15 @@ def wall_vendor(view: View) -> str | None:
     tree, text = view.tree, view.text
     if len(text) > _MAX_WALL:
         return None
-    if tree.css_first(_ANY_VENDOR_MARKUP) and view.own_length < _LONG:
-        return next(vendor for vendor, markup in _VENDOR_MARKUP.items() if tree.css_first(markup))
-    if len(text) > _BARE and (len(text) > _TERSE or not _count_demands(text)):
+    for place in _TRACES.found_in(tree.raw_html):
+        vendor, selector = _MARKS[place]
+        if tree.css_first(selector) and view.own_length < _LONG:
+            return vendor
+    if len(text) > _TERSE or not view.declared.scripts:
         return None
-    scripts = "".join(script.html or "" for script in tree.tags("script"))
+    if len(text) > _BARE and not _count_demands(text):
+        return None
+    scripts = "".join(script.html or "" for script in view.declared.scripts)
     return next((vendor for vendor, mark in _VENDOR_SCRIPTS.items() if mark in scripts), None)
 
 
@@ -144,7 +158,7 @@ def speaks_as_wall(view: View) -> bool:
     """Any one sign is common on honest pages, so the longer the page, the more it takes."""
     if len(view.text) > _MAX_WALL:
         return False
-    if any(map(_HEADLINE.fullmatch, (view.title, view.heading))):
+    if _HEADLINE.fullmatch(view.title) or _HEADLINE.fullmatch(view.heading):
         return _bears_out_headline(view) and not view.tree.css_first(_ARTICLE)
     demands = _count_demands(view.text)
     if demands:
@@ -174,6 +188,6 @@ def _terms(view: View) -> list[str]:
 
 def _count_demands(text: str) -> int:
     lowered = text.lower().replace("\u00a0", " ")
-    found = [demand for demand in _DEMANDS if demand.search(lowered)]
-    direct = _REPORTED.sub("x", lowered) if found else ""
-    return sum(bool(demand.search(direct)) for demand in found)
+    if not _DEMANDS.found_in(lowered):
+        return 0
+    return len(_DEMANDS.found_in(_REPORTED.sub("x", lowered)))
