@@ -9,9 +9,10 @@ from jsonschema import Draft202012Validator
 from crawler.browser.executable import find_chromium
 from examples.shop import WARES
 from lacewing.settings import FetchSettings
+from tests.harness.assistant import connected
 from tests.harness.site import article
 from tests.harness.waiting import wait_until
-from tests.mcp_server.conftest import PART_SIZE, connected
+from tests.mcp_server.conftest import PART_SIZE
 
 MANUAL = (Path(__file__).parents[2] / "docs/mcp.md").read_text()
 

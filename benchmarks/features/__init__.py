@@ -1,0 +1,1 @@
+"""Each feature through each interface, on a small input and on one ten times as large."""
