@@ -12,6 +12,8 @@ import orjson
 from lacewing.problems import Problem
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f](?<!\r(?=\n))")
+# The control characters that JSON may hold as they are, in UTF-8.
+_UNESCAPED = re.compile(rb"\x7f|\xc2[\x80-\x9f]")
 
 
 def harmless(text: str) -> str:
@@ -21,13 +23,13 @@ def harmless(text: str) -> str:
 def write(text: str) -> None:
     """Print a result, as UTF-8 whatever the locale."""
     text = harmless(text)
-    sys.stdout.buffer.write((text if text.endswith("\n") else text + "\n").encode(errors="replace"))
-    sys.stdout.flush()
+    _print(text.encode(errors="replace") + (b"" if text.endswith("\n") else b"\n"))
 
 
 def write_json(value: Any) -> None:
     """Print a result as one line of JSON. Escapes keep its control characters intact."""
-    write(_CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", orjson.dumps(value).decode()))
+    line = orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE)
+    _print(_UNESCAPED.sub(lambda found: b"\\u%04x" % found[0][-1], line))
 
 
 def say(message: str) -> None:
@@ -39,3 +41,9 @@ def report(problem: Problem) -> None:
     say(f"error: {problem.detail} [{problem.code.wire_name}]")
     if problem.hint not in problem.detail:
         say(f"hint: {problem.hint}")
+
+
+def _print(data: bytes) -> None:
+    # Under PYTHONUNBUFFERED, a signal would cut short a write to `sys.stdout.buffer` in silence.
+    with open(sys.stdout.fileno(), "wb", closefd=False) as stdout:
+        stdout.write(data)

@@ -1,4 +1,6 @@
 import json
+import os
+import signal
 import subprocess
 import sys
 
@@ -48,10 +50,10 @@ def test_a_closed_pipe_ends_quietly(saved):
         assert (process.stderr.read(), process.wait()) == (b"", 141)
 
 
-def test_flags_are_the_apis_options(saved, capsys):
+def test_flags_are_the_apis_options(saved, capfd):
     flags = ["--formats", "text", "--formats=markdown,tables", "--no-include_links"]
     assert main(["scrape", "page.html", *flags, "--extract", '{"name": "h1"}']) == 0
-    page = json.loads(capsys.readouterr().out)
+    page = json.loads(capfd.readouterr().out)
     assert {"text", "markdown", "tables"} <= page.keys()
     assert "links" not in page
     assert page["extracted"] == {"name": "Café"}
@@ -73,16 +75,16 @@ def test_flags_are_the_apis_options(saved, capsys):
         ("crawl http://127.0.0.1:1 -o pages --summary", "Use -o FILE.jsonl"),
     ],
 )
-def test_a_mistake_is_named(saved, capsys, typed, message):
+def test_a_mistake_is_named(saved, capfd, typed, message):
     assert main(typed.split()) == 2
-    assert message in capsys.readouterr().err
+    assert message in capfd.readouterr().err
 
 
 @pytest.mark.parametrize("name", ["serve", "worker", "scrape", "inspect", "map", "batch", "crawl"])
-def test_each_command_has_help(capsys, name):
+def test_each_command_has_help(capfd, name):
     with pytest.raises(SystemExit, match="0"):
         main([name, "--help"])
-    assert f"usage: lacewing {name}" in capsys.readouterr().out
+    assert f"usage: lacewing {name}" in capfd.readouterr().out
 
 
 @pytest.mark.parametrize(
@@ -99,20 +101,20 @@ def test_only_what_cannot_be_a_file_is_a_url(saved, target, expected):
     assert is_url(target) is expected
 
 
-def test_web_text_cannot_drive_the_terminal(capsys):
+def test_web_text_cannot_drive_the_terminal(capfd):
     text = "a\x1b]0;title\x07b\x9b2Jc\rd"
     terminal.write(text)
     terminal.say(text)
     terminal.write_json(text)
-    out, err = capsys.readouterr()
+    out, err = capfd.readouterr()
     assert (out + err).replace("\n", "").isprintable()
     assert json.loads(out.splitlines()[1]) == text
 
 
-def test_inspect_shows_each_block_and_filters(saved, capsys):
+def test_inspect_shows_each_block_and_filters(saved, capfd):
     def rows(*flags):
         assert main(["inspect", "page.html", *flags]) == 0
-        return [row.split() for row in capsys.readouterr().out.splitlines()[1:]]
+        return [row.split() for row in capfd.readouterr().out.splitlines()[1:]]
 
     assert [(row[1], row[4]) for row in rows()] == [
         ("kept", "main"),
@@ -121,3 +123,17 @@ def test_inspect_shows_each_block_and_filters(saved, capsys):
     ]
     assert [row[0] for row in rows("--chosen")] == ["1", "2"]
     assert [row[0] for row in rows("--grep", "CRÈME")] == ["2"]
+
+
+def test_a_signal_does_not_cut_the_output_short(tmp_path):
+    (tmp_path / "long.md").write_text(text := "A line of a long page.\n\n" * 10_000)
+    command, settings = [*LACEWING, "scrape", tmp_path / "long.md"], {"PYTHONUNBUFFERED": "1"}
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, env=environment(settings), bufsize=0
+    ) as process:
+        first = process.stdout.read(1)
+        # Ctrl-Z and `fg`, while it waits for room in the pipe.
+        process.send_signal(signal.SIGSTOP)
+        os.waitpid(process.pid, os.WUNTRACED)
+        process.send_signal(signal.SIGCONT)
+        assert (first + process.stdout.read()).decode().strip() == text.strip()
