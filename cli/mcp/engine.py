@@ -29,6 +29,15 @@ class CrawlState:
     error: Problem | None
 
 
+class Crawl(Protocol):
+    async def state(self, wait: float = 0) -> CrawlState:
+        """As soon as the crawl has ended, or after `wait` seconds."""
+
+    async def results(self, start: int, limit: int) -> list[Result]: ...
+
+    async def cancel(self) -> None: ...
+
+
 class Engine(Protocol):
     """Each method raises `Problem`."""
 
@@ -42,12 +51,6 @@ class Engine(Protocol):
 
     async def sites(self) -> SiteList: ...
 
-    async def start_crawl(self, options: CrawlOptions) -> str:
-        """Its id."""
+    async def start_crawl(self, options: CrawlOptions) -> Crawl: ...
 
-    async def crawl_state(self, crawl_id: str, wait: float = 0) -> CrawlState:
-        """As soon as the crawl has ended, or after `wait` seconds."""
-
-    async def crawl_results(self, crawl_id: str, start: int, limit: int) -> list[Result]: ...
-
-    async def cancel_crawl(self, crawl_id: str) -> None: ...
+    async def crawl(self, crawl_id: str) -> Crawl: ...

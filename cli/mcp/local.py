@@ -10,7 +10,7 @@ from secrets import token_bytes
 from tempfile import TemporaryFile
 from typing import IO
 
-from cli.mcp.engine import CrawlState, Engine
+from cli.mcp.engine import Engine
 from cli.mcp.local_crawl import LocalCrawl
 from crawler.discovery import map_site
 from crawler.fetching.hosts import LocalHostLimiter
@@ -18,7 +18,6 @@ from crawler.fetching.state import Fetch
 from crawler.running import open_spider
 from crawler.search.searching import search
 from crawler.spiders.crawl import CrawlSpider
-from lacewing.client import Result
 from lacewing.extraction import Extraction
 from lacewing.options.jobs import CrawlOptions, MapRequest
 from lacewing.options.scrape import ScrapeOptions
@@ -90,25 +89,16 @@ class LocalEngine:
     async def sites(self) -> SiteList:
         return site_list(registry.installed().catalog)
 
-    async def start_crawl(self, options: CrawlOptions) -> str:
+    async def start_crawl(self, options: CrawlOptions) -> LocalCrawl:
         running = [crawl.id for crawl in self._crawls.values() if crawl.is_running]
         if len(running) >= _MOST_RUNNING_CRAWLS:
             detail = f"These crawls are running, and no more can: {', '.join(running)}."
             raise Problem(Code.QUEUE_FULL, detail, hint="Wait for one to end, or cancel it.")
         crawl = LocalCrawl(self._spider, options, self._results)
         self._crawls[crawl.id] = crawl
-        return crawl.id
+        return crawl
 
-    async def crawl_state(self, crawl_id: str, wait: float = 0) -> CrawlState:
-        return await self._crawl(crawl_id).state(wait)
-
-    async def crawl_results(self, crawl_id: str, start: int, limit: int) -> list[Result]:
-        return self._crawl(crawl_id).results(start, limit)
-
-    async def cancel_crawl(self, crawl_id: str) -> None:
-        await self._crawl(crawl_id).cancel()
-
-    def _crawl(self, crawl_id: str) -> LocalCrawl:
+    async def crawl(self, crawl_id: str) -> LocalCrawl:
         if crawl_id not in self._crawls:
             hint = "A crawl lasts as long as this MCP server runs. Start it again."
             raise Problem(Code.NOT_FOUND, f"There is no crawl {crawl_id[:40]!r}.", hint=hint)

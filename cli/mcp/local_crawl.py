@@ -32,7 +32,7 @@ class LocalCrawl:
     def is_running(self) -> bool:
         return not self._task.done()
 
-    async def state(self, wait: float) -> CrawlState:
+    async def state(self, wait: float = 0) -> CrawlState:
         await asyncio.wait([self._task], timeout=wait)
         tally = self._frontier.tally
         ended_by = "error" if self._error else self._frontier.stop_reason or "cancelled"
@@ -48,7 +48,7 @@ class LocalCrawl:
             error=self._error,
         )
 
-    def results(self, start: int, limit: int) -> list[Result]:
+    async def results(self, start: int, limit: int) -> list[Result]:
         return list(map(self._result_at, self._offsets[start : start + limit]))
 
     async def cancel(self) -> None:

@@ -3,8 +3,8 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-from cli.mcp.engine import CrawlState, Engine
-from lacewing.client import AsyncClient, JobFailed, Result
+from cli.mcp.engine import Crawl, CrawlState, Engine
+from lacewing.client import AsyncClient, AsyncJob, JobFailed, Result
 from lacewing.extraction import Extraction
 from lacewing.options.jobs import CrawlOptions, MapRequest
 from lacewing.options.schema import dump
@@ -47,17 +47,26 @@ class RemoteEngine:
     async def sites(self) -> SiteList:
         return await self._client.sites()
 
-    async def start_crawl(self, options: CrawlOptions) -> str:
+    async def start_crawl(self, options: CrawlOptions) -> Crawl:
         job = await self._client.crawl(**dump(options, CrawlOptions))  # type: ignore[call-arg]
-        return job.id
+        return RemoteCrawl(job)
 
-    async def crawl_state(self, crawl_id: str, wait: float = 0) -> CrawlState:
-        job = await self._client.job(crawl_id)
+    async def crawl(self, crawl_id: str) -> Crawl:
+        return RemoteCrawl(await self._client.job(crawl_id))
+
+
+class RemoteCrawl:
+    """It lasts for one call of a tool, so its job's report is fresh."""
+
+    def __init__(self, job: AsyncJob) -> None:
+        self._job = job
+
+    async def state(self, wait: float = 0) -> CrawlState:
         if wait:
             # The report tells of both.
             with suppress(TimeoutError, JobFailed):
-                await job.wait(wait)
-        report = job.report
+                await self._job.wait(wait)
+        report = self._job.report
         return CrawlState(
             id=report.id,
             stop_reason=report.stop_reason,
@@ -69,8 +78,8 @@ class RemoteEngine:
             error=Problem.from_dict(report.error) if report.error else None,
         )
 
-    async def crawl_results(self, crawl_id: str, start: int, limit: int) -> list[Result]:
-        return await (await self._client.job(crawl_id)).results(start, limit)
+    async def results(self, start: int, limit: int) -> list[Result]:
+        return await self._job.results(start, limit)
 
-    async def cancel_crawl(self, crawl_id: str) -> None:
-        await (await self._client.job(crawl_id)).cancel()
+    async def cancel(self) -> None:
+        await self._job.cancel()

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from cli.mcp import arguments, wording
 from cli.mcp.arguments import Arguments
-from cli.mcp.engine import CrawlState, Engine
+from cli.mcp.engine import Crawl, CrawlState, Engine
 from cli.mcp.parts import Parts
 from lacewing.options.declare import Options
 from lacewing.options.search import SearchRequest
@@ -76,22 +76,23 @@ class Toolbox:
     async def crawl(self, given: arguments.Crawl) -> Answer:
         """Start reading the pages under a URL's folder, following links and sitemaps. It answers
         with an id and counts; crawl_results has the pages."""
-        return await self._status(await self._engine.start_crawl(given), given.wait)
+        return await _status(await self._engine.start_crawl(given), given.wait)
 
     @_tool(arguments.CRAWL_STATUS)
     async def crawl_status(self, given: arguments.CrawlStatus) -> Answer:
         """Wait for a crawl to end, and see how far it has come."""
-        return await self._status(given.id, given.wait)
+        return await _status(await self._engine.crawl(given.id), given.wait)
 
     @_tool(arguments.CRAWL_RESULTS)
     async def crawl_results(self, given: arguments.CrawlResults) -> Answer:
         """Read a crawl's pages as Markdown, as many as fit, even while it runs. Pages that failed
         are there too, with the cause."""
-        state = await self._engine.crawl_state(given.id)
+        crawl = await self._engine.crawl(given.id)
+        state = await crawl.state()
         stored = state.completed + state.failed
         if given.start > stored:
             raise invalid(f"The crawl has {stored} results.", "Give a smaller `start`.")
-        lines = await self._engine.crawl_results(given.id, given.start, _MOST_RESULTS_AT_ONCE)
+        lines = await crawl.results(given.start, _MOST_RESULTS_AT_ONCE)
         shown: list[str] = []
         text = _results_text(state, given.start, shown)
         for number, line in enumerate(lines[: stored - given.start], given.start + 1):
@@ -105,8 +106,9 @@ class Toolbox:
     @_tool(arguments.CRAWL_ID, read_only=False)
     async def cancel_crawl(self, given: arguments.CrawlId) -> Answer:
         """Stop a crawl. The pages read so far stay."""
-        await self._engine.cancel_crawl(given.id)
-        return Answer(wording.crawl(await self._engine.crawl_state(given.id)))
+        crawl = await self._engine.crawl(given.id)
+        await crawl.cancel()
+        return Answer(wording.crawl(await crawl.state()))
 
     @_tool(arguments.SEARCH)
     async def search(self, given: SearchRequest) -> Answer:
@@ -132,15 +134,15 @@ class Toolbox:
         """Read on in an answer that came in parts. Nothing is fetched again."""
         return Answer(self._parts.part(given.id, given.part))
 
-    async def _status(self, crawl_id: str, wait: float) -> Answer:
-        state = await self._engine.crawl_state(crawl_id, wait)
-        text = wording.crawl(state)
-        if state.stop_reason is None or state.completed:
-            return Answer(text, is_error=state.error is not None)
-        # With no page at all, the cause is in the first result.
-        first = await self._engine.crawl_results(crawl_id, 0, 1)
-        causes = [wording.problem(line.error) for line in first if line.error]
-        return Answer("\n".join([text, *causes]), is_error=True)
+
+async def _status(crawl: Crawl, wait: float) -> Answer:
+    state = await crawl.state(wait)
+    text = wording.crawl(state)
+    if state.stop_reason is None or state.completed:
+        return Answer(text, is_error=state.error is not None)
+    # With no page at all, the cause is in the first result.
+    causes = [wording.problem(line.error) for line in await crawl.results(0, 1) if line.error]
+    return Answer("\n".join([text, *causes]), is_error=True)
 
 
 def _results_text(state: CrawlState, start: int, shown: list[str]) -> str:
