@@ -127,19 +127,19 @@ def test_a_patch_changes_only_what_it_names_and_null_lifts_a_limit(serve):
     problem(missing, "REQUEST::NOT_FOUND")
 
 
-def test_an_exposed_server_gets_its_first_key_once(serve, redis_url, keyless_job, capsys):
+def test_an_exposed_server_gets_its_first_key_once(serve, redis_url, keyless_job, capfd):
     prepare_keys(redis_url, exposed=False)
-    assert not capsys.readouterr().out
+    assert not capfd.readouterr().out
     for _ in range(2):
         prepare_keys(redis_url, exposed=True)
-    (key,) = re.findall(r"API key: (\S+)", capsys.readouterr().out)
+    (key,) = re.findall(r"API key: (\S+)", capfd.readouterr().out)
     assert status(serve(admin_secret=""), keyless_job, key) == 200
 
 
-def test_the_keys_command(serve, redis_url, keyless_job, monkeypatch, capsys):
+def test_the_keys_command(serve, redis_url, keyless_job, monkeypatch, capfd):
     def printed(*arguments):
         assert main(["keys", *arguments]) == 0
-        return capsys.readouterr().out
+        return capfd.readouterr().out
 
     monkeypatch.setenv("LACEWING_REDIS_URL", redis_url)
     client = serve(admin_secret="")
