@@ -24,3 +24,12 @@ def test_a_page_too_large_to_keep_retires_its_older_copy(cache):
     cache.put("page", b"old")
     cache.put("page", random.Random(1).randbytes(100 * KILOBYTE))
     assert cache.get("page", max_age=10**12) is None
+
+
+def test_a_redis_that_is_full_does_not_fail_the_page(cache, redis):
+    redis.config_set("maxmemory", 1)
+    try:
+        cache.put("page", b"paid for")
+    finally:
+        redis.config_set("maxmemory", 0)
+    assert cache.get("page", max_age=600) is None

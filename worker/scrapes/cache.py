@@ -1,6 +1,7 @@
 """Recently scraped pages, compressed, within a byte budget. The oldest go first."""
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
@@ -60,9 +61,11 @@ class PageCache:
         return packed and zstandard.decompress(packed)
 
     def put(self, key: str, body: bytes) -> None:
+        """It cannot fail, since the page may have been paid for and must still be delivered."""
         packed, now = zstandard.compress(body, level=1), time.time()
-        if len(packed) <= self._budget * _LARGEST_SHARE:
-            self._keep(self._keys, [key, packed, now, now - self._keep_seconds, self._budget])
-        else:
-            # The older copy is known to be out of date.
-            self._client.zadd(self._times, {key: 0}, xx=True)
+        with suppress(redis.RedisError):
+            if len(packed) <= self._budget * _LARGEST_SHARE:
+                self._keep(self._keys, [key, packed, now, now - self._keep_seconds, self._budget])
+            else:
+                # The older copy is known to be out of date.
+                self._client.zadd(self._times, {key: 0}, xx=True)
