@@ -14,6 +14,7 @@ from api.clients import client_address
 from api.errors import occasion, request_id
 from api.services import services
 from lacewing.accounts import Scope
+from lacewing.loopback import is_loopback
 from lacewing.options.declare import Options
 from lacewing.options.schema import dump
 from lacewing.problems import Code, Problem
@@ -122,7 +123,7 @@ def add_rate_headers(response: Response) -> Response:
 
 
 def needs_no_key() -> bool:
-    is_local = keyless.is_loopback(services().settings.listen_host)
+    is_local = is_loopback(services().settings.listen_host)
     return is_local and not services().gate.has_credentials()
 
 

@@ -1,5 +1,6 @@
 """The forms that answers take: JSON, lists that page, and pages for a browser."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, make_dataclass
 from functools import cache
@@ -12,6 +13,7 @@ from flask import Response, render_template
 from lacewing.options.declare import Options, option
 from lacewing.problems import Problem, invalid
 
+ID_PATTERN = re.compile("[0-7][0-9A-HJKMNP-TV-Z]{25}")
 _PAGE_POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:;"
     " base-uri 'none'; frame-ancestors 'none'"
@@ -54,6 +56,13 @@ def numbers_in(cursor: str | None, count: int) -> list[int]:
     if len(parts) != count or not all(part.isdecimal() and len(part) < 16 for part in parts):
         raise bad_cursor()
     return [int(part) for part in parts]
+
+
+def id_in(cursor: str | None) -> str | None:
+    """For a list whose cursor is the id of the last item."""
+    if cursor and not ID_PATTERN.fullmatch(cursor):
+        raise bad_cursor()
+    return cursor
 
 
 def bad_cursor() -> Problem:

@@ -4,11 +4,9 @@ Listening on loopback is not enough: any web page can make the user's browser ca
 under the page's own host name if it rebinds that, and a proxy can pass on anyone's request.
 """
 
-from functools import lru_cache
-from ipaddress import ip_address
-
 from flask import request
 
+from lacewing.loopback import is_loopback
 from lacewing.problems import Code, Problem
 
 _FORWARDING_HEADERS = (
@@ -24,15 +22,6 @@ _FORWARDING_HEADERS = (
 _FORWARDING_VARIABLES = {
     "HTTP_" + name.upper().replace("-", "_"): name for name in _FORWARDING_HEADERS
 }
-
-
-@lru_cache(maxsize=64)
-def is_loopback(host: str) -> bool:
-    try:
-        address = ip_address(host.strip("[]"))
-    except ValueError:
-        return host.lower().removesuffix(".") == "localhost"
-    return (getattr(address, "ipv4_mapped", None) or address).is_loopback
 
 
 def refusal(*, may_be_cross_site: bool) -> Problem | None:

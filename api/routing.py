@@ -10,8 +10,8 @@ from api.access import PUBLIC, Access, View, needs
 from api.answers import json_response
 from api.inputs import sent_fields
 from api.openapi import describe_operation
-from lacewing.options.declare import Options
-from lacewing.options.schema import AnyOptions, load, revise
+from lacewing.options.declare import AnyOptions, Options
+from lacewing.options.schema import load, revise
 
 
 class Routes(Blueprint):  # type: ignore[misc]

@@ -9,11 +9,14 @@ import socket
 import threading
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from importlib import import_module
 from secrets import token_hex
 
 from redis import RedisError
 from rq.job import Job
+from scrapy.utils.misc import load_object
 
+from crawler import settings
 from crawler.browser import usage
 from crawler.browser.executable import find_chromium
 from crawler.running import open_spider, run
@@ -38,6 +41,15 @@ _STOP_GRACE_SECONDS = 3
 logger = logging.getLogger(__name__)
 
 
+def preload() -> None:
+    """Import what each worker would otherwise load for itself, so that forked ones share it."""
+    for name in ("worker.jobs.shift", "worker.scrapes.work"):
+        import_module(name)
+    handlers = filter(None, settings.DOWNLOAD_HANDLERS.values())
+    for path in (settings.DOWNLOADER, *handlers, *settings.DOWNLOADER_MIDDLEWARES_BASE):
+        load_object(path)
+
+
 def main() -> None:
     """Work until SIGTERM or SIGINT."""
     logs.configure("worker")
@@ -49,17 +61,17 @@ def main() -> None:
     run(_serve(Backend.from_environment(), FetchSettings.from_environment()))
 
 
-async def _serve(backend: Backend, settings: FetchSettings) -> None:
+async def _serve(backend: Backend, fetching: FetchSettings) -> None:
     stopping = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stopping.set)
     await _wait_for_redis(backend, stopping)
     worker_id = f"{socket.gethostname()}-{os.getpid()}-{token_hex(2)}"
     client = backend.connect_async()
-    limiter = RedisHostLimiter(settings, client)
+    limiter = RedisHostLimiter(fetching, client)
     async with (
-        open_spider(PageSpider, fetch_settings=settings, limiter=limiter) as waiting,
-        open_spider(CrawlSpider, fetch_settings=settings, limiter=limiter) as bulk,
+        open_spider(PageSpider, fetch_settings=fetching, limiter=limiter) as waiting,
+        open_spider(CrawlSpider, fetch_settings=fetching, limiter=limiter) as bulk,
     ):
         await _Worker(Runtime(worker_id, backend, client, limiter, waiting, bulk)).run(stopping)
 

@@ -6,7 +6,7 @@ from flask import request
 
 from api import access
 from api.access import ADMIN_HEADER, PUBLIC, caller
-from api.answers import Listing, Paging, bad_cursor, list_of, page_of
+from api.answers import Listing, Paging, id_in, list_of, page_of
 from api.clients import client_address
 from api.routing import Routes
 from api.services import services
@@ -62,9 +62,8 @@ def make_key(wanted: KeyOptions) -> NewKey:
 @routes.serve("GET", "/keys", scope="keys", takes=Paging, gives=[list_of(Key)])
 def list_keys(paging: Paging) -> Listing:
     """This account's keys, oldest first."""
-    if paging.cursor and not (len(paging.cursor) == 26 and paging.cursor.isalnum()):
-        raise bad_cursor()
-    return page_of(((key.id, key) for key in _own_keys() if key.id > (paging.cursor or "")), paging)
+    after = id_in(paging.cursor) or ""
+    return page_of(((key.id, key) for key in _own_keys() if key.id > after), paging)
 
 
 @routes.serve("DELETE", "/keys/<key_id>", scope="keys", gives=[Key])

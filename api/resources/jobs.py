@@ -1,6 +1,5 @@
 """Start, list, watch and end crawls and batches."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from flask import Response, request, url_for
 
 from api.access import IDEMPOTENCY_HEADER, caller, submitter
-from api.answers import Listing, Paging, bad_cursor, json_response, list_of, page_of
+from api.answers import Listing, Paging, id_in, json_response, list_of, page_of
 from api.job_results import add_result_routes, own_job
 from api.routing import Routes
 from api.services import services
@@ -22,7 +21,6 @@ from worker.jobs.records import Job
 crawls = Routes("crawl", "/v1/crawl", "Whole sites, in the background.")
 batches = Routes("batch", "/v1/batch", "Lists of URLs, in the background.")
 
-_JOB_ID = re.compile("[0-9A-Z]{26}")
 _UNHEARD_SECONDS = 30
 _IDEMPOTENT = {IDEMPOTENCY_HEADER: "The same request with this key gives the first job again."}
 _RESUMABLE = {"Last-Event-ID": "Go on after the event with this id."}
@@ -85,10 +83,8 @@ def _add_job_routes(routes: Routes, kind: JobKind) -> None:
     @routes.serve("GET", "", scope="batch", takes=Paging, gives=[list_of(JobReport)])
     def list_jobs(paging: Paging) -> Listing:
         """This account's jobs, newest first."""
-        if paging.cursor and not _JOB_ID.fullmatch(paging.cursor):
-            raise bad_cursor()
-        backend = services().backend
-        jobs = records.newest(backend, caller().account, kind, paging.limit + 1, paging.cursor)
+        backend, after = services().backend, id_in(paging.cursor)
+        jobs = records.newest(backend, caller().account, kind, paging.limit + 1, after)
         return page_of(((job.id, records.summary(backend, job)) for job in jobs), paging)
 
     @routes.serve("GET", "/<job_id>", scope="batch", gives=[JobReport])

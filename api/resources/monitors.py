@@ -1,13 +1,12 @@
 """Make, list, change and delete monitors, and read their history."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
 from flask import Response, g, url_for
 
 from api.access import IDEMPOTENCY_HEADER, caller, require, submitter
-from api.answers import Listing, Paging, bad_cursor, json_response, list_of, numbers_in, page_of
+from api.answers import Listing, Paging, id_in, json_response, list_of, numbers_in, page_of
 from api.job_results import deliveries_of
 from api.routing import Routes
 from api.services import services
@@ -22,7 +21,6 @@ from worker.sessions import using
 
 monitors = Routes("monitor", "/v1/monitor", "Watch a page, a site or a resource for changes.")
 
-_MONITOR_ID = re.compile("[0-9A-Z]{26}")
 _ONE: dict[str, Any] = {"scope": "monitor", "gives": [MonitorReport]}
 
 
@@ -55,9 +53,8 @@ def create(options: MonitorOptions) -> Response:
 @monitors.serve("GET", "", scope="monitor", takes=Paging, gives=[list_of(MonitorReport)])
 def list_monitors(paging: Paging) -> Listing:
     """This account's monitors, newest first."""
-    if paging.cursor and not _MONITOR_ID.fullmatch(paging.cursor):
-        raise bad_cursor()
-    found = records.newest(services().backend, caller().account, paging.limit + 1, paging.cursor)
+    after = id_in(paging.cursor)
+    found = records.newest(services().backend, caller().account, paging.limit + 1, after)
     return page_of(((monitor.id, _report(monitor)) for monitor in found), paging)
 
 

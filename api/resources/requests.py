@@ -1,12 +1,11 @@
 """The request log, and one request's trace."""
 
-import re
 import time
 from dataclasses import dataclass, fields
 from typing import Any
 
 from api.access import caller
-from api.answers import Listing, Paging, bad_cursor, list_of, page_of
+from api.answers import ID_PATTERN, Listing, Paging, bad_cursor, list_of, page_of
 from api.routing import Routes
 from api.services import services
 from lacewing.options.accounts import RequestFilter
@@ -18,7 +17,6 @@ from worker.request_log.storage import ID_LENGTH, first_id_at
 
 routes = Routes("requests", "/v1/requests", "What was asked, and what became of it.")
 
-_ID = re.compile(r"[0-7][0-9A-HJKMNP-TV-Z]{25}")
 _LISTED = [spec.name for spec in fields(LoggedRequest)]
 
 
@@ -58,7 +56,7 @@ def _upper_bound(wanted: LogFilter, mark: str) -> str | None:
     bounds = [first_id_at(parse_time(wanted.until))] if wanted.until else []
     if wanted.cursor:
         position = wanted.cursor[:ID_LENGTH]
-        if not _ID.fullmatch(position) or wanted.cursor[ID_LENGTH:] != mark:
+        if not ID_PATTERN.fullmatch(position) or wanted.cursor[ID_LENGTH:] != mark:
             raise bad_cursor()
         services().request_log.check_is_kept(caller().account, position)
         bounds.append(position)
@@ -68,7 +66,7 @@ def _upper_bound(wanted: LogFilter, mark: str) -> str | None:
 @routes.serve("GET", "/<request_id>", scope="read", gives=[RequestTrace])
 def trace(request_id: str) -> dict[str, Any]:
     """One request of this account, with its stages, timings and hops."""
-    if _ID.fullmatch(wanted := request_id.upper()):
+    if ID_PATTERN.fullmatch(wanted := request_id.upper()):
         # Another API process may have answered it a moment ago, and not yet have written it.
         for pause in (0, 4 * FLUSH_SECONDS):
             time.sleep(pause)

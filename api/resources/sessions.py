@@ -1,7 +1,7 @@
 """Make, list and delete sessions."""
 
 from api.access import caller
-from api.answers import Listing, Paging, bad_cursor, list_of, page_of
+from api.answers import Listing, Paging, id_in, list_of, page_of
 from api.routing import Routes
 from api.services import services
 from lacewing.options.sessions import SessionRequest
@@ -9,8 +9,6 @@ from lacewing.session import SessionReport
 from worker.sessions import records
 
 routes = Routes("sessions", "/v1/sessions", "Logins that are kept between scrapes.")
-
-_ID_LENGTH = 26
 
 
 @routes.serve(
@@ -24,10 +22,8 @@ def create_session(options: SessionRequest) -> SessionReport:
 @routes.serve("GET", "", scope="sessions", takes=Paging, gives=[list_of(SessionReport)])
 def list_sessions(paging: Paging) -> Listing:
     """This account's sessions, newest first."""
-    if paging.cursor and len(paging.cursor) != _ID_LENGTH:
-        raise bad_cursor()
     client, account = services().backend.redis, caller().account
-    ids = records.newest(client, account, paging.cursor)
+    ids = records.newest(client, account, id_in(paging.cursor))
     found = (records.find(client, account, session_id) for session_id in ids)
     return page_of(((report.id, report) for report in found if report), paging)
 

@@ -13,7 +13,6 @@ from api.access import PUBLIC, needs
 from api.answers import json_response
 from api.inputs import sent_fields
 from api.services import services
-from api.ui import markdown
 from api.ui.controls import control_for
 from lacewing.accounts import SCOPES
 from lacewing.options.accounts import KeyOptions
@@ -43,6 +42,7 @@ _SCREENS = {
     "/requests": "requests",
     "/keys": "keys",
 }
+_LONGEST_PREVIEW = 100_000
 _HEADERS = {
     # With no Trusted Types policy allowed, the browser refuses to parse any string as HTML.
     "Content-Security-Policy": (
@@ -56,7 +56,7 @@ _HEADERS = {
 _TEMPLATE_VALUES: dict[str, Any] = {
     "version": VERSION,
     "scopes": SCOPES,
-    "longest_preview": markdown.MAX_CHARACTERS,
+    "longest_preview": _LONGEST_PREVIEW,
     "crawl_defaults": describe(CrawlRequest(url="")),
     "control_for": control_for,
     "CrawlRequest": CrawlRequest,
@@ -71,7 +71,7 @@ _TEMPLATE_VALUES: dict[str, Any] = {
 
 @dataclass(frozen=True, kw_only=True)
 class Preview(Options):
-    markdown: str = required("The text to lay out.", most=markdown.MAX_CHARACTERS)
+    markdown: str = required("The text to lay out.", most=_LONGEST_PREVIEW)
 
 
 @needs(PUBLIC)
@@ -103,8 +103,11 @@ def asset(name: str) -> Response:
 @screens.post("/ui/preview")
 @needs(PUBLIC)
 def preview() -> Response:
+    # Many servers never show the UI, and need not hold its parser.
+    from api.ui.markdown import steps_of
+
     access.admit_any_key()
-    return json_response(markdown.steps_of(load(Preview, sent_fields()).markdown))
+    return json_response(steps_of(load(Preview, sent_fields()).markdown))
 
 
 def _needs_key() -> bool:

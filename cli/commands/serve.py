@@ -17,6 +17,7 @@ from cli.serving.data_folder import claim, data_folder
 from cli.serving.first_key import prepare_keys
 from cli.serving.supervisor import Supervisor
 from cli.serving.workers import WorkerOptions, allow_networks, check_settings, worker_targets
+from lacewing.loopback import is_loopback
 from lacewing.options.declare import option
 
 _MOST_API_PROCESSES = 4
@@ -53,7 +54,8 @@ def run(arguments: Namespace) -> int:
         redis_server.check_data(os.environ["LACEWING_REDIS_URL"])
         _start_api_and_workers(supervisor, listeners, options.worker_count)
         # Only after a start that succeeded, so that no error can bury a new key.
-        prepare_keys(os.environ["LACEWING_REDIS_URL"], exposed=not api_server.is_loopback(listener))
+        exposed = not is_loopback(listener.getsockname()[0])
+        prepare_keys(os.environ["LACEWING_REDIS_URL"], exposed=exposed)
         terminal.write(f"Lacewing is ready at http://{api_server.local_address(listener)}")
         supervisor.watch()
     terminal.say("Stopped.")

@@ -9,7 +9,6 @@ import sys
 from collections.abc import Callable
 from functools import cache
 from http.client import HTTPConnection, HTTPException
-from ipaddress import ip_address
 from typing import TYPE_CHECKING, Any
 
 from granian.constants import Interfaces
@@ -57,10 +56,6 @@ def _listeners(host: str, port: int, count: int) -> list[socket.socket]:
         socket.create_server(address, family=family, backlog=_BACKLOG, reuse_port=True)
         for _ in range(count)
     ]
-
-
-def is_loopback(listener: socket.socket) -> bool:
-    return ip_address(listener.getsockname()[0]).is_loopback
 
 
 def local_address(listener: socket.socket) -> str:

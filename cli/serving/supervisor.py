@@ -112,8 +112,6 @@ def _enter(target: Callable[[], object], group: int, temporary: str) -> None:
     for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
-    # A request or a page leaves few cycles behind, so collecting every 700 objects is wasted work.
-    gc.set_threshold(20_000)
     gc.enable()
     try:
         target()

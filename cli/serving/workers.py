@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from importlib import import_module
 
 from cli.cores import usable_cores
 from lacewing.options.declare import Options, option
@@ -40,7 +39,9 @@ def worker_targets(count: int) -> dict[str, Callable[[], object]]:
     """Also loads the worker's code here, once, for forked children to share."""
     if not count:
         return {}
-    main = import_module("worker.process").main
+    from worker.process import main, preload
+
+    preload()
     return {f"worker-{number}": main for number in range(1, count + 1)}
 
 

@@ -4,7 +4,6 @@ import os
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
 from contextlib import aclosing, contextmanager
 from dataclasses import replace
-from ipaddress import ip_address
 from itertools import count
 from pathlib import Path
 from time import monotonic
@@ -17,6 +16,7 @@ from lacewing.client.answers import Event, build, events_in
 from lacewing.client.calls import Call, header_value
 from lacewing.client.failures import RetryPolicy, foreign, json_of, refusal, unreachable
 from lacewing.client.wires import AwaitingWire, Wire
+from lacewing.loopback import is_loopback
 from lacewing.problems import Problem
 from lacewing.settings import PREFIX
 from lacewing.urls import clean_url
@@ -171,7 +171,7 @@ class Connected:
         settings = {
             "timeout": _TIMEOUT,
             # HTTP_PROXY names a way to other machines, and would be shown the key.
-            "trust_env": url.scheme == "https" or not _is_loopback(url.host),
+            "trust_env": url.scheme == "https" or not is_loopback(url.host),
             **http_settings,
             "base_url": url,
             "headers": headers | dict(http_settings.get("headers", {})),
@@ -194,13 +194,6 @@ def _sendings(call: Call) -> Iterator[Call]:
 
 def _server_url(typed: str) -> httpx.URL:
     url = httpx.URL(clean_url(typed))
-    if "://" not in typed and _is_loopback(url.host):
+    if "://" not in typed and is_loopback(url.host):
         url = url.copy_with(scheme="http")
     return url.copy_with(path=url.path.rstrip("/").removesuffix("/v1"), query=None, fragment=None)
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
