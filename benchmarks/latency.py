@@ -1,28 +1,35 @@
 """Time one small scrape through the API against doing it directly; also load, memory and start-up.
 
-python -m benchmarks.latency
+python -m benchmarks.latency    needs nginx and wrk
 """
 
 import argparse
 import subprocess
 import tempfile
 import time
-from collections import Counter
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.client import HTTPConnection
 from pathlib import Path
 from statistics import median, quantiles
 
 import lacewing
-from benchmarks.measuring import cpu_seconds, memory_mb, print_table
+from benchmarks.load import served, under_load
+from benchmarks.measuring import memory_mb, print_table
 from tests.harness.site import Site, article
 from tests.harness.stack import LACEWING, Stack
 
 PAGE = article("A small page", "/a", "/b", text="A sentence of ordinary length to read. " * 40)
 CONNECTIONS = 32
 WARM_UP = 20
+# For wrk. Each URL differs, or requests in flight would share one fetch.
+_NUMBERED_REQUESTS = """
+local sent = 0
+function request()
+  sent = sent + 1
+  return wrk.format("GET", wrk.path .. sent)
+end
+"""
 
 Rows = list[list[str]]
 
@@ -59,25 +66,15 @@ def latency(stack: Stack, site: Site, count: int) -> Rows:
     ]
 
 
-def throughput(stack: Stack, site: Site, seconds: float) -> Rows:
-    def keep_asking(client: int) -> Counter[int]:
-        statuses: Counter[int] = Counter()
-        with closing(HTTPConnection("127.0.0.1", stack.port)) as connection:
-            while time.perf_counter() < start + seconds:
-                # Each URL differs, or requests in flight would share one fetch.
-                url = site.url(f"/{client}/{statuses.total()}")
-                statuses[get(connection, f"/v1/scrape?url={url}")[0]] += 1
-        return statuses
-
-    cpu, start = cpu_seconds(stack.process.pid), time.perf_counter()
-    with ThreadPoolExecutor(CONNECTIONS) as pool:
-        statuses = sum(pool.map(keep_asking, range(CONNECTIONS)), Counter[int]())
-    rate = statuses[200] / (time.perf_counter() - start)
-    cpu = cpu_seconds(stack.process.pid) - cpu
+def throughput(stack: Stack, seconds: int) -> Rows:
+    with tempfile.TemporaryDirectory() as folder, served(Path(folder)) as origin:
+        Path(folder, "page.html").write_text(PAGE)
+        (script := Path(folder, "numbered.lua")).write_text(_NUMBERED_REQUESTS)
+        path = f"/v1/scrape?url={origin}/page.html%3F"
+        load = under_load(stack, path, seconds, CONNECTIONS, f"--script={script}")
     return [
-        [f"Uncached scrapes at {CONNECTIONS} connections", f"{rate:.0f} a second"],
-        ["CPU a scrape, all processes", f"{1000 * cpu / statuses.total():.1f} ms"],
-        ["Answers other than 200", str(statuses.total() - statuses[200])],
+        [f"Uncached scrapes at {CONNECTIONS} connections", f"{load.per_second:.0f} a second"],
+        ["CPU a scrape, all of the server's processes", f"{load.server_cpu_ms:.1f} ms"],
     ]
 
 
@@ -108,7 +105,7 @@ def command_start(runs: int) -> Rows:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--requests", type=int, default=500, help="for the latency")
-    parser.add_argument("--seconds", type=float, default=10, help="of load")
+    parser.add_argument("--seconds", type=int, default=10, help="of load")
     parser.add_argument("--starts", type=int, default=5)
     parser.add_argument("--workers", type=int, default=2)
     given = parser.parse_args()
@@ -116,7 +113,7 @@ def main() -> None:
     site = Site()
     site["*"] = PAGE
     with closing(Stack(workers=given.workers)) as stack:
-        rows += latency(stack, site, given.requests) + throughput(stack, site, given.seconds)
+        rows += latency(stack, site, given.requests) + throughput(stack, given.seconds)
         rows.append(["Memory after the load (PSS)", f"{memory_mb(stack.process.pid):.0f} MB"])
     site.stop()
     print_table(["Measure", "Result"], rows)
