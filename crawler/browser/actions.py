@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from playwright.async_api import Error, Locator
 
+from crawler.browser.handler import cause_of
 from crawler.browser.tab import Tab
 from lacewing.options.browser import Action
 from lacewing.problems import Code, Problem
@@ -111,7 +112,6 @@ class Steps:
     def _failed(self, step: str, selector: str | None, error: Error) -> Exception:
         if self.tab.is_lost:
             return error
-        # The lines after the first are Playwright's log, which quotes the text that was typed.
-        cause = error.message.partition("\n")[0].partition(": ")[2].removeprefix("Error: ")
+        cause = cause_of(error)[:200].rstrip(".")
         place = f" on {selector!r}" if selector else ""
-        return Problem(Code.ACTION_FAILED, f"{step} failed{place}: {cause[:200].rstrip('.')}.")
+        return Problem(Code.ACTION_FAILED, f"{step} failed{place}: {cause}.")

@@ -2,16 +2,13 @@
 
 import asyncio
 import logging
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from secrets import token_hex
+from dataclasses import replace
 from typing import Any
 
-import psutil
-from playwright.async_api import BrowserContext, Error, Page
-from playwright.async_api import Response as BrowserResponse
-from scrapy import Request, Spider
+from playwright.async_api import Browser, BrowserContext, Error, Page
 from scrapy.crawler import Crawler
-from scrapy.http import Response
 from scrapy.settings import Settings
 from scrapy_playwright.handler import Config, ScrapyPlaywrightDownloadHandler
 
@@ -29,22 +26,17 @@ class StartFailed(Problem):
 
 
 class ChromiumHandler(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
-    """It takes only requests that bring their `playwright_page`."""
-
-    browser_provider: ChromiumProvider
+    """Its `download_request` takes only requests whose `playwright_page` is a `LentPage`."""
 
     def __init__(self, crawler: Crawler, executable: str) -> None:
         # The base class's own would demand a Twisted reactor, for the plain HTTP that it also does.
-        settings = {
-            "PLAYWRIGHT_LAUNCH_OPTIONS": launch_options(executable),
-            "PLAYWRIGHT_RESTART_DISCONNECTED_BROWSER": False,
-        }
-        self.config = Config.from_settings(Settings(settings))
-        self.stats = crawler.stats
-        self.browser_provider_cls = ChromiumProvider
-        self.browser_launch_lock = asyncio.Lock()
-        self.context_wrappers: dict[str, Any] = {}
-        self._spider = crawler.spider
+        settings = Settings({"PLAYWRIGHT_LAUNCH_OPTIONS": launch_options(executable)})
+        # Files are fetched without the browser, and `Renderer` decides what is tried again.
+        self.config = replace(
+            Config.from_settings(settings), download_timeout_secs=0, target_closed_max_retries=0
+        )
+        self._crawler = crawler
+        self.browser_provider = ChromiumProvider(self.config)
         self._starting = asyncio.create_task(self._start())
 
     @property
@@ -57,54 +49,63 @@ class ChromiumHandler(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
 
     async def new_context(self, **options: Any) -> BrowserContext:
         await asyncio.shield(self._starting)
-        context: BrowserContext = (
-            await self._create_browser_context(token_hex(8), options)
-        ).context
-        return context
-
-    async def download_request(self, request: Request) -> Response:
-        # The base class would first route every request of the page through Python, which turns
-        # the cache off and still misses redirects. `Gate` intercepts the few that matter.
-        page = request.meta["playwright_page"]
-        response: Response = await self._download_request_with_page(request, page, self._spider)
-        return response
-
-    def memory(self) -> int:
-        """The bytes that its processes hold apart from what they share."""
-        total = 0
-        for process in self.browser_provider.processes():
-            with suppress(psutil.Error):
-                held = process.memory_info()
-                total += held.rss - getattr(held, "shared", 0)
-        return total
+        return await self.browser.new_context(**options)
 
     async def close(self) -> None:
-        await asyncio.gather(self._starting, return_exceptions=True)
-        try:
-            await asyncio.wait_for(self._close(), _CLOSING_SECONDS)
-        except (Error, TimeoutError):
-            self.browser_provider.kill()
-            await self.browser_provider.close()
-        # A Chromium whose driver has died is not told to stop.
+        (failure,) = await asyncio.gather(self._starting, return_exceptions=True)
+        if not failure:
+            with suppress(Error, TimeoutError):
+                await asyncio.wait_for(self.browser.close(), _CLOSING_SECONDS)
+        # A Chromium that is stuck, or whose driver has died, does not hear that it is to stop.
         self.browser_provider.kill()
+        await self.browser_provider.close()
 
     async def _start(self) -> None:
         try:
-            await self._launch()
-            await self._maybe_launch_browser()
+            await self.browser_provider.start()
+            self.browser: Browser = await self.browser_provider.launch_browser()
         except Error as error:
             logging.getLogger(__name__).error("Chromium did not start: %s", error.message)
-            cause = error.message.partition("\n")[0].partition(": ")[2]
             raise StartFailed(
-                Code.BROWSER_UNAVAILABLE, f"Chromium did not start ({cause}); the log has more."
+                Code.BROWSER_UNAVAILABLE,
+                f"Chromium did not start ({cause_of(error)}); the log has more.",
             ) from None
 
-    async def _get_response_and_download(
-        self, request: Request, page: Page, spider: Spider
-    ) -> tuple[BrowserResponse | None, None]:
-        """Files are fetched without the browser, so there is no download to listen for."""
-        return await page.goto(request.url, **request.meta["playwright_page_goto_kwargs"]), None
 
-    def _browser_disconnected_callback(self) -> None:
-        """The base class closes contexts here, and a fault in that would fail an unrelated call."""
-        self.context_wrappers.clear()
+class LentPage(Page):
+    """A tab's page as scrapy-playwright gets it: loaded means settled, and its content is what it
+    shows. A `load` event may never come, and plain HTML has no shadow roots or frames."""
+
+    def __init__(
+        self,
+        page: Page,
+        settle: Callable[[], Awaitable[None]],
+        snapshot: Callable[[], Awaitable[str]],
+    ) -> None:
+        super().__init__(page._impl_obj)
+        self._settle = settle
+        self._snapshot = snapshot
+
+    async def wait_for_load_state(self, *_: Any, **__: Any) -> None:
+        await self._settle()
+
+    async def content(self, *_: Any, **__: Any) -> str:
+        return await self._snapshot()
+
+    def is_closed(self) -> bool:
+        """Or it would be replaced by a page that has no proxy of its own."""
+        return False
+
+    async def route(self, *_: Any, **__: Any) -> Any:
+        """Routing turns the cache off and still misses redirects. `Gate` does the intercepting."""
+
+    def on(self, *_: Any, **__: Any) -> None:
+        """There is no download to listen for."""
+
+    unroute = route
+    remove_listener = on
+
+
+def cause_of(error: Error) -> str:
+    """Without the call's name, and without Playwright's log, which quotes what was typed."""
+    return error.message.partition("\n")[0].partition(": ")[2].removeprefix("Error: ")

@@ -105,6 +105,15 @@ class ChromiumProvider(PlaywrightBrowserProvider):  # type: ignore[misc]
                 return [self._process, *self._process.children(recursive=True)]
         return []
 
+    def memory(self) -> int:
+        """The bytes that its processes hold apart from what they share."""
+        total = 0
+        for process in self.processes():
+            with suppress(psutil.Error):
+                held = process.memory_info()
+                total += held.rss - getattr(held, "shared", 0)
+        return total
+
     def kill(self) -> None:
         for process in self.processes():
             with suppress(psutil.Error):

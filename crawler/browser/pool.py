@@ -189,7 +189,8 @@ class Browser:
     def _is_worn(self, chromium: ChromiumHandler) -> bool:
         if self._pages >= MAX_PAGES_PER_CHROMIUM:
             return True
-        return self._pages % _PAGES_PER_MEMORY_CHECK == 0 and chromium.memory() > MAX_MEMORY_BYTES
+        is_due = self._pages % _PAGES_PER_MEMORY_CHECK == 0
+        return is_due and chromium.browser_provider.memory() > MAX_MEMORY_BYTES
 
     def _retire(self) -> None:
         """Lend no more of the current Chromium's tabs, and stop it when the last is back."""

@@ -55,6 +55,10 @@ class Tab:
         page.on("crash", self._lose)
         page.on("close", self._lose)
         page.on("popup", self._close_popup)
+        # Playwright tells its driver of an event's first listener and of its last. With these,
+        # the listeners that come and go with each visit cost nothing.
+        for event in ("request", "requestfinished", "requestfailed"):
+            page.on(event, lambda _: None)  # type: ignore[call-overload]
         devtools.on("Fetch.requestPaused", self._paused)
 
     @classmethod

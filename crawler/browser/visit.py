@@ -14,6 +14,7 @@ from scrapy_playwright.page import PageMethod
 
 from crawler.browser.actions import Steps
 from crawler.browser.gate import Gate, Rules
+from crawler.browser.handler import LentPage
 from crawler.browser.proxy import Passage
 from crawler.browser.screenshots import take_screenshot
 from crawler.browser.settling import Settler
@@ -65,7 +66,7 @@ class Visit:
         self._failure: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
         self._gate = Gate(tab, rules, fetch, options, self._fail)
         self._settler = Settler(tab, self._gate)
-        self._steps = Steps(tab, self.settle, self._until)
+        self._steps = Steps(tab, self._settle, self._until)
         self._picture = (
             (options.screenshot_opts or ScreenshotOptions()) if options.screenshot else None
         )
@@ -97,10 +98,10 @@ class Visit:
             with suppress(Error, TimeoutError):
                 await asyncio.wait_for(self._luggage.carry_out(), _SAVING_SECONDS)
 
-    async def settle(self) -> None:
+    async def _settle(self) -> None:
         await self._settler.settle(self._until)
 
-    async def snapshot(self) -> str:
+    async def _snapshot(self) -> str:
         """The settled page. If it moves on while it is being read, the next one is read."""
         html = None
         while True:
@@ -114,7 +115,7 @@ class Visit:
                     raise
             if navigations == self._gate.navigations:
                 break
-            await self.settle()
+            await self._settle()
         if html is None:
             raise Problem(Code.TOO_COMPLEX, f"The rendered page is over {MAX_BODY_BYTES >> 20} MB.")
         return str(html)
@@ -153,7 +154,7 @@ class Visit:
         meta = {
             "verbatim_url": True,
             "playwright": True,
-            "playwright_page": _SettlingPage(self._tab.page, self),
+            "playwright_page": LentPage(self._tab.page, self._settle, self._snapshot),
             "playwright_include_page": True,
             "playwright_page_goto_kwargs": {"wait_until": "commit"},
             "playwright_page_methods": methods,
@@ -206,18 +207,3 @@ class Visit:
     def _fail(self, error: Exception) -> None:
         if not self._failure.done():
             self._failure.set_result(error)
-
-
-class _SettlingPage(Page):
-    """The page as scrapy-playwright gets it: loaded means settled, and its content is what it
-    shows. A `load` event may never come, and plain HTML has no shadow roots or frames."""
-
-    def __init__(self, page: Page, visit: Visit) -> None:
-        super().__init__(page._impl_obj)
-        self._visit = visit
-
-    async def wait_for_load_state(self, *_: Any, **__: Any) -> None:
-        await self._visit.settle()
-
-    async def content(self, *_: Any, **__: Any) -> str:
-        return await self._visit.snapshot()
