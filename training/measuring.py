@@ -9,7 +9,7 @@ from lacewing.options.reading import ReadingOptions
 from lacewing.problems import Problem
 from lacewing.reading.content import judge
 from lacewing.reading.content.model import Model
-from lacewing.reading.parts import divide
+from lacewing.reading.parts import Parts
 from lacewing.reading.pipeline import parse
 from lacewing.reading.render.text import to_text
 from training.corpus import FOLDS, Example, LabelledPage
@@ -38,7 +38,7 @@ def measure(page: LabelledPage, model: Model) -> Result:
     except Problem:
         return Result(page, word_f1("", page.text), None)
     verdict = judge(document, frozenset(), model)
-    text = to_text(divide(document, verdict, options).main)
+    text = to_text(Parts(document, verdict, options).main)
     return Result(page, word_f1(text, page.text), verdict.page_type)
 
 

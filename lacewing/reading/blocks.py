@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from functools import cached_property
+from typing import Literal, NamedTuple, get_args
 from zlib import crc32
 
 from selectolax.lexbor import LexborHTMLParser
@@ -22,6 +23,7 @@ Mark = tuple[Style, int, int, str]
 # The piece that stands for a line break. The HTML parser lets no NUL through, so no text has it.
 BREAK = "\0"
 
+_SEEDS = {kind: crc32(kind.encode()) for kind in get_args(Kind)}
 _LANDMARK_TAGS = frozenset({
     "main", "article", "nav", "header", "footer", "aside", "form", "dialog",
 })  # fmt: skip
@@ -35,9 +37,7 @@ _LANDMARK_ROLES = {
 class Node:
     """An element that holds blocks. `landmark` and `hidden` are inherited from its ancestors."""
 
-    __slots__ = (
-        "attributes", "end", "hidden", "index", "landmark", "name", "parent", "start", "tag",
-    )  # fmt: skip
+    __slots__ = ("attributes", "end", "hidden", "index", "landmark", "parent", "start", "tag")
 
     def __init__(
         self, tag: str, attributes: Attributes, parent: "Node | None", hidden: bool = False
@@ -50,18 +50,10 @@ class Node:
         # The nearest of `_LANDMARK_TAGS`, by tag or role.
         around = parent.landmark if parent else None
         self.landmark: str | None = tag if tag in _LANDMARK_TAGS else around
-        role = ""
         if "role" in attributes:
             role = attributes["role"] or ""
             is_note = role in ("note", "doc-footnote")
             self.landmark = around if is_note else _LANDMARK_ROLES.get(role, self.landmark)
-        # All that it is called. The 0 tells the tag `header` from the class.
-        self.name = (
-            f"0{tag} {role} {attributes.get('itemprop') or ''} {attributes.get('class') or ''}"
-            f" {attributes.get('id') or attributes.get('data-testid') or ''}"
-            if attributes
-            else "0" + tag
-        )
         # Set by `Document`: its place in `nodes`, and that it holds `blocks[start:end]`.
         self.index = -1
         self.start = self.end = 0
@@ -125,7 +117,7 @@ class Block:
     def fingerprint(self) -> int:
         """The same in every process for the same content."""
         content = (self.text or "".join(picture.url for picture in self.pictures)).encode()
-        return len(content) << 32 | crc32(content, crc32(self.kind.encode()))
+        return len(content) << 32 | crc32(content, _SEEDS[self.kind])
 
 
 @dataclass(eq=False)
@@ -150,25 +142,35 @@ class Document:
     def __post_init__(self) -> None:
         self.nodes = index_nodes(self.blocks)
 
+    @cached_property
+    def names(self) -> list[str]:
+        """All that each node is called. The 0 tells the tag `header` from the class."""
+        return [
+            f"0{node.tag} {attributes.get('role') or ''} {attributes.get('itemprop') or ''}"
+            f" {attributes.get('class') or ''}"
+            f" {attributes.get('id') or attributes.get('data-testid') or ''}"
+            if (attributes := node.attributes)
+            else "0" + node.tag
+            for node in self.nodes
+        ]
+
 
 def index_nodes(blocks: Sequence[Block]) -> list[Node]:
     """The nodes around `blocks`, each told its place and its range of them."""
     nodes: list[Node] = []
     seen: set[Node] = set()
-    entered: list[Node] = []
     for position, block in enumerate(blocks):
+        first_new = len(nodes)
         node: Node | None = block.node
         while node is not None and node not in seen:
-            entered.append(node)
-            node = node.parent
-        while entered:
-            node = entered.pop()
-            node.index = len(nodes)
-            node.start = node.end = position
-            nodes.append(node)
             seen.add(node)
+            nodes.insert(first_new, node)
+            node.start = node.end = position
+            node = node.parent
         block.node.end = position + 1
+    index = len(nodes)
     for node in reversed(nodes):
+        node.index = index = index - 1
         if (parent := node.parent) is not None and parent.end < node.end:
             parent.end = node.end
     return nodes

@@ -1,42 +1,51 @@
 """Divides a document's blocks among the formats, by the verdict on them and the user's options."""
 
 from collections import Counter
-from dataclasses import dataclass
 
 from lacewing.options.reading import ReadingOptions
 from lacewing.reading.blocks import Block, Document
 from lacewing.reading.content import Verdict
 from lacewing.reading.html.ads import find_ads
 
+# For each block: the method that leaves it out, or None.
+Methods = list[str | None]
 
-@dataclass(frozen=True)
+
 class Parts:
-    main: list[Block]
-    comments: list[Block]
-    # All that a reader sees, navigation included.
-    whole: list[Block]
-    # How many blocks each method kept out of `main`.
-    removed: dict[str, int]
+    def __init__(self, document: Document, verdict: Verdict, options: ReadingOptions) -> None:
+        self._blocks, self._included = document.blocks, document.included
+        self._ads = find_ads(document) if options.block_ads and document.body.is_html else set()
+        self._judged = self._without_ads(verdict.dropped_by)
+        # A page that is all navigation is still better returned whole than empty.
+        is_selected = options.only_main_content and None in self._judged
+        self._methods = self._judged if is_selected else self._unseen()
+        self.main = self._where(self._methods, None) if self._included is None else self._included
 
+    @property
+    def comments(self) -> list[Block]:
+        return self._where(self._judged, "comments")
 
-def divide(document: Document, verdict: Verdict, options: ReadingOptions) -> Parts:
-    blocks = document.blocks
-    blocks_ads = options.block_ads and document.body.is_html
-    ads = find_ads(blocks, document.nodes) if blocks_ads else set()
-    unseen = [
-        "block_ads" if block in ads else "hidden" if block.node.hidden else None for block in blocks
-    ]
-    judged = ["block_ads" if block in ads else method
-              for block, method in zip(blocks, verdict.dropped_by, strict=True)]  # fmt: skip
-    whole, comments = _where(blocks, unseen, None), _where(blocks, judged, "comments")
-    if document.included is not None:
-        left_out = max(0, len(blocks) - len(document.included))
-        return Parts(document.included, comments, whole, {"include_selectors": left_out})
-    # A page that is all navigation is still better returned whole than empty.
-    methods = judged if options.only_main_content and None in judged else unseen
-    removed = dict(Counter(filter(None, methods)))
-    return Parts(_where(blocks, methods, None), comments, whole, removed)
+    @property
+    def whole(self) -> list[Block]:
+        """All that a reader sees, navigation included."""
+        return self._where(self._unseen(), None)
 
+    @property
+    def removed(self) -> dict[str, int]:
+        """How many blocks each method kept out of `main`."""
+        if self._included is not None:
+            return {"include_selectors": max(0, len(self._blocks) - len(self._included))}
+        return dict(Counter(filter(None, self._methods)))
 
-def _where(blocks: list[Block], methods: list[str | None], wanted: str | None) -> list[Block]:
-    return [block for block, method in zip(blocks, methods, strict=True) if method == wanted]
+    def _unseen(self) -> Methods:
+        return self._without_ads(["hidden" if each.node.hidden else None for each in self._blocks])
+
+    def _without_ads(self, methods: Methods) -> Methods:
+        if not self._ads:
+            return methods
+        pairs = zip(self._blocks, methods, strict=True)
+        return ["block_ads" if block in self._ads else method for block, method in pairs]
+
+    def _where(self, methods: Methods, wanted: str | None) -> list[Block]:
+        pairs = zip(self._blocks, methods, strict=True)
+        return [block for block, method in pairs if method == wanted]

@@ -12,7 +12,7 @@ from lacewing.reading.content import Verdict, judge
 from lacewing.reading.formats import open_body
 from lacewing.reading.html import parse_html
 from lacewing.reading.html.selectors import apply_selectors
-from lacewing.reading.parts import divide
+from lacewing.reading.parts import Parts
 from lacewing.reading.refusals import check_page
 from lacewing.reading.source import EmptyPage, Observer, Reading, Source
 
@@ -67,8 +67,8 @@ def compose(
         observe("parse", _parse_event(document.blocks))
     verdict = _verdict(document, chrome)
     if observe:
-        observe("classify", _classify_event(verdict))
-    parts = divide(document, verdict, options)
+        observe("classify", {"page_type": verdict.page_type, **verdict.grounds()._asdict()})
+    parts = Parts(document, verdict, options)
     if observe:
         total = len(document.blocks)
         observe("select", {"kept": len(parts.main), "total": total, "methods": parts.removed})
@@ -97,13 +97,4 @@ def _parse_event(blocks: list[Block]) -> dict[str, Any]:
         "reading_order": "source",
         "reading_order_measured": False,
         "dom_order_differs": False,
-    }
-
-
-def _classify_event(verdict: Verdict) -> dict[str, Any]:
-    return {
-        "page_type": verdict.page_type,
-        "confidence": verdict.confidence,
-        "reasons": verdict.reasons,
-        "runner_up": verdict.runner_up,
     }

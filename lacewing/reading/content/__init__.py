@@ -1,6 +1,7 @@
 """Which blocks are the main content, and what type of page holds them."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from lacewing.page import PageType
 from lacewing.reading.blocks import Document
@@ -11,17 +12,23 @@ from lacewing.reading.content.selection import select
 from lacewing.reading.content.survey import survey
 
 
-@dataclass(frozen=True, kw_only=True)
-class Verdict:
+class Grounds(NamedTuple):
+    """How sure the page type is, and why."""
+
+    confidence: float = 0.0
+    reasons: Sequence[str] = ()
+    runner_up: PageType | None = None
+
+
+class Verdict(NamedTuple):
     """`scores` and `dropped_by` have an entry for each block of the document."""
 
     scores: list[float]
     # None for main content, else the method that left the block out. "comments" marks a comment.
     dropped_by: list[str | None]
     page_type: PageType = "article"
-    confidence: float = 0.0
-    reasons: list[str] = field(default_factory=list)
-    runner_up: PageType | None = None
+    # Few callers ask.
+    grounds: Callable[[], Grounds] = Grounds
 
 
 def judge(document: Document, chrome: frozenset[int], model: Model | None = None) -> Verdict:
@@ -30,11 +37,9 @@ def judge(document: Document, chrome: frozenset[int], model: Model | None = None
     kind = classify(clues_of(page), model)
     scores, kept, methods = select(page, kind, model, chrome)
     methods[kept] = None
-    return Verdict(
-        scores=scores.tolist(),
-        dropped_by=methods.tolist(),
-        page_type=kind.page_type,
-        confidence=round(kind.chance_of(kind.page_type), 3),
-        reasons=reasons_for(kind, document, page.facts, kept),
-        runner_up=kind.runner_up,
-    )
+
+    def grounds() -> Grounds:
+        reasons = reasons_for(kind, document, page.facts, kept)
+        return Grounds(round(kind.chance_of(kind.page_type), 3), reasons, kind.runner_up)
+
+    return Verdict(scores.tolist(), methods.tolist(), kind.page_type, grounds)

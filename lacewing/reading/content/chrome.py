@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -34,18 +35,21 @@ def learn_chrome(samples: Sequence[frozenset[int]]) -> frozenset[int]:
 
 def find_chrome(page: Survey, kept: Array, chrome: frozenset[int]) -> Array:
     """The kept blocks that are chrome. None are if that would be most of the page."""
-    blocks, facts, repeats = page.blocks, page.facts, kept.copy()
-    repeats[kept] = [blocks[position].fingerprint in chrome for position in kept.nonzero()[0]]
+    facts, repeats = page.facts, kept.copy()
+    is_repeat = [block.fingerprint in chrome for block in compress(page.blocks, kept.tolist())]
+    repeats[kept] = is_repeat
+    if not any(is_repeat):
+        return repeats
     # "Parameters", "Note" or "In stock" is on every page, and is part of each.
     is_label = (facts.size < _WORDS_OF_A_LABEL) & (facts.link_share < 0.5)
-    is_part = is_label | (facts.level > 0) | facts.is_data | (facts.kind == KINDS["term"])
+    is_part = is_label | facts.is_heading | facts.is_data | (facts.kind == KINDS["term"])
     found = repeats & ~(amid(kept & ~repeats) & is_part)
     for span in torn_lists(page, found):
         found[span] = False
-    headings = (kept & (facts.level > 0)).nonzero()[0]
+    headings = (kept & facts.is_heading).nonzero()[0]
     if len(headings):
         # A heading stays if any text does before the next one, and goes if all of that goes.
-        text = kept & (facts.level == 0)
+        text = kept & ~facts.is_heading
         stays, goes = (np.add.reduceat(text & which, headings) > 0 for which in (~found, found))
         found[headings] = repeats[headings] & ~stays & (found[headings] | goes)
     removed: Array = found & (facts.size[found].sum() <= facts.size[kept].sum() / 2)

@@ -1,12 +1,11 @@
 """What a page claims to be, in its address and its head."""
 
 import re
-from dataclasses import dataclass
-from itertools import pairwise
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from lacewing.reading.blocks import Document
-from lacewing.reading.content.words import Array, split_words
+from lacewing.reading.content.words import Array
 
 _SEPARATOR = re.compile(r" [-|–—·•»:] ")
 _TELLING_META = ("article:published_time", "author", "product:price:amount", "og:price:amount")
@@ -14,8 +13,7 @@ _LONGEST_CLAIM = 400
 _LONGEST_DESCRIPTION = 2000
 
 
-@dataclass(frozen=True)
-class Claims:
+class Claims(NamedTuple):
     """The hashes of the words of each claim."""
 
     address: Array
@@ -26,7 +24,8 @@ class Claims:
     description: Array
 
 
-def claims_of(document: Document) -> Claims:
+def claims_of(document: Document) -> list[str]:
+    """The text of each of `Claims`."""
     meta = document.declared.meta
     element = document.tree.css_first("title")
     title = (meta.get("og:title") or (element.text() if element else ""))[:_LONGEST_CLAIM]
@@ -40,8 +39,9 @@ def claims_of(document: Document) -> Claims:
         _SEPARATOR.split(title, 1)[0],
     ]
     claims = [text[:_LONGEST_CLAIM] for text in claims]
-    hashes = split_words([*claims, _description(document)[:_LONGEST_DESCRIPTION]]).hashes
-    return Claims(*(hashes.items[start:end] for start, end in pairwise(hashes.bounds.tolist())))
+    claims.append(_description(document)[:_LONGEST_DESCRIPTION])
+    # JSON-LD can spell a NUL.
+    return [text.replace("\0", " ") for text in claims]
 
 
 def _description(document: Document) -> str:

@@ -21,13 +21,11 @@ def comment_sections(page: Survey, kept: Array) -> Array:
     """
     outline, facts = page.outline, page.facts
     is_named = has(outline.box_roles, Role.COMMENT) & (outline.start > page.headline)
-    named_blocks: Array = has(outline.block_roles, Role.COMMENT) & _CAN_BE_SAID[facts.kind]
-    if not is_named.any() and not named_blocks.any():
-        return named_blocks
-    content = running_total(kept * facts.size * (facts.level == 0))
+    named_blocks = has(outline.block_roles, Role.COMMENT) & _CAN_BE_SAID[facts.kind]
+    content = running_total(kept * facts.size * ~facts.is_heading)
     starts = np.bincount(outline.start[is_named & ~page.titled_sections], minlength=len(kept))
     holds_comments = _opens_with_comments(page, starts + named_blocks, content)
-    is_dropped = outline.totals(kept * facts.size) < outline.totals(facts.size) / 2
+    is_dropped = outline.totals(kept * facts.size) < page.box_size / 2
     is_outside = page.in_article[page.headline] & ~page.in_article[outline.start]
     sections = is_named & (holds_comments | is_dropped | is_outside)
     sections &= content[outline.start] >= _SHORTEST_ARTICLE
@@ -51,5 +49,5 @@ def are_comments(page: Survey, sections: Array, furniture: Array) -> Array:
     """What readers wrote there, without the form to write more. A bare heading is nothing."""
     facts = page.facts
     written = sections & ~furniture & (facts.landmark != FORM) & (facts.size > 0)
-    comments: Array = written & (written & (facts.level == 0) & (facts.link_share < 1)).any()
+    comments: Array = written & (written & ~facts.is_heading & (facts.link_share < 1)).any()
     return comments

@@ -1,12 +1,11 @@
 """What is plain about each block, as arrays."""
 
-from dataclasses import dataclass
-from typing import get_args
+from typing import NamedTuple, get_args
 
 import numpy as np
 
 from lacewing.reading.blocks import Block, Kind
-from lacewing.reading.content.words import Array, Words, integers, split_words
+from lacewing.reading.content.words import Array, Words, integers
 
 KINDS = {kind: number for number, kind in enumerate(get_args(Kind))}
 _IS_DATA = np.array([kind in ("code", "table") for kind in KINDS])
@@ -20,16 +19,11 @@ _LANDMARKS = {
 }
 NO_LINK, LINK_TO_SITE, LINK_AWAY, LINK_TO_FRAGMENT = range(4)
 
-_COUNTED = (
-    "kind", "landmark", "level", "link_count", "link_target", "pictures", "nesting", "is_bold",
-    "hidden", "length", "link_chars",
-)  # fmt: skip
 _CHARACTERS_READ = 160
 _BYTES_A_WORD = 6
 
 
-@dataclass(frozen=True)
-class Facts:
+class Facts(NamedTuple):
     kind: Array
     landmark: Array
     level: Array
@@ -47,27 +41,46 @@ class Facts:
     prose: Array
     # Of its beginning.
     words: Words
+    is_heading: Array
+    is_data: Array
+    is_shown: Array
 
-    @property
-    def is_data(self) -> Array:
-        return _IS_DATA.take(self.kind)
+
+def beginnings_of(blocks: list[Block]) -> list[str]:
+    return [block.text[:_CHARACTERS_READ] for block in blocks]
 
 
-def facts_of(blocks: list[Block], url: str) -> Facts:
-    counts = dict(zip(_COUNTED, _counts(blocks, url), strict=True))
-    length, link_chars = counts["length"], counts.pop("link_chars")
-    counts["hidden"] = counts["hidden"] > 0
-    words = split_words([block.text[:_CHARACTERS_READ] for block in blocks])
+def facts_of(blocks: list[Block], words: Words, url: str) -> Facts:
+    """`words` are those of the blocks' beginnings."""
+    counts = _counts(blocks, url)
+    kind, landmark, level, links, target, pictures, nesting, bold, hidden, length, linked = counts
     divisor = np.maximum(length, 1)
     bytes_a_character = (words.characters.sizes - 1) / np.minimum(divisor, _CHARACTERS_READ)
     size = length * bytes_a_character / _BYTES_A_WORD
-    link_share = np.minimum(link_chars / divisor, 1)
-    prose = size * (1 - link_share) * np.minimum(size / 20, 1)
-    return Facts(**counts, link_share=link_share, size=size, prose=prose, words=words)
+    link_share = np.minimum(linked / divisor, 1.0)
+    return Facts(
+        kind=kind,
+        landmark=landmark,
+        level=level,
+        link_count=links,
+        link_target=target,
+        pictures=pictures,
+        nesting=nesting,
+        is_bold=bold,
+        hidden=(is_hidden := hidden.astype(bool)),
+        length=length,
+        link_share=link_share,
+        size=size,
+        prose=size * (1.0 - link_share) * np.minimum(size / 20.0, 1.0),
+        words=words,
+        is_heading=level.astype(bool),
+        is_data=_IS_DATA[kind],
+        is_shown=~is_hidden,
+    )
 
 
 def _counts(blocks: list[Block], url: str) -> Array:
-    """A row for each of `_COUNTED`, from one pass over the blocks."""
+    """A row for each thing counted, from one pass over the blocks."""
     own_site = ("/".join(url.split("/")[:3]), "/")
     own_page = (url.partition("#")[0] + "#", "#")
     values: list[int] = []

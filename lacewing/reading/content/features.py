@@ -45,7 +45,7 @@ def company_of(page: Survey) -> Company:
     return Company(
         before=np.maximum(position - 1, 0),
         after=np.minimum(position + 1, position[-1]),
-        heading=np.maximum.accumulate(position * (page.facts.level > 0)),
+        heading=np.maximum.accumulate(position * page.facts.is_heading),
         peers=outline.peers,
         boxes=np.array([outline.holder, second, outline.parent[second]]),
     )
@@ -54,7 +54,7 @@ def company_of(page: Survey) -> Company:
 def first_look(page: Survey, company: Company, leanings: Leanings, type_chances: Array) -> Array:
     facts = page.facts
     telling = as_table(
-        [facts.size, facts.link_share, facts.level > 0, leanings.text, leanings.lineage]
+        [facts.size, facts.link_share, facts.is_heading, leanings.text, leanings.lineage]
     )
     boxes = as_table(_of_boxes(page, leanings))
     peer_count = np.bincount(company.peers)[company.peers]
@@ -131,9 +131,9 @@ def _of_place(page: Survey, company: Company) -> list[Array]:
     facts, outline = page.facts, page.outline
     position = np.arange(len(facts.size))
     prose = running_total(facts.prose)
-    headings = (facts.level > 0).cumsum()
+    headings = facts.is_heading.cumsum()
     # The share of the page in the smallest box that holds both the block and the headline.
-    around = outline.around(page.headline)
+    around = page.around_headline
     begun = outline.start[around].searchsorted(position, side="right")
     unended = (-outline.end[around]).searchsorted(-position)
     shared = around[np.minimum(begun, unended) - 1]
@@ -170,7 +170,7 @@ def _of_boxes(page: Survey, leanings: Leanings) -> list[Array]:
         facts.prose + 0.01,
         facts.size * facts.link_share,
         facts.size * leanings.text,
-        facts.level > 0,
+        facts.is_heading,
         facts.kind == KINDS["figure"],
     ]
     totals = np.zeros((len(values), len(facts.size) + 1))

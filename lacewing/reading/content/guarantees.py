@@ -48,14 +48,14 @@ def exhibits(page: Survey, kept: Array) -> Array:
     is_caption = (facts.kind == KINDS["caption"]) & amid(kept)
     is_exhibit = (facts.is_data | is_caption) & (facts.link_share < _MOSTLY_LINKS)
     held = outline.totals(kept * (facts.size + 0.01))
-    found: Array = is_exhibit & outline.inside((held >= _NEARLY_ALL * held[0]).nonzero()[0][-1:])
+    found: Array = is_exhibit & outline.blocks_of((held >= _NEARLY_ALL * held[0]).nonzero()[0][-1])
     return found
 
 
 def headings_over(page: Survey, kept: Array) -> Array:
     """The page's headline, and each heading directly over kept text or over a heading that is."""
     facts, outline = page.facts, page.outline
-    texts = ((facts.size > 0) & ~facts.hidden).nonzero()[0]
+    texts = ((facts.size > 0) & facts.is_shown).nonzero()[0]
     upper, lower = texts[:-1], texts[1:]
     level = facts.level
     heads = (level[upper] > 0) & ((level[lower] == 0) | (level[lower] > level[upper]))

@@ -11,11 +11,12 @@ _SHARE_OF_A_LIST = 0.35
 
 def torn_lists(page: Survey, marked: Array) -> list[slice]:
     """The plain lists that have both marked and unmarked blocks, inner ones first."""
-    blocks, facts = page.blocks, page.facts
-    tears = (marked[:-1] != marked[1:]) & (facts.nesting[:-1] > 0) & (facts.nesting[1:] > 0)
+    blocks = page.blocks
+    tears = (marked[:-1] != marked[1:]).nonzero()[0].tolist()
     owners = {
         nest.owner
-        for position in tears.nonzero()[0].tolist()
+        for position in tears
+        if blocks[position + 1].nesting
         for nest in blocks[position].nesting
         if nest.kind == "item" and nest.owner and nest.owner.end > position + 1
     }
@@ -25,10 +26,11 @@ def torn_lists(page: Survey, marked: Array) -> list[slice]:
 
 def whole_lists(page: Survey, kept: Array) -> Array:
     facts = page.facts
-    whole, weight = kept.copy(), (facts.size + 0.1) * ~facts.hidden
+    whole = kept.copy()
     for span in torn_lists(page, kept):
-        is_kept = weight[span] @ kept[span] > _SHARE_OF_A_LIST * weight[span].sum()
-        whole[span] = is_kept & (kept[span] | ~facts.hidden[span])
+        weight = (facts.size[span] + 0.1) * facts.is_shown[span]
+        is_kept = weight @ kept[span] > _SHARE_OF_A_LIST * weight.sum()
+        whole[span] = is_kept & (kept[span] | facts.is_shown[span])
     return whole
 
 

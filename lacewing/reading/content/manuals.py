@@ -9,36 +9,40 @@ from lacewing.reading.content.words import Array
 
 _NEARLY_ALL = 0.85
 _STRAY_WORDS = 3
+_BESIDE = Role.SIDEBAR | Role.FOOTER
 
 
 def evident_manual(page: Survey) -> Array | None:
     """The widest box that the headline opens, if no margin is in it and little text outside."""
-    facts, outline = page.facts, page.outline
-    is_before, is_margin = _before_and_margins(page)
-    around = outline.around(page.headline)
-    is_foreign = is_margin | is_before & ((facts.prose > 1) | (facts.link_count > 0))
-    boxes = around[outline.totals(is_foreign & ~facts.hidden)[around] == 0]
-    if not page.has_headline or not len(boxes):
+    if not page.has_headline:
         return None
-    inside = outline.inside(boxes[:1])
-    text = facts.prose * ~is_margin * ~facts.hidden
-    return inside if text[inside].sum() >= _NEARLY_ALL * text.sum() - _STRAY_WORDS else None
+    facts, outline, around = page.facts, page.outline, page.around_headline
+    is_before, is_margin = _before_and_margins(page)
+    is_foreign = is_margin | is_before & ((facts.prose > 1.0) | (facts.link_count > 0))
+    boxes = around[outline.totals(is_foreign & facts.is_shown)[around] == 0]
+    if not len(boxes):
+        return None
+    text = outline.totals(facts.prose * (facts.is_shown > is_margin))
+    is_enough = text[boxes[0]] >= _NEARLY_ALL * text[0] - _STRAY_WORDS
+    return outline.blocks_of(boxes[0]) if is_enough else None
 
 
 def whole_manual(page: Survey, kept: Array) -> Array:
     """From the headline on, all of the smallest box that has it and nearly all that is kept."""
     outline = page.outline
     is_before, is_margin = _before_and_margins(page)
-    around = outline.around(page.headline)
+    around = page.around_headline
     held = outline.totals(kept * page.facts.size)[around]
-    return outline.inside(around[held >= _NEARLY_ALL * held[0]][-1:]) & ~is_before & ~is_margin
+    return outline.blocks_of(around[held >= _NEARLY_ALL * held[0]][-1]) & ~is_before & ~is_margin
 
 
 def _before_and_margins(page: Survey) -> tuple[Array, Array]:
     is_before = np.arange(len(page.in_main)) < page.headline
     if page.in_main[page.headline]:
         return is_before, ~page.in_main
-    is_named = has(page.outline.box_roles, Role.SIDEBAR | Role.FOOTER) & ~page.titled_sections
-    is_named[page.outline.around(page.headline)] = False
-    is_margin = (page.facts.landmark > NO_LANDMARK) | page.outline.inside(is_named)
+    is_margin = page.facts.landmark > NO_LANDMARK
+    if page.outline.has(_BESIDE):
+        is_named = has(page.outline.box_roles, _BESIDE) & ~page.titled_sections
+        is_named[page.around_headline] = False
+        is_margin |= page.outline.inside(is_named)
     return is_before, is_margin & ~page.in_article

@@ -1,35 +1,35 @@
 """The type of a page: a sum of separate kinds of evidence, so each can be given as a reason."""
 
-from dataclasses import dataclass
-from typing import get_args
+from math import log1p
+from typing import NamedTuple, get_args
 
 import numpy as np
 
 from lacewing.page import PageType
 from lacewing.reading.content.facts import ARTICLE, FORM, HEADER, KINDS, MAIN
-from lacewing.reading.content.model import Model
+from lacewing.reading.content.model import WORD_PLACES, Model
 from lacewing.reading.content.roles import as_rows
 from lacewing.reading.content.survey import Survey
 from lacewing.reading.content.words import Array
 
 PAGE_TYPES: tuple[PageType, ...] = get_args(PageType)
 _WORDS_OF_A_LABEL = 8
-_SIZES = np.array([[3], [8], [20], [50]])
+_SIZES = np.array([[3.0], [8.0], [20.0], [50.0]])
+_EACH_KIND = np.arange(len(KINDS))[:, None]
 
 
-@dataclass(frozen=True)
-class Clues:
+class Clues(NamedTuple):
     """What tells page types apart: word hashes by where they are, and measures of layout."""
 
     words: dict[str, Array]
     layout: Array
 
 
-@dataclass(frozen=True)
-class Classification:
-    # For each kind of evidence, what it adds to the log-odds of each of `PAGE_TYPES`.
-    evidence: dict[str, Array]
+class Classification(NamedTuple):
     chances: Array
+    # What the layout, and the words in each of `WORD_PLACES`, add to the log-odds of each type.
+    of_layout: Array
+    of_words: Array
 
     @property
     def page_type(self) -> PageType:
@@ -37,7 +37,7 @@ class Classification:
 
     @property
     def runner_up(self) -> PageType:
-        return PAGE_TYPES[int((-self.chances).argsort(kind="stable")[1])]
+        return PAGE_TYPES[(-self.chances).argsort(kind="stable")[1]]
 
     def chance_of(self, page_type: PageType) -> float:
         return float(self.chances[PAGE_TYPES.index(page_type)])
@@ -61,39 +61,53 @@ def _layout(page: Survey) -> Array:
     """The shares of the page's middle that blocks of each sort take, by number and by words."""
     facts, outline = page.facts, page.outline
     sorts = [
-        facts.kind == np.arange(len(KINDS))[:, None],
+        facts.kind == _EACH_KIND,
         facts.size > _SIZES,
         as_rows(outline.block_roles | outline.box_roles[outline.holder]),
         [facts.link_share, facts.landmark == MAIN, facts.landmark == ARTICLE, facts.is_bold],
         [facts.level == 2, facts.level == 3, facts.nesting > 0, page.in_title],
     ]
-    central = (facts.landmark <= FORM) * ~facts.hidden + 0.01
+    central = ((facts.landmark <= FORM) & facts.is_shown) + 0.01
     weights = np.array([central, central * (facts.prose + 0.01)], np.float32)
-    totals = weights.sum(1)
+    totals = np.add.reduce(weights, 1)
     shares = np.einsum("sb,wb->sw", np.concatenate(sorts, dtype=np.float32), weights) / totals
     # Running text in one place is an article's; spread over many boxes it is a service's.
     prose = np.bincount(outline.holder, weights[1]) / totals[1]
-    twins = outline.twins
-    is_card = (np.bincount(twins)[twins] > 3) & (outline.totals(facts.link_count) > 0)
+    spread = [prose[prose.argmax()], prose.dot(prose), _share_in_cards(page, central) ** 0.5]
+    amounts = [min(log1p(total), 9) / 3 for total in totals.tolist()]
+    return np.concatenate([np.sqrt(shares.ravel()), amounts + spread])
+
+
+def _share_in_cards(page: Survey, central: Array) -> float:
+    """Of the page's middle, the most that is in boxes which are alike and have links."""
+    facts, outline = page.facts, page.outline
+    is_card = np.bincount(outline.twins)[outline.twins] > 3
+    if not np.count_nonzero(is_card):
+        return 0.0
+    is_card &= outline.totals(facts.link_count) > 0
     size = outline.totals(facts.size * central)
-    cards = np.bincount(twins, size * is_card).max() / (size[0] + 1)
-    spread = [prose.max(), (prose**2).sum(), cards**0.5]
-    return np.concatenate([np.sqrt(shares.ravel()), np.log1p(totals).clip(0, 9) / 3, spread])
+    return float(np.bincount(outline.twins, size * is_card).max() / (size[0] + 1))
 
 
-def distinct_rows(rows: Array) -> tuple[Array, float]:
-    """The known words once each, and a weight that gives long and short texts an equal say."""
-    is_there = np.zeros(int(rows.max(initial=0)) + 1, bool)
-    is_there.put(rows, True)
-    known = is_there[1:].nonzero()[0] + 1
-    return known, (len(known) + 3) ** -0.5
+def say_of(distinct_words: Array) -> Array:
+    """The weight of each word of a text, which gives long and short texts an equal say."""
+    return (distinct_words + 3.0) ** -0.5
 
 
 def classify(clues: Clues, model: Model) -> Classification:
-    evidence = {"layout": clues.layout @ model.arrays["type.layout"] + model.arrays["type.bias"]}
-    for place, hashes in clues.words.items():
-        rows, weight = distinct_rows(model.rows(f"type.{place}", hashes))
-        evidence[place] = model.arrays[f"type.{place}"].take(rows, axis=0).sum(0) * weight
-    odds = np.sum(list(evidence.values()), axis=0)
-    chances = np.exp(odds - odds.max())
-    return Classification(evidence, (chances / chances.sum()).astype(np.float32))
+    weights, first_rows = model.type_words
+    # A word counts once. A table's first row is all zeros, and keeps its sum from being empty.
+    is_there = np.zeros(len(weights), bool)
+    is_there[first_rows[:-1]] = True
+    for place, first in zip(WORD_PLACES, first_rows.tolist(), strict=False):
+        is_there[first:].put(model.rows(f"type.{place}", clues.words[place]), True)
+    rows = is_there.nonzero()[0]
+    bounds = rows.searchsorted(first_rows)
+    of_words = np.add.reduceat(weights.take(rows, axis=0), bounds[:-1])
+    of_words *= say_of(bounds[1:] - bounds[:-1] - 1)[:, None]
+    of_layout = clues.layout.dot(model.arrays["type.layout"]) + model.arrays["type.bias"]
+    odds = of_layout + np.add.reduce(of_words)
+    chances = np.exp(odds - odds[odds.argmax()])
+    return Classification(
+        (chances / np.add.reduce(chances)).astype(np.float32), of_layout, of_words
+    )

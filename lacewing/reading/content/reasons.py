@@ -6,6 +6,7 @@ import numpy as np
 
 from lacewing.reading.blocks import Document
 from lacewing.reading.content.facts import KINDS, Facts
+from lacewing.reading.content.model import WORD_PLACES
 from lacewing.reading.content.page_type import Classification
 from lacewing.reading.content.words import Array
 
@@ -26,7 +27,8 @@ def reasons_for(kind: Classification, document: Document, facts: Facts, kept: Ar
         "labels": "its headings and labels are usual for the type",
         "layout": _layout(facts, kept),
     }
-    support = {place: odds[winner] for place, odds in kind.evidence.items() if sayings[place]}
+    evidence = {"layout": kind.of_layout, **dict(zip(WORD_PLACES, kind.of_words, strict=True))}
+    support = {place: odds[winner] for place, odds in evidence.items() if sayings[place]}
     best, *others = sorted(support, key=support.__getitem__, reverse=True)
     return [sayings[best], *(sayings[place] for place in others if support[place] > _WORTH_SAYING)]
 

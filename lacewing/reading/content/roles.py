@@ -100,7 +100,7 @@ def union(roles: Array, owners: Array, count: int) -> Array:
 
 
 def has(roles: Array, wanted: Role) -> Array:
-    return roles & int(wanted) > 0
+    return (roles & wanted.value).astype(bool)
 
 
 def as_rows(roles: Array) -> Array:

@@ -13,6 +13,7 @@ from lacewing.reading.content.manuals import evident_manual, whole_manual
 from lacewing.reading.content.model import Model
 from lacewing.reading.content.page_type import Classification
 from lacewing.reading.content.products import product_essentials
+from lacewing.reading.content.roles import Role
 from lacewing.reading.content.scoring import score_blocks
 from lacewing.reading.content.survey import Survey
 from lacewing.reading.content.words import Array
@@ -55,16 +56,17 @@ def select(page: Survey, kind: Classification, model: Model, chrome: frozenset[i
     methods[furniture] = "landmarks"
     methods[page.facts.hidden] = "hidden"
     # Replies stay in the main content if the page may be a thread.
-    if kind.chance_of("forum") < _POSSIBLY and (sections := comment_sections(page, kept)).any():
+    if page.outline.has(Role.COMMENT) and kind.chance_of("forum") < _POSSIBLY:
+        sections = comment_sections(page, kept)
         methods[are_comments(page, sections, furniture)] = "comments"
         kept &= ~sections
     if chrome:
         repeated = find_chrome(page, kept, chrome)
         methods[repeated] = "site_chrome"
         kept &= ~repeated
-    if not page.facts.size[kept].any():
+    if not np.count_nonzero(page.facts.size[kept]):
         # A page of nothing but navigation is better returned whole than empty.
-        kept |= ~page.facts.hidden & (page.facts.size > 0)
+        kept |= page.facts.is_shown & (page.facts.size > 0)
     return Selection(scores, kept, methods)
 
 
@@ -76,7 +78,7 @@ def _evident_bounds(page: Survey, kind: Classification) -> Array | None:
         return manual
     if (
         page.outline.look_count <= _MOST_LOOKS_OF_A_PLAIN_PAGE
-        or page.facts.size.sum() <= _MOST_WORDS_OF_A_SHORT_PAGE
+        or page.box_size[0] <= _MOST_WORDS_OF_A_SHORT_PAGE
         or len(page.blocks) > _MOST_BLOCKS_TO_SCORE
     ):
         inside = ~find_margins(page)
@@ -90,7 +92,7 @@ def _likely(page: Survey, scores: Array) -> Array:
 
     So the less sure the model is of a page, the more it keeps.
     """
-    chance = scores * ~page.facts.hidden
+    chance = scores * page.facts.is_shown
     order = (-chance).argsort()
     size = page.facts.size[order]
     content = (chance[order] * size).cumsum()

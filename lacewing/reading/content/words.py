@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,7 +23,7 @@ def _class_of(byte: int) -> int:
         return LOWER
     if character.isalnum():
         return UPPER if character.isupper() else DIGIT
-    marks = {".!?": STOP, ",;": COMMA, ":": COLON, "$%": MONEY, " \t\r\n": SPACE, "|/>": DIVIDER}
+    marks = {".!?": STOP, ",;": COMMA, ":": COLON, "$%": MONEY, " \t\r\n\0": SPACE, "|/>": DIVIDER}
     return next((kind for members, kind in marks.items() if character in members), OTHER)
 
 
@@ -31,14 +32,24 @@ _CLASSES = bytes(map(_class_of, range(256)))
 _FOLDED = bytes(range(256)).lower().translate(bytes.maketrans(b"123456789", b"000000000"))
 _PREFIXES = np.array([(1 << 8 * length) - 1 for length in range(9)], np.uint64)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
+_UNUSED_BITS = np.uint64(64 - HASH_BITS)
+_IN_WORD = bytes(LOWER <= kind <= DIGIT for kind in _CLASSES)
 
 
-class Bags:
+class Bags(NamedTuple):
     """Lists of numbers, end to end: list `i` is `items[bounds[i]:bounds[i + 1]]`."""
 
-    def __init__(self, items: Array, bounds: Array) -> None:
-        self.items, self.bounds = items, bounds
-        self.sizes = bounds[1:] - bounds[:-1]
+    items: Array
+    bounds: Array
+    sizes: Array
+
+    def part(self, first: int, end: int) -> "Bags":
+        bounds = self.bounds[first : end + 1]
+        items = self.items[bounds[0] : bounds[-1]]
+        return Bags(items, bounds - bounds[0] if first else bounds, self.sizes[first:end])
+
+    def lists_from(self, first: int) -> list[Array]:
+        return [self.items[start:end] for start, end in pairwise(self.bounds[first:].tolist())]
 
     @property
     def owners(self) -> Array:
@@ -60,6 +71,10 @@ class Words(NamedTuple):
     lengths: Array
     characters: Bags
 
+    def first(self, count: int) -> "Words":
+        hashes = self.hashes.part(0, count)
+        return Words(hashes, self.lengths[: len(hashes.items)], self.characters.part(0, count))
+
 
 def integers(values: list[int]) -> Array:
     """A read-only array. NumPy's own conversions take twice as long."""
@@ -70,12 +85,12 @@ def running_total(values: Array) -> Array:
     """The sum of `values[:i]` for each `i`, up to and including their number."""
     total = np.zeros(len(values) + 1)
     total[1:] = values
-    return total.cumsum(out=total)
+    return np.add.accumulate(total, out=total)
 
 
 def slots_of(keys: Array) -> Array:
     """A small number for each key, to count them by. Few keys of one page share theirs."""
-    return keys.astype(np.intp, copy=False) & (1 << _SLOT_BITS) - 1
+    return keys & (1 << _SLOT_BITS) - 1
 
 
 def is_among(hashes: Array, others: Array) -> Array:
@@ -92,16 +107,22 @@ def word_pairs(hashes: Array) -> Array:
 
 
 def split_words(strings: Sequence[str]) -> Words:
-    """Split at anything but letters and digits, and within camelCase. Eight bytes name a word."""
-    encoded = [string.encode("utf-8", "replace") for string in strings]
-    joined = b" ".join([b"", *encoded, b" " * 8])
-    bounds = (np.fromiter(map(len, [b"", *encoded]), np.intp, len(encoded) + 1) + 1).cumsum() - 1
+    """Split at anything but letters and digits, and within camelCase. Eight bytes name a word.
+
+    No string may have a NUL, as none from the HTML parser has. A call costs as much as 300 words.
+    """
+    joined = "\0".join(["", *strings, " " * 8]).encode("utf-8", "replace")
+    bounds = (np.frombuffer(joined, np.uint8) == 0).nonzero()[0]
     classes = np.frombuffer(joined.translate(_CLASSES), np.uint8)
-    in_word = (classes >= LOWER) & (classes <= DIGIT)
+    in_word = np.frombuffer(joined.translate(_IN_WORD), bool)
     hump = (classes[:-1] == LOWER) & (classes[1:] == UPPER)
     starts = ((in_word[1:] > in_word[:-1]) | hump).nonzero()[0]
     lengths = ((in_word[1:] < in_word[:-1]) | hump).nonzero()[0] - starts
     eights = np.ndarray(len(joined) - 8, "<u8", joined.translate(_FOLDED), 1, (1,))
     prefixes = eights[starts] & _PREFIXES.take(lengths, mode="clip")
-    hashes = (prefixes * _MIXER >> np.uint64(64 - HASH_BITS)).astype(np.intp)
-    return Words(Bags(hashes, starts.searchsorted(bounds)), lengths, Bags(classes[1:-8], bounds))
+    hashes = (prefixes * _MIXER >> _UNUSED_BITS).view(np.intp)
+    return Words(_bags(hashes, starts.searchsorted(bounds)), lengths, _bags(classes[1:-8], bounds))
+
+
+def _bags(items: Array, bounds: Array) -> Bags:
+    return Bags(items, bounds, bounds[1:] - bounds[:-1])

@@ -95,7 +95,7 @@ def find_links(elements: list[LexborNode], resolver: Resolver) -> dict[str, str]
 
 
 def _link_text(link: LexborNode, attributes: Attributes) -> str:
-    if "href" in attributes and (words := link.text().split()):
+    if "href" in attributes and (words := link.text_lexbor().split()):
         return " ".join(words)
     label = attributes.get("aria-label") or attributes.get("title") or attributes.get("alt")
     if not label and (image := link.css_first("img[alt]")):

@@ -2,9 +2,9 @@
 
 import re
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, compress
 
-from lacewing.reading.blocks import Block, Node
+from lacewing.reading.blocks import Block, Document
 
 _AD = re.compile(
     r"(?:\w+[-_]+)?(?:ads?|adverts?|advertisements?)"
@@ -34,12 +34,14 @@ _MAX_BANNER_SHARE = 0.5
 _SHORT_BANNER_CHARS = 1000
 
 
-def find_ads(blocks: list[Block], nodes: list[Node]) -> set[Block]:
-    """The blocks that are in an ad or a cookie banner. `nodes` index `blocks`."""
+def find_ads(document: Document) -> set[Block]:
+    """The blocks that are in an ad or a cookie banner."""
     ads: set[Block] = set()
+    if not (telling := _telling(list(set(document.names)))):
+        return ads
+    blocks = document.blocks
     chars_before: list[int] = []
-    telling = _telling(list({node.name for node in nodes}))
-    for node in [node for node in nodes if node.name in telling]:
+    for node in compress(document.nodes, map(telling.__contains__, document.names)):
         kind = _kind_of(node.attributes.get("class") or "")
         # A section's id is made from its heading, which may well be about ads or cookies.
         if not kind and node.tag in ("div", "aside", "ins", "dialog"):
@@ -62,12 +64,14 @@ def _running_chars(blocks: list[Block]) -> list[int]:
 
 def _telling(names: list[str]) -> set[str]:
     """The names that are worth matching. The parser leaves no NUL in any."""
-    spaced = "\0".join(names).lower().replace("-", " ").replace("_", " ").split("\0")
-    return {
-        name
-        for name, words in zip(names, spaced, strict=False)
-        if "cookie" in words or "consent" in words or not _TELLING_WORDS.isdisjoint(words.split())
-    }
+    spaced = "\0".join(names).lower().replace("-", " ").replace("_", " ")
+    if not _tells(spaced.replace("\0", " ")):
+        return set()
+    return set(compress(names, map(_tells, spaced.split("\0"))))
+
+
+def _tells(words: str) -> bool:
+    return "cookie" in words or "consent" in words or not _TELLING_WORDS.isdisjoint(words.split())
 
 
 @lru_cache(maxsize=1024)

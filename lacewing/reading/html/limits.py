@@ -27,7 +27,8 @@ _HARMLESS_TAGS_IF_STYLED = 3_000
 _HARMLESS_STYLES = 100
 
 _STYLES = ("b", "big", "code", "em", "font", "i", "s", "small", "strike", "strong", "tt", "u")
-_STYLE_TAG = re.compile(rf"<(?=[bcefistu])(?:{'|'.join(_STYLES)})\s[^<>]*+", re.I | re.A)
+# The look ahead only passes over <span> and most others sooner.
+_STYLE_TAG = re.compile(rf"<(?=[bcefistu][^p])(?:{'|'.join(_STYLES)})\s[^>]*+", re.I | re.A)
 # Spelled out, since a set with `\s` in it is matched at half the speed.
 _SPACE = r" \t-\r"
 _ATTRIBUTE = (

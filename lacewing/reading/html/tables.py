@@ -11,6 +11,7 @@ _MAX_CELL_BLOCKS = {False: 8, True: 60}
 _MAX_CELL_CHARS = {False: 1200, True: 6000}
 # Spreading out spans and padding short rows may make a table at most this many times larger.
 _MAX_GROWTH = 50
+_CHARS_A_SLOT = 20
 
 Cell = list[Block]
 
@@ -57,14 +58,15 @@ class TableDraft:
         if is_for_layout or not _holds_data(rows, blocks, header_rows > 0):
             return
         cells = [[_shown_in(slot, blocks) for slot in row] for row in rows]
-        spread = _spread(rows, cells)
+        text = "\n".join(["\t".join(map(cell_text, row)) for row in cells if any(row)])
+        spread = _spread(rows, cells, len(text))
         if not spread or (len(spread[0]) < 2 and not header_rows):
             return
         if not header_rows and len(rows) > 1 and _is_bold(cells[0]) and not _is_bold(cells[1]):
             header_rows = 1
         outside = [blocks[position] for position in self._outside] + blocks[self._cells_end :]
         caption = " ".join(block.text for block in outside) or None
-        table = _table_block(self._node, nesting, cells, Grid(spread, header_rows, caption))
+        table = _table_block(self._node, nesting, cells, text, Grid(spread, header_rows, caption))
         blocks[self._start :] = [*outside, table]
 
 
@@ -123,53 +125,51 @@ def _is_bold(row: list[Cell]) -> bool:
     )
 
 
-def _spread(rows: list[list[_Slot]], cells: list[list[Cell]]) -> list[list[Cell]] | None:
+def _spread(
+    rows: list[list[_Slot]], cells: list[list[Cell]], chars: int
+) -> list[list[Cell]] | None:
     """Each cell in every slot that it spans, or None if that would swell the table."""
-    widest = max(map(len, rows))
-    budget = _MAX_GROWTH * sum(_weight(cell) for row in cells for cell in row)
+    most_across = max(_MAX_GROWTH // 2, *map(len, rows))
+    # Each cell has its own slot already.
+    budget = (_MAX_GROWTH - 1) * (sum(map(len, rows)) + chars // _CHARS_A_SLOT)
     placed: list[dict[int, Cell]] = [{} for _ in rows]
     filled_columns = set()
     for y, row in enumerate(rows):
-        x = 0
-        for slot, cell in zip(row, cells[y], strict=True):
-            while x in placed[y]:
+        x, taken = 0, placed[y]
+        for (node, _, _), cell in zip(row, cells[y], strict=True):
+            while x in taken:
                 x += 1
             if cell:
                 filled_columns.add(x)
-            across, down = _spans(slot.node, max(widest, _MAX_GROWTH // 2), len(rows) - y)
-            budget -= across * down * _weight(cell)
+            taken[x] = cell
+            if "colspan" not in node.attributes and "rowspan" not in node.attributes:
+                continue
+            across, down = _spans(node, most_across, len(rows) - y)
+            budget -= (across * down - 1) * (1 + len(cell_text(cell)) // _CHARS_A_SLOT)
             if budget < 0:
                 return None
             for line in placed[y : y + down]:
                 for column in range(x, x + across):
                     line.setdefault(column, cell)
-            x += across
     if not filled_columns or len(filled_columns) * len(rows) > budget:
         return None
     columns = sorted(filled_columns)
     return [[line.get(x, []) for x in columns] for line in placed]
 
 
-def _weight(cell: Cell) -> int:
-    return 1 + sum([len(block.text) for block in cell]) // 20
-
-
 def _spans(cell: Node, most_across: int, rows_left: int) -> tuple[int, int]:
-    if "colspan" not in cell.attributes and "rowspan" not in cell.attributes:
-        return 1, 1
     across = whole_number(cell.attributes.get("colspan"), 1) or 1
     down = whole_number(cell.attributes.get("rowspan"), 1) or rows_left
     return min(across, most_across), min(down, rows_left)
 
 
 def _table_block(
-    node: Node, nesting: tuple[Nest, ...], cells: list[list[Cell]], grid: Grid
+    node: Node, nesting: tuple[Nest, ...], cells: list[list[Cell]], text: str, grid: Grid
 ) -> Block:
     inside = [block for row in cells for cell in row for block in cell]
-    lines = ("\t".join(map(cell_text, row)) for row in cells if any(row))
     return Block(
         "table",
-        "\n".join(lines),
+        text,
         node,
         nesting,
         pictures=[picture for block in inside for picture in block.pictures],

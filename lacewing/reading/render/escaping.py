@@ -20,16 +20,14 @@ _HAZARDS = {
     "]": r"\](?=\x01*\()",
     "[": r"\[(?=\x01*\^)",
 }
-_ANY_HAZARD = re.compile(r"[\\`*_~<&\[\]]")
 # These mean nothing without a partner: another of their own, or a marker of these styles.
 _PAIRED = {"*": ("strong", "em"), "~": ("del",), "_": ()}
 _BRACKET = re.compile(r"\\.|[\[\]]", re.S)
 _LINE_START = re.compile(
-    r"^(?:(?=#{1,6}(?: |$)|>|[-+*](?: |$)|~~~|[|: ]*+[-=_*][-=_*|: ]*+$|"
-    r"\[(?!\^)(?:[^\]\\]|\\.){0,999}+\]:)"
-    r"|[0-9]{1,9}(?=[.)](?: |$)))",
-    re.M,
-)
+    r"(?=#{1,6}(?: |$)|>|[-+*](?: |$)|~~~|[|: ]*+[-=_*][-=_*|: ]*+$|"
+    r"\[(?!\^)(?:[^\]\\]++|\\.)*+\]:)"
+    r"|[0-9]{1,9}(?=[.)](?: |$))"
+).match
 _RISKY_FIRST = frozenset("#>-+*~=_|:[0123456789")
 _URL_ESCAPES = {ord(char): f"%{ord(char):02X}" for char in ' \t\n\r()<>\\`"|'}
 _NEEDS_URL_ESCAPES = re.compile(r"[\s()<>\\`\"|;]")
@@ -38,7 +36,7 @@ _TEX_HAZARD = re.compile(r"<(?=\S)|\](?=[(:])")
 
 
 def escape_text(text: str, *, in_brackets: bool = False) -> str:
-    if not _ANY_HAZARD.search(text):
+    if not _has_hazard(text):
         return text
     return _escape_brackets(_escape(text, None)) if in_brackets else _escape(text, set())
 
@@ -46,13 +44,13 @@ def escape_text(text: str, *, in_brackets: bool = False) -> str:
 def escape_pieces(block: Block) -> list[str]:
     """The block's pieces, escaped, but for those of code and math."""
     pieces = list(block.pieces)
-    if not _ANY_HAZARD.search(block.text):
+    if not _has_hazard(block.text):
         return pieces
     for style, start, end, _ in block.marks:
         if style in ("code", "math", "footnote"):
             pieces[start:end] = "0" * (end - start)
     joined = _SEAM.join(pieces)
-    if not _ANY_HAZARD.search(joined):
+    if not _has_hazard(joined):
         return pieces
     pieces = _escape(joined, {mark[0] for mark in block.marks}).split(_SEAM)
     if "[" in joined or "]" in joined:
@@ -60,6 +58,14 @@ def escape_pieces(block: Block) -> list[str]:
             if style == "link":
                 pieces[start:end] = map(_escape_brackets, pieces[start:end])
     return pieces
+
+
+def _has_hazard(text: str) -> bool:
+    # Four times as fast as a pattern of them.
+    return (
+        "_" in text or "*" in text or "[" in text or "]" in text or "<" in text or "&" in text
+        or "\\" in text or "`" in text or "~" in text
+    )  # fmt: skip
 
 
 def _escape(text: str, styles: set[str] | None) -> str:
@@ -91,11 +97,11 @@ def _escape_brackets(escaped: str) -> str:
     return _BRACKET.sub(lambda match: match[0] if match[0][1:] else "\\" + match[0], escaped)
 
 
-def escape_line_starts(markdown: str) -> str:
-    """Stop a paragraph's lines from opening a heading, list, quotation, rule or definition."""
-    if markdown[:1] in _RISKY_FIRST or "\n" in markdown:
-        return _LINE_START.sub(r"\g<0>\\", markdown)
-    return markdown
+def escape_line_start(line: str) -> str:
+    """Stop a paragraph's line from opening a heading, list, quotation, rule or definition."""
+    if line[:1] in _RISKY_FIRST and (number := _LINE_START(line)):
+        return f"{number[0]}\\{line[number.end() :]}"
+    return line
 
 
 def escape_url(url: str) -> str:

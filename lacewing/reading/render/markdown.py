@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 
 from lacewing.reading.blocks import Block, Grid, Nest
-from lacewing.reading.render.escaping import escape_line_starts, escape_tex
+from lacewing.reading.render.escaping import escape_line_start, escape_tex
 from lacewing.reading.render.inline import code_span, inline_markdown, longest_backtick_run
+
+_INDENTS = {"quote": "> ", "footnote": "    "}
 
 
 def to_markdown(blocks: Iterable[Block]) -> str:
@@ -12,14 +14,23 @@ def to_markdown(blocks: Iterable[Block]) -> str:
     previous: tuple[Nest, ...] = ()
     # Whether the block before was the first of its list item.
     began_item = False
+    # What begins a line at each depth of `previous`.
+    indents = [""]
     for block in blocks:
         markdown = block_markdown(block)
         nesting = block.nesting
         if nesting:
             shared = shared_depth(previous, nesting)
+            del indents[shared + 1 :]
+            opening = indent = indents[shared]
             is_tight = began_item and _follows_on(previous, nesting, shared)
-            gap = "\n" if is_tight else f"\n{_indents(nesting[:shared]).rstrip()}\n"
-            parts += gap, _nested(markdown, nesting, shared)
+            gap = "\n" if is_tight else f"\n{indent.rstrip()}\n"
+            for nest in nesting[shared:]:
+                marker = _marker(nest)
+                opening += marker
+                indent += " " * len(marker) if nest.kind == "item" else _INDENTS[nest.kind]
+                indents.append(indent)
+            parts += gap, opening, _indented(markdown, indent) if "\n" in markdown else markdown
             began_item = shared < len(nesting) and block.kind != "table"
         else:
             parts += "\n\n", markdown
@@ -45,12 +56,13 @@ def block_markdown(block: Block) -> str:
         return f"$$\n{escape_tex(block.text)}\n$$"
     if kind == "rule":
         return "***" if block.nesting else "---"
-    return escape_line_starts(_line(block)).replace("\n", "  \n")
+    text = _term(block) if kind == "term" else inline_markdown(block)
+    if "\n" in text:
+        return "  \n".join(map(escape_line_start, text.split("\n")))
+    return escape_line_start(text)
 
 
-def _line(block: Block) -> str:
-    if block.kind != "term":
-        return inline_markdown(block)
+def _term(block: Block) -> str:
     term = inline_markdown(block, bold=True)
     stands_out = term.startswith(("`", "*", "[`")) or term.endswith("*")
     return term if stands_out else f"**{term}**"
@@ -58,28 +70,16 @@ def _line(block: Block) -> str:
 
 def shared_depth(previous: tuple[Nest, ...], nesting: tuple[Nest, ...]) -> int:
     """How many list items and quotations two blocks are in together."""
-    depth = 0
-    for before, now in zip(previous, nesting, strict=False):
-        if before is not now:
-            break
-        depth += 1
+    depth = min(len(previous), len(nesting))
+    while previous[:depth] != nesting[:depth]:
+        depth -= 1
     return depth
-
-
-def _indent(nest: Nest) -> str:
-    if nest.kind == "item":
-        return " " * (len(nest.label) + 2) if nest.label else "  "
-    return "> " if nest.kind == "quote" else "    "
 
 
 def _marker(nest: Nest) -> str:
     if nest.kind == "item":
         return f"{nest.label}. " if nest.label else "- "
     return "> " if nest.kind == "quote" else f"[^{nest.label}]: "
-
-
-def _indents(nesting: tuple[Nest, ...]) -> str:
-    return "".join(map(_indent, nesting)) if nesting else ""
 
 
 def _follows_on(previous: tuple[Nest, ...], nesting: tuple[Nest, ...], shared: int) -> bool:
@@ -92,15 +92,11 @@ def _follows_on(previous: tuple[Nest, ...], nesting: tuple[Nest, ...], shared: i
     return shared > 0 and nesting[shared - 1].kind == "item" and opened.label in ("", "1")
 
 
-def _nested(markdown: str, nesting: tuple[Nest, ...], shared: int) -> str:
-    first = _indents(nesting[:shared]) + "".join(map(_marker, nesting[shared:]))
-    if "\n" not in markdown:
-        return first + markdown
-    indent = _indents(nesting)
+def _indented(markdown: str, indent: str) -> str:
+    """With the indent before each line but the first."""
     head, *lines = markdown.split("\n")
-    return "\n".join(
-        [first + head, *(indent + line if line else indent.rstrip() for line in lines)]
-    )
+    blank = indent.rstrip()
+    return "\n".join([head] + [indent + line if line else blank for line in lines])
 
 
 def _table(grid: Grid, depth: int) -> str:
