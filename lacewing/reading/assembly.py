@@ -11,6 +11,7 @@ from lacewing.reading.content import Verdict
 from lacewing.reading.extras import FoundImage, extract_fields, rank_images, redact_page, summarize
 from lacewing.reading.html.roles import whole_number
 from lacewing.reading.metadata import read_metadata, read_structured_data
+from lacewing.reading.metadata.edges import lines_at_edges
 from lacewing.reading.parts import Parts
 from lacewing.reading.render.html import to_html
 from lacewing.reading.render.markdown import to_markdown
@@ -27,7 +28,8 @@ def assemble(document: Document, verdict: Verdict, parts: Parts, options: Readin
     narrowed = options.include_selectors or options.exclude_selectors
     verbatim = None if narrowed else document.body.verbatim
     markdown = verbatim or to_markdown(parts.main)
-    metadata = read_metadata(document.tree, document.declared, document.base_url)
+    edges = lines_at_edges(document.blocks, parts.main, verdict.page_type)
+    metadata = read_metadata(document.tree, document.declared, document.base_url, edges)
     warnings = [*document.body.warnings, *document.warnings]
     forms: dict[str, Callable[[], object]] = {
         "markdown": lambda: markdown,

@@ -77,6 +77,8 @@ def test_title(title, body, expected):
         ("<p>By <a>Harbour Desk</a></p><p>5 March 2024</p>", "Harbour Desk", "2024-03-05", None),
         ("<p class=post-author>Harbour Desk</p>", "Harbour Desk", None, None),
         ("<p>Updated <time datetime=2024-03-07>Thursday</time></p>", None, None, "2024-03-07"),
+        ("<p>5 March 2024 (updated 7 March 2024)</p>", None, "2024-03-05", "2024-03-07"),
+        ("<dl><dt>Joined<dd>4 May 2011</dl><p>5 March 2024</p>", None, "2024-03-05", None),
         ("<p>By default, nothing happens.</p><p class=authorized>Dealer</p>", None, None, None),
         (
             f"{PROSE * 4}<div class=comment><b class=author>Guest</b><time>2020-01-02</time></div>",
@@ -87,6 +89,36 @@ def test_title(title, body, expected):
 def test_byline(body, author, published, modified):
     found = about(body=f"<h1>Tides</h1>{body}")
     assert (found.author, found.published, found.modified) == (author, published, modified)
+
+
+def test_dates_under_a_sites_own_names():
+    names = {
+        "publisher": "2001-01-01",
+        "w-published-date": "2024-03-05",
+        "Last-Updated": "20240307",
+    }
+    found = about("".join(f'<meta name="{name}" content="{day}">' for name, day in names.items()))
+    assert (found.published, found.modified) == ("2024-03-05", "2024-03-07")
+
+
+@pytest.mark.parametrize(
+    ("shown", "published"),
+    [("1 May 2020", "2020-05-01"), ("4 March 2024", "2024-03-05T01:00:00Z")],
+)
+def test_an_earlier_byline_beats_the_day_that_the_site_was_built(shown, published):
+    built = dict.fromkeys(["datePublished", "dateModified"], "2024-03-05T01:00:00Z")
+    assert about(json_ld(built), f"<h1>Tides</h1><p>{shown}</p>").published == published
+
+
+@pytest.mark.parametrize(
+    ("ending", "published"),
+    [("<p>Posted on 5 March 2024</p>", "2024-03-05"), ("<li><a href=/b>B</a> 5 March 2024", None)],
+)
+def test_a_date_at_the_end_of_an_article(ending, published):
+    head = json_ld({"@type": "BlogPosting", "headline": "Tides"})
+    body = f"<article><h1>Tides</h1>{PROSE * 20}{ending}</article>"
+    page = read(html(body, head), "https://example.com/blog/why-the-sea-moves")
+    assert (page.page_type, page.metadata.published) == ("article", published)
 
 
 @pytest.mark.parametrize(
@@ -101,6 +133,7 @@ def test_byline(body, author, published, modified):
         ("5 de marzo de 2024", "2024-03-05"),
         ("2024年3月5日", "2024-03-05"),
         ("25/03/2024", "2024-03-25"),
+        ("03-25-2024", "2024-03-25"),
         ("05/03/2024", None),
         ("2024-02-30", None),
         ("0001-01-01T00:00:00Z", None),

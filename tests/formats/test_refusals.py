@@ -144,6 +144,46 @@ def test_an_honest_page_is_read(name):
     assert problem_of(HONEST[name], status=200) is None
 
 
+PIECE = "<h1>Access denied</h1><p>A short film. Try again later.</p>"
+HEADLINE = '<script type="application/ld+json">{"headline": "Access Denied"}</script>'
+DATED = '<meta property="article:published_time" content="2024-03-05">'
+
+
+@pytest.mark.parametrize(
+    ("page", "url"),
+    [
+        (html(PIECE), "https://example.com/films/Access_Denied_(2019)"),
+        (html(PIECE, HEADLINE), URL),
+        (html(PIECE, f'{DATED}<meta property="og:title" content="Access denied">'), URL),
+        (html(f"<article>{PIECE}<time>5 March 2024</time></article>"), URL),
+    ],
+)
+def test_a_piece_named_like_a_wall_is_read_unless_it_came_in_place_of_another(page, url):
+    assert problem_of(page, url=url, status=200) is None
+    assert problem_of(page, url=url, requested_url=f"{URL}?other").code is Code.BLOCKED
+    assert problem_of(page, url=url, status=503).code is Code.BLOCKED
+
+
+def test_a_wall_is_not_saved_by_its_address_or_the_template_around_it():
+    assert problem_of(html(PIECE, DATED)).code is Code.BLOCKED
+    assert problem_of(WALLS["captcha"], url="https://example.com/bot-check").code is Code.BLOCKED
+
+
+@pytest.mark.parametrize(
+    ("vendor", "markup"),
+    [
+        ("Cloudflare", "<form action='/?__cf_chl_f_tk=1'></form>"),
+        ("Cloudflare", "<div class='a cf-browser-verification'></div>"),
+        ("Cloudflare", "<h1 data-translate=block_headline></h1>"),
+        ("Google", "<form id=captcha-form action=index></form>"),
+        ("SiteGround", "<meta http-equiv=refresh content='0;/.well-known/sgcaptcha/?r=1'>"),
+        ("Fastly", "<script src='/_fs-ch-1T/script.js?reload=true'></script>"),
+    ],
+)
+def test_a_wall_is_named_after_its_vendor(vendor, markup):
+    assert f"({vendor})" in problem_of(html(f"{markup}{PROSE}")).detail
+
+
 def test_a_heading_is_all_there_is_once_scripts_have_run():
     assert problem_of(SHELLS["heading"], strategy="dynamic") is None
     assert "wait_for" in problem_of(SHELLS["loading"], strategy="dynamic").hint

@@ -22,6 +22,6 @@ def parse_html(source: Source, body: Body, options: ReadingOptions) -> Document:
     blocks = walk(tree.root, resolver, options)
     check_block_count(len(blocks))
     links = find_links(sought["a"], resolver)
-    document = Document(source, body, blocks, tree, read_declared(tree, sought), base_url, links)
+    document = Document(source, body, blocks, tree, read_declared(sought), base_url, links)
     reveal_hidden_page(document)
     return document

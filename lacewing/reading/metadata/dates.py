@@ -30,8 +30,8 @@ _WRITTEN_DATES = [
         rf"\b{_MONTH_NAME} {_DAY},? {_YEAR}",
         rf"{_DAY}\.?[ -](?:de |of )?{_MONTH_NAME},?[ -](?:de )?{_YEAR}",
         rf"{_DAY}\.(?P<month>\d\d?)\.{_YEAR}",
-        rf"(?P<month>\d\d?)/(?P<day>1[3-9]|[23]\d)/{_YEAR}",
-        rf"(?P<day>1[3-9]|[23]\d)/(?P<month>\d\d?)/{_YEAR}",
+        rf"(?P<month>\d\d?)[-/](?P<day>1[3-9]|[23]\d)[-/]{_YEAR}",
+        rf"(?P<day>1[3-9]|[23]\d)[-/](?P<month>\d\d?)[-/]{_YEAR}",
     )
 ]
 _TIMESTAMP = re.compile(r"1\d{9}(?:\d{3})?")
@@ -47,6 +47,11 @@ def iso_date(text: str | None) -> str | None:
     text = text[:200].strip()
     found = _standard(text) or _written(text)
     return None if found is None or found.startswith(_PLACEHOLDERS) else found
+
+
+def days_between(earlier: str, later: str) -> int:
+    """Of two results of `iso_date`."""
+    return (date.fromisoformat(later[:10]) - date.fromisoformat(earlier[:10])).days
 
 
 def _standard(text: str) -> str | None:

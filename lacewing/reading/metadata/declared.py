@@ -5,16 +5,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from html import unescape
+from itertools import islice
 from typing import Any
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
+from lacewing.reading.metadata.places import lineage
 from lacewing.reading.metadata.sought import Sought
 
 Item = dict[str, Any]
 
 _META_KEYS = frozenset({"property", "name", "itemprop", "http-equiv"})
+_NOT_OWN_TYPES = frozenset({"Comment", "Review", "Answer", "ImageObject", "WebSite"})
 _MAX_JSON_LD_DEPTH = 6
+_DEEPEST_ICON = 20
 
 
 @dataclass(frozen=True)
@@ -25,7 +29,10 @@ class Declared:
     meta: dict[str, str]
     # The JSON-LD items that describe the page, with `@graph` and `mainEntity` flattened.
     json_ld: list[Item]
-    # The schema.org types of those items, such as `NewsArticle`.
+    # Those that may give its author and dates, with articles first: the `WebPage` around one often
+    # has the site's details.
+    own_items: list[Item]
+    # The schema.org types of all the items, such as `NewsArticle`.
     types: frozenset[str]
     # The scripts that are programs, not data.
     scripts: list[LexborNode]
@@ -55,7 +62,7 @@ class Declared:
         return {i["@id"]: i for i in reversed(self.json_ld) if isinstance(i.get("@id"), str)}
 
 
-def read_declared(tree: LexborHTMLParser, sought: Sought) -> Declared:
+def read_declared(sought: Sought) -> Declared:
     items: list[Item] = []
     scripts = []
     for script in sought["script"]:
@@ -64,11 +71,11 @@ def read_declared(tree: LexborHTMLParser, sought: Sought) -> Declared:
             scripts.append(script)
         elif is_json_ld(script_type):
             items += _flatten(_json_in(script))
-    title = tree.css_first("title:not(svg title)")
     return Declared(
-        tidy(title.text()) if title else "",
+        _title(sought["title"]),
         _meta_contents(sought["meta"]),
         items,
+        sorted(filter(_is_own, items), key=lambda item: "headline" not in item),
         frozenset([name for item in items for name in types_of(item)]),
         scripts,
         sought,
@@ -107,6 +114,17 @@ def unwrap_json(script: str) -> str:
     text = script.replace("<![CDATA[", "").replace("]]>", "")
     start = min((at for bracket in "{[" if (at := text.find(bracket)) >= 0), default=0)
     return text[start : max(text.rfind("}"), text.rfind("]")) + 1]
+
+
+def _title(nodes: list[LexborNode]) -> str:
+    for node in nodes:
+        if "svg" not in [around.tag for around in islice(lineage(node), _DEEPEST_ICON)]:
+            return tidy(node.text())
+    return ""
+
+
+def _is_own(item: Item) -> bool:
+    return _NOT_OWN_TYPES.isdisjoint(types_of(item))
 
 
 def _meta_contents(nodes: list[LexborNode]) -> dict[str, str]:

@@ -1,32 +1,39 @@
 """The page's metadata, each field from the most reliable place that has it."""
 
 import re
+from collections.abc import Iterable
 
 from selectolax.lexbor import LexborHTMLParser
 
 from lacewing.page import Metadata
-from lacewing.reading.metadata.bylines import Byline
+from lacewing.reading.metadata.authors import read_author
+from lacewing.reading.metadata.dating import read_dates
 from lacewing.reading.metadata.declared import Declared, as_list, text_of, types_of
+from lacewing.reading.metadata.places import Places
 from lacewing.reading.metadata.titles import read_title
 from lacewing.reading.metadata.web_urls import web_url
 
 _LANGUAGE_TAG = re.compile(r"([a-z]{2,3})((?:[-_][a-z0-9]{2,8})*)(?![a-z])", re.IGNORECASE)
 
 
-def read_metadata(tree: LexborHTMLParser, declared: Declared, base_url: str | None) -> Metadata:
+def read_metadata(
+    tree: LexborHTMLParser, declared: Declared, base_url: str | None, edges: Iterable[str] = ()
+) -> Metadata:
+    """`edges` are the lines about the start and the end of the main content."""
     canonical_url = web_url(_canonical(declared) or declared.first_meta("og:url"), base_url)
     url = base_url or canonical_url
     site_name = _site_name(declared)
-    byline = Byline(tree, declared, url)
+    places = Places(tree, declared.sought["h1"], edges)
+    dates = read_dates(declared, places, url)
     description = declared.first_meta("description", "og:description", "twitter:description")
     return Metadata(
         title=read_title(declared, site_name, url),
         description=description or _of_headline_item(declared, "description"),
         language=_language(tree, declared),
         canonical_url=canonical_url,
-        author=byline.author(site_name),
-        published=byline.published(),
-        modified=byline.modified(),
+        author=read_author(declared, places, site_name),
+        published=dates.published,
+        modified=dates.modified,
         site_name=site_name,
         image=web_url(_image(declared), url),
     )

@@ -1,7 +1,7 @@
 """Where on a page its byline may be. Each search is bounded, since it runs on every page."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -21,26 +21,38 @@ _LINES_BELOW = 14
 _MOST_TEXT = 500
 
 
+class Places:
+    def __init__(
+        self, tree: LexborHTMLParser, headings: list[LexborNode], edges: Iterable[str]
+    ) -> None:
+        self._tree = tree
+        self._headings = headings
+        self._lines: list[str] | None = None if headings else []
+        # The lines about the start and the end of the main content.
+        self.edges = edges
+
+    def lines_by_heading(self) -> list[str]:
+        """The short texts just below the main heading, then those just above it."""
+        if self._lines is None:
+            below = islice(_texts_from(self._headings[0], forwards=True), _LINES_BELOW)
+            above = islice(_texts_from(self._headings[0], forwards=False), _LINES_ABOVE)
+            lines = (*below, *reversed(list(above)))
+            self._lines = [line for line in lines if len(line) <= _LONGEST_LINE]
+        return self._lines
+
+    def marked(self, selector: str, *traces: re.Pattern[bytes]) -> list[LexborNode]:
+        """Runs `selector` only if the source has a trace of it, which is quicker to find."""
+        source = self._tree.raw_html
+        start = max(source.find(b"<body"), 0)
+        for trace in traces:
+            if trace.search(source, start) and (body := self._tree.body):
+                return body.css(selector)
+        return []
+
+
 def own_nodes(nodes: list[LexborNode]) -> Iterator[LexborNode]:
     """The first of `nodes` that are not in a comment, a teaser or the like."""
     return (node for node in nodes[:_MOST_MATCHES] if node.tag not in _PAGE_TAGS and _is_own(node))
-
-
-def marked_nodes(
-    tree: LexborHTMLParser, selector: str, *traces: re.Pattern[bytes]
-) -> list[LexborNode]:
-    """Runs `selector` only if the source has a trace of it, which is ten times quicker to find."""
-    source = tree.raw_html
-    start = max(source.find(b"<body"), 0)
-    found = any(trace.search(source, start) for trace in traces)
-    return tree.body.css(selector) if found and tree.body else []
-
-
-def lines_by_heading(heading: LexborNode) -> list[str]:
-    """The short texts just below the main heading, then those just above it."""
-    below = islice(_texts_from(heading, forwards=True), _LINES_BELOW)
-    above = islice(_texts_from(heading, forwards=False), _LINES_ABOVE)
-    return [line for line in (*below, *reversed(list(above))) if len(line) <= _LONGEST_LINE]
 
 
 def _texts_from(node: LexborNode, forwards: bool) -> Iterator[str]:
@@ -63,11 +75,22 @@ def _texts_from(node: LexborNode, forwards: bool) -> Iterator[str]:
 
 
 def _is_own(node: LexborNode) -> bool:
-    ancestor: LexborNode | None = node
-    for _ in range(_MOST_ANCESTORS):
-        if ancestor is None or ancestor.tag in _PAGE_TAGS:
+    return is_own((around.tag, around.attrs.get("class")) for around in lineage(node))
+
+
+def is_own(tags_and_classes: Iterable[tuple[str | None, str | None]]) -> bool:
+    """Whether an element, given with its ancestors, belongs to the page's own piece."""
+    for tag, classes in islice(tags_and_classes, _MOST_ANCESTORS):
+        if tag in _PAGE_TAGS:
             break
-        if ancestor.tag in _ELSEWHERE_TAGS or _ELSEWHERE.search(ancestor.attrs.get("class") or ""):
+        if tag in _ELSEWHERE_TAGS or _ELSEWHERE.search(classes or ""):
             return False
-        ancestor = ancestor.parent
     return True
+
+
+def lineage(element: LexborNode) -> Iterator[LexborNode]:
+    """An element, then its ancestors."""
+    node: LexborNode | None = element
+    while node is not None and node.is_element_node:
+        yield node
+        node = node.parent

@@ -6,14 +6,15 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 Sought = dict[str, list[LexborNode]]
 
 # One test for `href` is quicker than one for each tag that may have it.
-_SELECTOR = "[href], frame, iframe, meta, script, h1, h2, time"
+_SELECTOR = "[href], frame, iframe, title, meta, script, h1, h2, time"
 
 
 def seek(tree: LexborHTMLParser) -> Sought:
     links: list[LexborNode] = []
     sought: Sought = {
         "a": links, "area": links, "frame": links, "iframe": links,
-        "base": [], "link": [], "meta": [], "script": [], "h1": [], "h2": [], "time": [],
+        "base": [], "link": [], "title": [], "meta": [], "script": [],
+        "h1": [], "h2": [], "time": [],
     }  # fmt: skip
     for element in tree.css(_SELECTOR):
         if (same := sought.get(element.tag or "")) is not None:

@@ -22,19 +22,19 @@ def read_title(declared: Declared, site_name: str | None, url: str | None) -> st
     site_keys = _site_keys((site_name or "")[:_MAX_TITLE_LENGTH], host)
     headings = []
     for heading in map(_heading_text, declared.sought["h1"][:_MAX_HEADINGS]):
-        if (key := _key(heading)) not in site_keys:
+        if (key := letters_of(heading)) not in site_keys:
             if _is_confirmed(key, titles):
                 return heading
             headings.append(heading)
     # Where the site's name takes the <h1>, the page's own heading is the first <h2>.
     for heading in map(_heading_text, declared.sought["h2"][:1]):
-        if (key := _key(heading)) not in site_keys and _is_confirmed(key, titles):
+        if (key := letters_of(heading)) not in site_keys and _is_confirmed(key, titles):
             return heading
     for heading in headings:
         if any(_resembles(title, heading) for title in titles):
             return heading
     shortened = [_without_site(title, site_keys) for title in titles]
-    own = [title for title in shortened if _key(title) not in site_keys]
+    own = [title for title in shortened if letters_of(title) not in site_keys]
     return next(iter(own + shortened + headings), None)
 
 
@@ -55,7 +55,7 @@ def _site_keys(site_name: str, host: str) -> frozenset[str]:
     """The names that the site goes by."""
     host = host.removeprefix("www.")
     labels = host.split(".")
-    return frozenset(map(_key, ("", site_name, host, max(labels[-3:-1] or labels, key=len))))
+    return frozenset(map(letters_of, ("", site_name, host, max(labels[-3:-1] or labels, key=len))))
 
 
 def _heading_text(node: LexborNode) -> str:
@@ -67,7 +67,7 @@ def _is_confirmed(heading_key: str, titles: list[str]) -> bool:
     for title in titles:
         joined = ""
         for part in _SEPARATOR.split(title)[::2]:
-            joined += _key(part)
+            joined += letters_of(part)
             if joined == heading_key:
                 return True
     return False
@@ -82,7 +82,7 @@ def _resembles(title: str, heading: str) -> bool:
 
 def _without_site(title: str, site_keys: frozenset[str]) -> str:
     parts = _SEPARATOR.split(title)
-    if len(parts) > 1 and _key(parts[0]) in site_keys:
+    if len(parts) > 1 and letters_of(parts[0]) in site_keys:
         parts = parts[2:]
     elif len(parts) > 1 and _names_site(parts[-1], site_keys):
         parts = parts[:-2]
@@ -93,12 +93,13 @@ def _without_site(title: str, site_keys: frozenset[str]) -> str:
 
 
 def _names_site(part: str, site_keys: frozenset[str]) -> bool:
-    key = _key(part)
+    key = letters_of(part)
     return any(
         key == site or (min(len(key), len(site)) > 3 and (site in key or site.startswith(key)))
         for site in site_keys
     )
 
 
-def _key(text: str) -> str:
+def letters_of(text: str) -> str:
+    """What stays the same however a name is spaced, punctuated or capitalised."""
     return _NOT_WORD.sub("", text).casefold()

@@ -43,14 +43,15 @@ _TERSE = 300
 def is_login_page(view: View) -> bool:
     if _redirected_to_login(view.source):
         return bool(view.content.css_first(_PASSWORD)) or _prose_length(view) < _TERSE
-    if view.tree.css_first(_PASSWORD) and view.content.css_first(_PASSWORD):
+    has_inputs = bool(view.tree.tags("input"))
+    if has_inputs and view.tree.css_first(_PASSWORD) and view.content.css_first(_PASSWORD):
         return _is_about_its_form(view)
     if len(view.text) > _TERSE:
         return False
     if _DEMANDS.found_in(view.text):
         return _prose_length(view) < _TERSE // 2 and not view.content.css_first("article")
     # Some sites ask for the password only on a second page.
-    return bool(_HEADLINE.search(view.title) and view.content.css_first(_USER_NAME))
+    return bool(has_inputs and _HEADLINE.search(view.title) and view.content.css_first(_USER_NAME))
 
 
 def _is_about_its_form(view: View) -> bool:

@@ -1,7 +1,11 @@
 """Bot walls and challenges, known by their vendors' markup or by what they say to the visitor."""
 
 import re
+from urllib.parse import unquote, urlsplit
 
+from lacewing.reading.metadata.declared import text_of
+from lacewing.reading.metadata.places import lineage
+from lacewing.reading.metadata.titles import letters_of
 from lacewing.reading.refusals.phrases import Phrases
 from lacewing.reading.refusals.view import View
 
@@ -27,7 +31,9 @@ _MARKS = [
     for vendor, markup in _VENDOR_MARKUP.items()
     for selector in markup.split(", ")
 ]
-# The longest name or value in each selector. The source is much quicker to search than the tree.
+# The longest name or value in each selector. A source is much quicker to search than its tree,
+# unless it is large, which with so little text means that it is mostly scripts.
+_LARGEST_TRACED = 50_000
 _TRACES = Phrases(
     *(
         "(?i)" + re.escape(max(re.findall(r"(?<=')[\w./-]+|[\w-]+", selector), key=len))
@@ -127,6 +133,7 @@ _ASIDE = re.compile(r"\bwhen (?:your?|an?|the)\b[^.\n]*|page was last \w+", re.I
 _CAPTCHA = ".g-recaptcha, .h-captcha, .cf-turnstile, iframe[src*=captcha], img[src*=captcha]"
 _CHALLENGE = f"{_CAPTCHA}, script[src*='/challenge-platform/'][src*='/orchestrate/']"
 _FIELDS = "textarea:not([name*=response]), input[type=email], input[type=password], select"
+_BYLINE = "time, [rel~=author]"
 _ARTICLE = "article p ~ p, pre code"
 
 # Lengths of text: all on the page, then that which is its own.
@@ -142,10 +149,10 @@ def wall_vendor(view: View) -> str | None:
     tree, text = view.tree, view.text
     if len(text) > _MAX_WALL:
         return None
-    for place in _TRACES.found_in(tree.raw_html):
-        vendor, selector = _MARKS[place]
-        if tree.css_first(selector) and view.own_length < _LONG:
-            return vendor
+    is_small = len(tree.raw_html) < _LARGEST_TRACED
+    marks = [_MARKS[at] for at in _TRACES.found_in(tree.raw_html)] if is_small else _MARKS
+    if marks and tree.css_first(",".join(mark for _, mark in marks)) and view.own_length < _LONG:
+        return next(vendor for vendor, mark in marks if tree.css_first(mark))
     if len(text) > _TERSE or not view.declared.scripts:
         return None
     if len(text) > _BARE and not _count_demands(text):
@@ -175,9 +182,31 @@ def _bears_out_headline(view: View) -> bool:
         return view.own_length < _LONG
     if any(re.search(re.escape(term) + _EXPLAINS, rest, re.IGNORECASE) for term in _terms(view)):
         return False
+    if _is_titled_piece(view):
+        return False
     if _SIGNS.search(_ASIDE.sub("", rest)):
         return view.own_length < _TERSE
     return view.own_length < len(view.heading) + _BARE // 2
+
+
+def _is_titled_piece(view: View) -> bool:
+    """Whether the wall's words are just the name of the page that was asked for.
+
+    A wall stands in for any page, so it has no author's headline and its address does not name it.
+    """
+    source, declared = view.source, view.declared
+    if source.requested_url not in (None, source.url) or (source.status or 200) >= 400:
+        return False
+    names = [text_of(item.get("headline")) or "" for item in declared.own_items]
+    names.append(unquote(urlsplit(source.url or "").path))
+    if "article:published_time" in declared.meta:
+        names.append(declared.meta.get("og:title", ""))
+    for heading in declared.sought["h1"][:1]:
+        article = next((node for node in lineage(heading) if node.tag == "article"), None)
+        if article and article.css_first(_BYLINE):
+            names.append(view.heading)
+    named = letters_of(" ".join(names))
+    return any(letters_of(term) in named for term in _terms(view))
 
 
 def _terms(view: View) -> list[str]:

@@ -1,0 +1,116 @@
+"""When a page was published and modified: what it declares, or else what its byline shows."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from lacewing.reading.metadata.dates import days_between, iso_date
+from lacewing.reading.metadata.declared import Declared, text_of, tidy
+from lacewing.reading.metadata.places import Places, own_nodes
+
+
+class _Names(NamedTuple):
+    """What one of the two dates is called."""
+
+    json_ld: str
+    # The most reliable first.
+    meta: tuple[str, ...]
+    # Sites also make up names of their own.
+    other_meta: re.Pattern[str]
+
+
+_PUBLISHED = _Names(
+    "datePublished",
+    ("article:published_time", "datepublished", "citation_publication_date", "citation_date",
+     "dc.date.issued", "dcterms.issued", "dcterms.created", "dc.date", "dcterms.date",
+     "parsely-pub-date", "sailthru.date", "pubdate", "date"),
+    re.compile(r"publi(?:sh(?!er)|cation)|date.created"),
+)  # fmt: skip
+_MODIFIED = _Names(
+    "dateModified",
+    ("article:modified_time", "og:updated_time", "datemodified"),
+    re.compile(r"modified|updated|lastmod"),
+)
+
+_MARKS = "[itemprop~=datePublished]"
+_TRACE = re.compile(rb"Published")
+_UPDATED = re.compile(r"updat|modif|edited|revi[se]", re.IGNORECASE)
+_BEFORE_UPDATE = re.compile(f"(?={_UPDATED.pattern})", re.IGNORECASE)
+# A forum says when each writer came.
+_OF_A_MEMBER = re.compile(r"join(?:ed| date)|registered|member since|founded", re.IGNORECASE)
+_DATE_IN_PATH = re.compile(r"/((?:19|20)\d\d[/-]\d\d[/-]\d\d)(?![\d.])(?=.)")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_LABEL_LENGTH = 20
+
+
+class Dates(NamedTuple):
+    published: str | None
+    modified: str | None
+
+
+def read_dates(declared: Declared, places: Places, url: str | None) -> Dates:
+    published = _declared_date(declared, _PUBLISHED) or _date_in_url(url)
+    modified = _declared_date(declared, _MODIFIED)
+    if published and modified and modified[:10] > published[:10]:
+        return Dates(published, modified)
+    by_heading = _first_dates(_labelled(places.lines_by_heading()))
+    # Some sites declare the day that they were last built. Time zones explain only one day.
+    if published and by_heading.published and days_between(by_heading.published, published) > 1:
+        published = by_heading.published
+    if not (published and modified):
+        marked = _first_dates(_marked_texts(declared, places))
+        published = published or marked.published or by_heading.published
+        modified = modified or marked.modified or by_heading.modified
+    if published:
+        return Dates(published, modified)
+    at_edges = _first_dates(_labelled(places.edges))
+    return Dates(at_edges.published, modified or at_edges.modified)
+
+
+def _declared_date(declared: Declared, names: _Names) -> str | None:
+    for item in declared.own_items:
+        if found := iso_date(text_of(item.get(names.json_ld))):
+            return found
+    meta = declared.meta
+    for text in filter(None, map(meta.get, names.meta)):
+        if found := iso_date(text):
+            return found
+    others = [iso_date(meta[name]) for name in filter(names.other_meta.search, meta)]
+    return min(filter(None, others), default=None)
+
+
+def _date_in_url(url: str | None) -> str | None:
+    match = _DATE_IN_PATH.search(url or "")
+    return iso_date(match[1]) if match else None
+
+
+def _first_dates(labelled_texts: Iterable[tuple[str, str]]) -> Dates:
+    published = modified = None
+    for label, text in labelled_texts:
+        if _UPDATED.search(label) and "publish" not in label.lower():
+            modified = modified or iso_date(text)
+        else:
+            published = published or iso_date(text)
+    return Dates(published, modified)
+
+
+def _marked_texts(declared: Declared, places: Places) -> Iterator[tuple[str, str]]:
+    """Texts that may hold the page's date, each after the words that say which date it is."""
+    for node in own_nodes(places.marked(_MARKS, _TRACE) + declared.sought["time"]):
+        attributes, text = node.attributes, tidy(node.text()[:200])
+        before = node.prev.text()[-30:] if node.prev else ""
+        label = f"{attributes.get('class')} {attributes.get('itemprop')} {before} {text}"
+        yield label, attributes.get("datetime") or attributes.get("content") or text
+
+
+def _labelled(lines: Iterable[str]) -> Iterator[tuple[str, str]]:
+    for before, line in pairwise(["", *lines]):
+        if not _YEAR.search(line) or line.endswith("."):
+            continue
+        label = line if _YEAR.search(before) else f"{before[-_LABEL_LENGTH:]} {line}"
+        first, *rest = _BEFORE_UPDATE.split(line, 1)
+        if rest and _YEAR.search(first) and _YEAR.search(update := rest[0]):
+            yield from ((first, first), (update, update))
+        elif not _OF_A_MEMBER.search(label):
+            yield label, line
