@@ -9,6 +9,7 @@ import socket
 import threading
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from secrets import token_hex
 
@@ -31,8 +32,9 @@ from worker.data_format import check_format
 from worker.hosts import RedisDown, RedisHostLimiter
 from worker.jobs import dispatch
 from worker.monitors.checks import CHECKS_AT_ONCE
-from worker.queues import WAITING_QUEUE, JobQueue, Relay, check_queue, shift_queue
+from worker.queues import JobQueue, Relay, check_queue, shift_queue
 from worker.runtime import Runtime
+from worker.scrapes.flights import FlightQueue
 from worker.tick import DUTIES
 
 WAITING_JOBS_AT_ONCE = 512
@@ -42,7 +44,7 @@ logger = logging.getLogger(__name__)
 
 
 def preload() -> None:
-    """Import what each worker would otherwise load for itself, so that forked ones share it."""
+    """Load what each worker would otherwise load for itself, so that forked ones share it."""
     for name in ("worker.jobs.shift", "worker.scrapes.work"):
         import_module(name)
     handlers = filter(None, settings.DOWNLOAD_HANDLERS.values())
@@ -94,11 +96,9 @@ class _Worker:
         runtime = self._runtime
         # What start-up made lives for good, so the collector need not keep walking it.
         gc.freeze()
-        relays = [
-            self._relay(WAITING_QUEUE, WAITING_JOBS_AT_ONCE),
-            self._relay(shift_queue(runtime.worker_id), 2 * dispatch.SHIFTS_PER_WORKER),
-            self._relay(check_queue(runtime.worker_id), 2 * CHECKS_AT_ONCE),
-        ]
+        relays = self._relays()
+        for relay in relays:
+            relay.start()
         # In a thread, so that a long read on the loop does not look like a death.
         heart = threading.Thread(target=self._beat, name="heartbeat", daemon=True)
         heart.start()
@@ -114,12 +114,16 @@ class _Worker:
         self._stopped.set()
         await asyncio.to_thread(heart.join, 1)
 
-    def _relay(self, queue_name: str, jobs_at_once: int) -> Relay:
+    def _relays(self) -> list[Relay]:
         # RQ sets the socket time-out that its blocking reads need.
-        connection = self._runtime.backend.connect_again(socket_timeout=None)
-        relay = Relay(JobQueue(queue_name, connection), self._perform, jobs_at_once=jobs_at_once)
-        relay.start()
-        return relay
+        connect = partial(self._runtime.backend.connect_again, socket_timeout=None)
+        worker_id = self._runtime.worker_id
+        queues = [
+            (FlightQueue(connect(), worker_id), WAITING_JOBS_AT_ONCE),
+            (JobQueue(shift_queue(worker_id), connect()), 2 * dispatch.SHIFTS_PER_WORKER),
+            (JobQueue(check_queue(worker_id), connect()), 2 * CHECKS_AT_ONCE),
+        ]
+        return [Relay(queue, self._perform, jobs_at_once=most) for queue, most in queues]
 
     async def _perform(self, job: Job) -> None:
         task = asyncio.current_task()

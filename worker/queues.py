@@ -66,14 +66,17 @@ class JobQueue(Queue):
         if not popped:
             return None
         job = Job(popped[1].decode(), self.connection, self.serializer)
+        return job if self.load(job) else None
+
+    def load(self, job: Job) -> bool:
+        """Fill the job from its record and delete that. False if there is none."""
         with self.connection.pipeline(transaction=False) as pipeline:
             pipeline.hgetall(job.key)
             pipeline.delete(job.key)
             record, _ = pipeline.execute()
-        if not record:
-            return None
-        job.restore(record)
-        return job
+        if record:
+            job.restore(record)
+        return bool(record)
 
 
 class RelayWorker(SimpleWorker):

@@ -11,6 +11,7 @@ from tests.harness.site import article
 from tests.harness.stack import Stack
 from tests.harness.waiting import wait_until
 from tests.http_api.helpers import held, problem
+from worker import presence
 
 UNAVAILABLE = "SERVICE::UNAVAILABLE"
 HOST_SHARE = STREAM_SHARE = 4
@@ -116,7 +117,11 @@ def test_a_killed_workers_fetch_is_taken_over_unless_private(stack, site, gate, 
     shared = background(scrape, stack, site.url("/shared"), timeout=55)
     private = background(scrape, stack, site.url("/private"), custom_headers={"X-Buy": "1"})
     wait_until(lambda: len(site.paths()) == 2)
+    (doomed,) = presence.live_workers(stack.redis())
     stack.kill("worker-1")
+    wait_until(lambda: set(presence.live_workers(stack.redis())) - {doomed})
+    # In place of waiting for its lease to run out.
+    presence.withdraw(stack.redis(), doomed)
     gate.set()
     assert shared.result().status_code == 200
     assert "worker stopped" in problem(private.result(), UNAVAILABLE)["detail"]

@@ -5,6 +5,7 @@ job, and is deleted when a worker takes it. Replies are published, so pages do n
 Redis or in its log on disk.
 """
 
+import time
 from dataclasses import dataclass
 from secrets import token_hex
 from typing import Any, Literal, Self
@@ -12,8 +13,9 @@ from typing import Any, Literal, Self
 import orjson
 import redis
 import redis.asyncio
+from rq.job import Job
 
-from worker.queues import JobQueue
+from worker.queues import WAITING_QUEUE, JobQueue
 from worker.scripts import Script
 
 # A flight outlives its deadline by this much, so that the worker's own account of a time-out,
@@ -75,12 +77,22 @@ def state(queue: JobQueue, topic: str, flight_id: str) -> State:
     return found
 
 
-async def take(
-    client: redis.asyncio.Redis, topic: str, flight_id: str, worker_id: str
-) -> tuple[Any, float] | None:
-    """The request and the seconds left for it, unless the flight has ended."""
-    taken = await _TAKE.run_async(client, topic=topic, id=flight_id, worker=worker_id)
-    return (orjson.loads(taken[0]), taken[1] / 1000 - GRACE_SECONDS) if taken else None
+class FlightQueue(JobQueue):
+    """A worker's end of the waiting queue. One call to Redis takes a job and its flight."""
+
+    def __init__(self, connection: redis.Redis, worker_id: str) -> None:
+        super().__init__(WAITING_QUEUE, connection)
+        self._worker_id = worker_id
+
+    def load(self, job: Job) -> bool:
+        """Adds the request and its deadline to the job's arguments."""
+        taken = _TAKE(self.connection, job=job.key, worker=self._worker_id)
+        if not taken:
+            return False
+        job.restore({"data": taken["data"].encode(), "timeout": taken["timeout"]})
+        deadline = time.monotonic() + taken["left_ms"] / 1000 - GRACE_SECONDS
+        job.args = (*job.args, orjson.loads(taken["request"]), deadline)
+        return True
 
 
 def send(client: redis.Redis, message: Message) -> None:

@@ -85,12 +85,11 @@ class _Outbox:
                 await asyncio.sleep(_RESEND_SECONDS)
 
 
-async def perform(runtime: Runtime, topic: str, flight_id: str) -> None:
-    """The RQ job behind every errand."""
-    taken = await flights.take(runtime.redis, topic, flight_id, runtime.worker_id)
-    if taken is None:
-        return
-    request, seconds = taken
+async def perform(
+    runtime: Runtime, topic: str, flight_id: str, request: dict[str, Any], deadline: float
+) -> None:
+    """The RQ job behind every errand, as `flights.FlightQueue` hands it over."""
+    seconds = deadline - time.monotonic()
     logs.working_on(request_id=request["request_id"], account=request["account"])
     outbox = _Outbox(runtime, topic, flight_id, seconds)
     assignment = Assignment(
