@@ -19,6 +19,7 @@ EVENT_STREAM = "text/event-stream"
 # Only a write shows that a client has gone, so this also bounds how long it keeps its thread.
 HEARTBEAT_SECONDS = 2.0
 _CHUNK_BYTES = 128 * 1024
+_SEPARATORS = {mark.encode(): b"\\u%04x" % ord(mark) for mark in "\x85\u2028\u2029"}
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,10 @@ Events = Generator[Event | None, None, None]
 
 def on_one_line(json: bytes) -> bytes:
     """JSON may hold these three unescaped, but many clients split lines at them."""
-    for separator in "\x85\u2028\u2029":
-        json = json.replace(separator.encode(), b"\\u%04x" % ord(separator))
+    for separator, escaped in _SEPARATORS.items():
+        # Looking for one byte is many times faster than looking for the three.
+        if separator[-1] in json:
+            json = json.replace(separator, escaped)
     return json
 
 

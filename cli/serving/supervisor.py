@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Self
 
 from cli import terminal
+from cli.cores import FORKS
 from lacewing.problems import Code, Problem
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -22,8 +23,6 @@ FIRST_BACK_OFF, LONGEST_BACK_OFF = 0.1, 10.0
 # A child that lived this long is not in a crash loop.
 STEADY_AFTER = 10.0
 
-# Forked children share the memory of all that we loaded. macOS's system libraries don't survive it.
-FORKS = sys.platform == "linux"
 _CONTEXT = multiprocessing.get_context("fork") if FORKS else multiprocessing.get_context("spawn")
 
 # Leads a child's process group, and reads a pipe that only the supervisor holds open.
