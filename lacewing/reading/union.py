@@ -110,7 +110,7 @@ class _Alignment:
             self._unclaimed.discard(rival)
             self._twins[block] = rival
             self.rewritten.append(block)
-            if self._is_cut_short(rival, block):
+            if key not in self._new_text and self._is_cut_short(rival, block):
                 self.uncut[rival] = block
             return self._places[rival]
         # A script may have joined it to its neighbours, or split it.

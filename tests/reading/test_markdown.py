@@ -29,6 +29,15 @@ INLINE = {
     "line break": ("a<br>b", "a  \nb"),
     "two breaks": ("a<br> <br>b", "a\n\nb"),
     "break inside a marker": ("<b>a<br></b>b", "**a**  \nb"),
+    "newlines that are shown": (
+        "<div style='white-space: pre-wrap'>a\n<i>b\nc</i>\n\nd</div><p>e\nf",
+        "a  \n*b  \nc*\n\nd\n\ne f",
+    ),
+    "newlines shown by class": ("<p><span class=whitespace-pre-line>a\nb</span>\nc", "a  \nb c"),
+    "newlines no longer shown": (
+        "<p style='WHITE-SPACE:pre'>a\n<span style='white-space:normal'>b\nc</span>\nd",
+        "a  \nb c  \nd",
+    ),
     "soft hyphen": ("foot&shy;path", "footpath"),
     "ruby": ("<ruby>茶<rp>(</rp><rt>ちゃ</rt><rp>)</rp></ruby>", "茶(ちゃ)"),
     "spans apart": ("<div><span class=a>id</span><span class=b>string</span></div>", "id string"),

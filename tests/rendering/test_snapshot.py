@@ -26,6 +26,16 @@ def test_shadow_roots_and_same_origin_frames_are_read(browser, site, make_site):
     ]
 
 
+def test_newlines_that_a_style_sheet_shows_are_kept(browser, site):
+    site["/"] = html(
+        "<div class=post>First line\nSecond line\n\nNext <b>one\nsentence</b></div>",
+        style=".post{white-space:pre-wrap} b{white-space:nowrap}",
+    )
+    for mode in ("dynamic", "union"):
+        text = browser.text(site.url(), mode=mode)
+        assert text == "First line  \nSecond line\n\nNext **one sentence**", mode
+
+
 def test_what_css_hides_stays_out_but_tabs_and_folds_are_content(browser, site):
     site["/"] = html(
         f"""<p>{PROSE} <span class=a>Inline secret</span></p><p class=a>Display secret</p>

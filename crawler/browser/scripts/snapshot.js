@@ -36,6 +36,8 @@ function isBoxByStyle(element, style, parentStyle) {
   return /^(block|flex|grid|list-item)$/.test(style.display) && isInFlow && !isInRow;
 }
 
+const keepsLines = (style) => /^(preserve|break)/.test(style.whiteSpaceCollapse);
+
 function attributeText(element) {
   let text = "";
   for (const { name, value } of attributesOf(element)) {
@@ -83,6 +85,9 @@ function writeElement(out, element, parentStyle, place, outer) {
   }
   const marks = outer.isPlain ? [] : [sightOf(element, style)].filter(Boolean);
   if (!isPlain && isBoxByStyle(element, style, parentStyle)) marks.push("box");
+  if (!isPlain && keepsLines(style) !== keepsLines(parentStyle)) {
+    marks.push(keepsLines(style) ? "lines" : "flows");
+  }
   const measures =
     (marks.length ? ` ${MARKS}="${marks.join(" ")}"` : "") +
     (place === undefined ? "" : ` ${PLACE}="${place}"`);

@@ -37,7 +37,7 @@ class Classification(NamedTuple):
 
     @property
     def runner_up(self) -> PageType:
-        return PAGE_TYPES[(-self.chances).argsort(kind="stable")[1]]
+        return PAGE_TYPES[int((-self.chances).argsort(kind="stable")[1])]
 
     def chance_of(self, page_type: PageType) -> float:
         return float(self.chances[PAGE_TYPES.index(page_type)])

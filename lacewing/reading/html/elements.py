@@ -126,9 +126,11 @@ def _is_label(block: Block, language: str) -> bool:
 
 def _code(builder: Builder, element: LexborNode, attributes: Attributes) -> None:
     child = element.first_child
-    if child and child.next is None and (text := child.text_content):
-        builder.run.add(text, "code")
-        return
+    while child and child.next is None:
+        if text := child.text_content:
+            builder.run.add(text, "code")
+            return
+        child = child.first_child if child.tag == "span" else None
     markup = element.inner_html or ""
     if _HAS_LINES.search(markup):
         _code_block(builder, element, attributes)

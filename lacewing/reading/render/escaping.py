@@ -30,7 +30,7 @@ _LINE_START = re.compile(
 ).match
 _RISKY_FIRST = frozenset("#>-+*~=_|:[0123456789")
 _URL_ESCAPES = {ord(char): f"%{ord(char):02X}" for char in ' \t\n\r()<>\\`"|'}
-_NEEDS_URL_ESCAPES = re.compile(r"[\s()<>\\`\"|;]")
+_PLAIN_URL = re.compile(r"[!#-'*-:=?-Z_a-z~]*+").fullmatch
 _BALANCED = re.compile(r"[^\s()<>\\`\"|;]*(?:\([^\s()<>\\`\"|;]*\)[^\s()<>\\`\"|;]*)+").fullmatch
 _TEX_HAZARD = re.compile(r"<(?=\S)|\](?=[(:])")
 
@@ -105,7 +105,7 @@ def escape_line_start(line: str) -> str:
 
 
 def escape_url(url: str) -> str:
-    if not _NEEDS_URL_ESCAPES.search(url) or _BALANCED(url):
+    if _PLAIN_URL(url) or _BALANCED(url):
         return url
     return re.sub(r"&(?=#?\w+;)", "&amp;", "".join(url.translate(_URL_ESCAPES).split()))
 
