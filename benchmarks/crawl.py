@@ -1,9 +1,10 @@
 """Time a crawl through the API and by `lacewing crawl`, beside the peers, with host limits lifted.
 
-    python -m benchmarks.crawl http://127.0.0.1:8080/index.html --peers-venv ../peers
+    python -m benchmarks.crawl --peers-venv ../peers
 
 Every clock starts after the imports. The API's runs from the POST to the last result line read.
 CPU time and memory count every process of ours; for `lacewing crawl` they include its start-up.
+Sampling memory takes CPU from the crawl, so each contender's first run gives that figure alone.
 """
 
 import argparse
@@ -14,12 +15,14 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import astuple, dataclass
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from statistics import median
 from urllib.parse import urlsplit
 
+from benchmarks.debian_sites import SITES, debian_site
 from benchmarks.measuring import cpu_seconds, memory_samples, print_table
 from cli.cores import usable_cores
 from tests.harness.stack import LACEWING, OPEN_TO_TEST_SITES, Stack, environment
@@ -27,6 +30,9 @@ from tests.harness.stack import LACEWING, OPEN_TO_TEST_SITES, Stack, environment
 PEERS = ["crawlberg", "crawlee", "crawl4ai", "scrapy_trafilatura"]
 # As many requests at once as the peers make.
 SETTINGS = OPEN_TO_TEST_SITES | {"LACEWING_HOST_CONCURRENCY": "16"}
+
+# Given a process, gathers samples of its memory.
+Watch = Callable[[int], AbstractContextManager[list[float]]]
 
 
 @dataclass(frozen=True)
@@ -37,12 +43,12 @@ class Run:
     peak_mb: float
 
 
-def through_api(url: str, limit: int, workers: int) -> Run:
+def through_api(url: str, limit: int, workers: int, watch: Watch) -> Run:
     stack = Stack(SETTINGS, workers=workers)
     try:
         pid = stack.process.pid
         cpu, start = cpu_seconds(pid), time.perf_counter()
-        with memory_samples(pid) as memory:
+        with watch(pid) as memory:
             job = stack.client.post("/v1/crawl", json={"url": url, "limit": limit})
             path = f"/v1/crawl/{job.raise_for_status().json()['id']}"
             while (status := stack.client.get(path).json())["status"] in ("queued", "running"):
@@ -55,27 +61,27 @@ def through_api(url: str, limit: int, workers: int) -> Run:
     return Run(pages, pages / seconds, 1000 * cpu / pages, max(memory))
 
 
-def by_command(url: str, limit: int) -> Run:
+def by_command(url: str, limit: int, watch: Watch) -> Run:
     with tempfile.TemporaryDirectory() as folder:
         output = f"{folder}/pages.jsonl"
         command = [*LACEWING, "crawl", url, "--limit", str(limit), "-o", output, "--json"]
         cpu = _cpu_of_ended_children()
-        summary, peak_mb = _run(command)
+        summary, peak_mb = _run(command, watch)
         cpu = _cpu_of_ended_children() - cpu
     pages = summary["completed"]
     return Run(pages, pages / summary["duration_seconds"], 1000 * cpu / pages, peak_mb)
 
 
-def by_peer(command: list[str]) -> Run:
-    figures, peak_mb = _run(command)
+def by_peer(command: list[str], watch: Watch) -> Run:
+    figures, peak_mb = _run(command, watch)
     return Run(figures["pages"], figures["pages_per_s"], figures["cpu_ms_per_page"], peak_mb)
 
 
-def _run(command: list[str]) -> tuple[dict[str, float], float]:
+def _run(command: list[str], watch: Watch) -> tuple[dict[str, float], float]:
     """The JSON on the command's last line, and its peak memory."""
     pipe = subprocess.PIPE
     process = subprocess.Popen(command, stdout=pipe, stderr=pipe, env=environment(SETTINGS))
-    with memory_samples(process.pid) as memory:
+    with watch(process.pid) as memory:
         output, errors = process.communicate()
     if process.returncode:
         sys.exit(f"{' '.join(command)} failed:\n{errors.decode()}")
@@ -87,62 +93,65 @@ def _cpu_of_ended_children() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def contenders(given: argparse.Namespace) -> dict[str, Callable[[], Run]]:
-    runners: dict[str, Callable[[], Run]] = {
-        f"Lacewing API, {count} worker(s)": partial(through_api, given.url, given.limit, count)
+def contenders(url: str, given: argparse.Namespace) -> dict[str, Callable[[Watch], Run]]:
+    runners: dict[str, Callable[[Watch], Run]] = {
+        f"Lacewing API, {count} worker(s)": partial(through_api, url, given.limit, count)
         for count in given.workers
     }
-    runners["lacewing crawl"] = partial(by_command, given.url, given.limit)
+    runners["lacewing crawl"] = partial(by_command, url, given.limit)
     for peer in given.peers if given.peers_venv else []:
-        command = [given.peers_venv / "bin/python", given.peer_script, peer, given.url, given.limit]
+        command = [given.peers_venv / "bin/python", given.peer_script, peer, url, given.limit]
         runners[peer] = partial(by_peer, list(map(str, command)))
     return runners
 
 
-def report(runs: dict[str, list[Run]], peers: list[str]) -> None:
-    medians = {
-        name: Run(*map(median, zip(*map(astuple, results), strict=True)))
-        for name, results in runs.items()
-    }
-    fastest = max((medians[peer].pages_per_second for peer in peers if peer in runs), default=0)
-    rows = []
-    for name, run in medians.items():
-        speeds = [result.pages_per_second for result in runs[name]]
-        rows.append(
-            [
-                name,
-                f"{run.pages:.0f}",
-                f"{run.pages_per_second:.0f} ({min(speeds):.0f} to {max(speeds):.0f})",
-                f"{run.pages_per_second / fastest:.2f}" if fastest else "",
-                f"{run.cpu_ms_per_page:.1f}",
-                f"{run.peak_mb:.0f}",
-            ]
-        )
+def compare(url: str, given: argparse.Namespace) -> None:
+    runners = contenders(url, given)
+    peaks = {name: runner(memory_samples).peak_mb for name, runner in runners.items()}
+    runs: dict[str, list[Run]] = {name: [] for name in runners}
+    # In turn, so that a change in the machine's load falls on all alike.
+    for _ in range(given.runs):
+        for name, runner in runners.items():
+            runs[name].append(runner(lambda _: nullcontext([0.0])))
+    speeds = {name: [run.pages_per_second for run in runs[name]] for name in runs}
+    fastest = max((median(speeds[peer]) for peer in given.peers if peer in runs), default=0)
+    rows = [
+        [
+            name,
+            f"{median(run.pages for run in runs[name]):.0f}",
+            f"{median(speed):.0f} ({min(speed):.0f} to {max(speed):.0f})",
+            f"{median(speed) / fastest:.2f}" if fastest else "",
+            f"{median(run.cpu_ms_per_page for run in runs[name]):.1f}",
+            f"{peaks[name]:.0f}",
+        ]
+        for name, speed in speeds.items()
+    ]
     print_table(["", "Pages", "Pages a second", "× fastest peer", "CPU ms a page", "Peak MB"], rows)
+
+
+def _site(given: str) -> str:
+    if given in SITES or urlsplit(given).hostname == "127.0.0.1":
+        return given
+    raise argparse.ArgumentTypeError("with host limits lifted, only 127.0.0.1 may be crawled")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("url", help="a site of your own, on 127.0.0.1")
-    parser.add_argument("--runs", type=int, default=5)
+    about = f"any of {', '.join(SITES)} (the default is all), or a URL on 127.0.0.1"
+    parser.add_argument("sites", nargs="*", type=_site, default=list(SITES), help=about)
+    parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--limit", type=int, default=100_000)
     parser.add_argument("--workers", type=int, nargs="*", default=[usable_cores()])
     parser.add_argument("--peers-venv", type=Path, help="without it, only Lacewing runs")
     parser.add_argument("--peers", nargs="+", default=PEERS)
     parser.add_argument("--peer-script", type=Path, default="../shared/bench/peer_crawl.py")
     given = parser.parse_args()
-    if urlsplit(given.url).hostname != "127.0.0.1":
-        parser.error("with host limits lifted, only 127.0.0.1 may be crawled")
-    runners = contenders(given)
-    runs: dict[str, list[Run]] = {name: [] for name in runners}
-    # In turn, so that a change in the machine's load falls on all alike.
-    for _ in range(given.runs):
-        for name, runner in runners.items():
-            runs[name].append(runner())
-            print(f"{name}: {runs[name][-1].pages_per_second:.0f} a second", file=sys.stderr)
-    report(runs, given.peers)
+    for site in given.sites:
+        print(f"\n{site}\n", flush=True)
+        with debian_site(site) if site in SITES else nullcontext(site) as url:
+            compare(url, given)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ _NGINX = """
 daemon off; master_process off; pid {home}/pid; error_log stderr crit;
 events {{}}
 http {{
-    types {{ text/html html; }}
+    include /etc/nginx/mime.types;
     access_log off;
     server {{ listen 127.0.0.1:{port}; root {folder}; }}
 }}

@@ -27,8 +27,7 @@ class Claims(NamedTuple):
 def claims_of(document: Document) -> list[str]:
     """The text of each of `Claims`."""
     meta = document.declared.meta
-    element = document.tree.css_first("title")
-    title = (meta.get("og:title") or (element.text() if element else ""))[:_LONGEST_CLAIM]
+    title = (meta.get("og:title") or document.declared.title)[:_LONGEST_CLAIM]
     types = [*sorted(document.declared.types), "og" + meta.get("og:type", "").lower()]
     types += [meta.get("generator", "").partition(" ")[0]]
     types += [name.replace(":", "") for name in _TELLING_META if name in meta]

@@ -46,9 +46,13 @@ def is_heavy(source: Source) -> bool:
 def _is_dense(body: bytes | str) -> bool:
     if len(body) < 3 * _HEAVY_TAGS:
         return False
-    data = body.encode(errors="replace") if isinstance(body, str) else body
+    markup = body.encode(errors="replace") if isinstance(body, str) else body
+    return count_tags(markup) > _HEAVY_TAGS
+
+
+def count_tags(markup: bytes) -> int:
     # Ten times as fast as `bytes.count`.
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("<"))) > _HEAVY_TAGS
+    return int(np.count_nonzero(np.frombuffer(markup, np.uint8) == ord("<")))
 
 
 def open_body(source: Source) -> Body:

@@ -4,7 +4,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from lacewing.options.reading import ReadingOptions
 from lacewing.reading.blocks import Document
-from lacewing.reading.formats import Body
+from lacewing.reading.formats.body import Body, count_tags
 from lacewing.reading.html.addresses import Resolver, base_url_of, find_links
 from lacewing.reading.html.hidden import reveal_hidden_page
 from lacewing.reading.html.limits import check_block_count, check_limits
@@ -14,8 +14,9 @@ from lacewing.reading.source import Source
 
 
 def parse_html(source: Source, body: Body, options: ReadingOptions) -> Document:
-    check_limits(body.html)
-    tree = LexborHTMLParser(body.html, options=LexborDocumentOptions.WO_EVENTS)
+    markup = body.html.encode(errors="ignore")
+    check_limits(body.html, count_tags(markup))
+    tree = LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
     sought = seek(tree)
     base_url = base_url_of(sought["base"], source.url)
     resolver = Resolver(base_url)

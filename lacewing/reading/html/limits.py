@@ -60,8 +60,7 @@ _ENDED_BY_THE_NEXT = frozenset({"p", "li", "dd", "dt", "td", "th", "tr", "option
 _WALLS = BOXES - _ENDED_BY_THE_NEXT
 
 
-def check_limits(html: str) -> None:
-    tags = html.count("<")
+def check_limits(html: str, tags: int) -> None:
     if tags > MAX_TAGS:
         raise Problem(Code.TOO_COMPLEX, f"The page has {tags:,} tags; the limit is {MAX_TAGS:,}.")
     if tags > _HARMLESS_TAGS or (tags > _HARMLESS_TAGS_IF_STYLED and _has_many_styles(html)):

@@ -1,0 +1,31 @@
+"""Real sites to crawl on loopback: the documentation that Debian packages."""
+
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from benchmarks.load import served
+
+# Each site's package, and the folder of its index.html under /usr/share/doc.
+SITES = {
+    "django": ("python-django-doc", "python-django-doc/html"),
+    "python": ("python3.11-doc", "python3.11/html"),
+    "postgresql": ("postgresql-doc-15", "postgresql-doc-15/html"),
+    "octave": ("octave-doc", "octave/octave.html"),
+    # Never profile or tune on these two: they show what carries over to other sites.
+    "sqlite": ("sqlite3-doc", "sqlite3"),
+    "cmake": ("cmake-doc", "cmake-data/html"),
+}
+
+
+@contextmanager
+def debian_site(name: str) -> Iterator[str]:
+    """The URL of the site's first page. The package is unpacked, and not installed."""
+    package, folder = SITES[name]
+    with tempfile.TemporaryDirectory() as home:
+        subprocess.run(["apt-get", "download", "-qq", package], cwd=home, check=True)
+        subprocess.run(["dpkg", "-x", *Path(home).glob("*.deb"), home], check=True)
+        with served(Path(home, "usr/share/doc", folder)) as origin:
+            yield f"{origin}/index.html"
