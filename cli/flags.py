@@ -3,14 +3,12 @@
 import argparse
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import MISSING, Field, fields, is_dataclass
+from dataclasses import MISSING, is_dataclass
 from difflib import get_close_matches
-from typing import Any, Literal, NoReturn, TypeVar, get_args, get_origin
+from typing import Any, Literal, NoReturn, get_args, get_origin
 
-from lacewing.options.declare import Options
+from lacewing.options.declare import AnyOptions, Declaration, Options
 from lacewing.problems import invalid
-
-AnyOptions = TypeVar("AnyOptions", bound=Options)
 
 _PREFIX = "option:"
 _FIELD = re.compile(r"`(?P<quoted>\w+)(?:\[\d+\])?`|(?<= )(?P<set>\w+)=(?:true\b)?")
@@ -52,15 +50,14 @@ class Parser(argparse.ArgumentParser):
     ) -> None:
         """Add a flag for each field of `kind` that has none yet."""
         group = self.add_argument_group(title)
-        for spec in fields(kind):
-            if spec.name in without or _flag(spec.name) in self._option_string_actions:
+        for name, declared in kind.declarations().items():
+            if name in without or _flag(name) in self._option_string_actions:
                 continue
-            synonyms = spec.metadata["metadata"]["rules"].synonyms
             group.add_argument(
-                *map(_flag, (spec.name, *synonyms)),
-                dest=_PREFIX + spec.name,
-                help=_help(spec).replace("%", "%%"),
-                **_shape(spec),
+                *map(_flag, (name, *declared.rules.synonyms)),
+                dest=_PREFIX + name,
+                help=_help(declared).replace("%", "%%"),
+                **_shape(name, declared),
             )
         for name, (field, value) in kind.switches.items():
             if field not in without and _flag(name) not in self._option_string_actions:
@@ -94,26 +91,27 @@ def _hyphenated(word: str) -> str:
     return re.sub(r"^--\w[\w-]*", lambda flag: flag[0].replace("_", "-"), word)
 
 
-def _shape(spec: Field[Any]) -> dict[str, Any]:
-    if spec.type is bool:
+def _shape(name: str, declared: Declaration) -> dict[str, Any]:
+    kind, inner = declared.type, get_args(declared.type)
+    if kind is bool:
         return {"action": argparse.BooleanOptionalAction}
-    inner = get_args(spec.type)
-    if any(is_dataclass(part) or get_origin(part) is dict for part in (spec.type, *inner)):
+    if any(is_dataclass(part) or get_origin(part) is dict for part in (kind, *inner)):
         return {"metavar": "JSON"}
-    if get_origin(spec.type) is list:
+    if get_origin(kind) is list:
         return {"action": "append", "metavar": "A,B"}
-    if get_origin(spec.type) is Literal:
+    if get_origin(kind) is Literal:
         return {"metavar": "|".join(inner)}
-    if spec.metadata["metadata"]["rules"].duration:
+    if declared.rules.duration:
         return {"metavar": "DURATION"}
-    return {"metavar": "N" if int in (spec.type, *inner) else spec.name.split("_")[-1].upper()}
+    return {"metavar": "N" if kind is int else name.split("_")[-1].upper()}
 
 
-def _help(spec: Field[Any]) -> str:
-    text: str = spec.metadata["metadata"]["description"]
-    for entry in get_args(spec.type):
-        if get_origin(spec.type) is list and get_origin(entry) is Literal:
+def _help(declared: Declaration) -> str:
+    text, default = declared.description, declared.default
+    for entry in get_args(declared.type):
+        if get_origin(entry) is Literal:
             text += f" Any of: {', '.join(get_args(entry))}."
-    if spec.default is MISSING or not spec.default:
+    if default is MISSING or not default:
         return text
-    return f"{text} Default: {'on' if spec.default is True else spec.default}."
+    shown = ",".join(default) if isinstance(default, list) else default
+    return f"{text} Default: {'on' if default is True else shown}."

@@ -62,10 +62,10 @@ def _dispatch(argv: Sequence[str]) -> int:
         return int(command.run(arguments))
     except Problem as problem:
         if problem.code is Code.INVALID_PARAMETER:
-            problem.detail = parser.spell(problem.detail)
+            problem.detail = arguments.spell(problem.detail)
             if problem.hint == problem.code.hint:
                 problem.hint = f"See `{parser.prog} --help`."
-        problem.hint = parser.spell(problem.hint)
+        problem.hint = arguments.spell(problem.hint)
         raise
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import fields
 from typing import Any
 from urllib.parse import unquote
 
@@ -69,7 +68,6 @@ def _secrets_in(value: Any, is_secret: bool = False) -> Iterator[str]:
             for item in value.values() if isinstance(value, dict) else value:
                 yield from _secrets_in(item, is_secret)
         case Options():
-            for spec in fields(value):
-                if inner := getattr(value, spec.name):
-                    is_marked = spec.metadata["metadata"]["rules"].secret
-                    yield from _secrets_in(inner, is_secret or is_marked)
+            for name, declared in value.declarations().items():
+                if inner := getattr(value, name):
+                    yield from _secrets_in(inner, is_secret or declared.rules.secret)

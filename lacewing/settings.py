@@ -1,7 +1,7 @@
 """The operator's settings. Each is the environment variable `LACEWING_` plus its name."""
 
 import os
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from ipaddress import ip_network
 from typing import Self
 
@@ -20,7 +20,7 @@ class Settings(Options):
 
     @classmethod
     def from_environment(cls) -> Self:
-        variables = {spec.name: PREFIX + spec.name.upper() for spec in fields(cls)}
+        variables = {name: PREFIX + name.upper() for name in cls.declarations()}
         given = {name: os.environ.get(variable) or None for name, variable in variables.items()}
         try:
             return load(cls, given)

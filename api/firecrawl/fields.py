@@ -3,7 +3,8 @@
 import re
 from typing import Any
 
-from lacewing.options.schema import AnyOptions, load
+from lacewing.options.declare import AnyOptions
+from lacewing.options.schema import load
 from lacewing.problems import Code, Problem, invalid
 
 NEEDS_A_MODEL = "it needs a language model"

@@ -12,7 +12,7 @@ from lacewing.options.scrape import ScrapeOptions
 from lacewing.page import PageBlock
 
 _NOT_ABOUT_BLOCKS = (
-    *ImageOptions.__dataclass_fields__,
+    *ImageOptions.declarations(),
     *("formats", "include_links", "extract_schema", "summary", "summary_sentences"),
     *("screenshot", "screenshot_opts"),
 )

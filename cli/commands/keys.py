@@ -15,6 +15,7 @@ from cli.serving.redis_server import shared_url
 from lacewing.accounts import SCOPES, Key
 from lacewing.options.accounts import KeyOptions, Profile
 from lacewing.options.declare import Options, option
+from lacewing.options.schema import load
 from lacewing.problems import Code, Problem, invalid
 from worker.accounts import consumers, keys
 
@@ -72,7 +73,7 @@ def run(arguments: Namespace) -> int:
 def _create(client: Redis, options: CreateOptions, _: Namespace) -> None:
     """Make a key and print it, once. From then on the server needs a key."""
     if options.email:
-        profile = options_from(Namespace(), Profile, email=options.email, name=options.name)
+        profile = load(Profile, {"email": options.email, "name": options.name})
         key = keys.sign_up(client, vars(profile), options, by_operator=True)
     else:
         account = consumers.get(client, options.account).id if options.account else None

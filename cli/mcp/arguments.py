@@ -1,13 +1,12 @@
 """Each tool's arguments: a few of the API's options, with defaults that suit a model's context."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import MISSING, Field, dataclass
-from types import NoneType, UnionType
-from typing import Any, Generic, Literal, Union, get_args, get_origin
+from dataclasses import MISSING, dataclass
+from typing import Any, Generic, Literal, get_args, get_origin
 
-from lacewing.options.declare import Options, option, required
+from lacewing.options.declare import AnyOptions, Declaration, Options, option, required
 from lacewing.options.jobs import CrawlOptions, MapRequest
-from lacewing.options.schema import AnyOptions, load, snake_case
+from lacewing.options.schema import load, snake_case
 from lacewing.options.scrape import ScrapeOptions
 from lacewing.options.search import SearchRequest
 from lacewing.options.typed import ExtractRequest
@@ -25,11 +24,11 @@ class Arguments(Generic[AnyOptions]):
     offered: Sequence[str]
 
     def json_schema(self) -> dict[str, Any]:
-        specs = [self.kind.__dataclass_fields__[name] for name in self.offered]
+        declared = self.kind.declarations()
         return {
             "type": "object",
-            "properties": {spec.name: _property(spec) for spec in specs},
-            "required": [one.name for one in specs if one.default is one.default_factory],
+            "properties": {name: _property(declared[name]) for name in self.offered},
+            "required": [name for name in self.offered if declared[name].default is MISSING],
             "additionalProperties": False,
         }
 
@@ -41,22 +40,18 @@ class Arguments(Generic[AnyOptions]):
         return load(self.kind, given)
 
 
-def _property(spec: Field[Any]) -> dict[str, Any]:
-    about = spec.metadata["metadata"]
-    rules, schema = about["rules"], _type_of(spec.type)
+def _property(declared: Declaration) -> dict[str, Any]:
+    rules, schema = declared.rules, _type_of(declared.type)
     if schema["type"] in ("integer", "number"):
         schema |= {"minimum": rules.least, "maximum": rules.most}
-    schema["description"] = about["description"] + " In seconds." * rules.duration
-    schema["default"] = None if spec.default is MISSING else spec.default
+    schema["description"] = declared.description + " In seconds." * rules.duration
+    schema["default"] = None if declared.default in (MISSING, [], {}) else declared.default
     return {name: value for name, value in schema.items() if value is not None}
 
 
 def _type_of(kind: Any) -> dict[str, Any]:
     """With no `anyOf` or `$ref`, which some models' tool formats lack."""
     origin, parts = get_origin(kind), get_args(kind)
-    if origin in (Union, UnionType):
-        (present,) = set(parts) - {NoneType}
-        return _type_of(present)
     if origin is Literal:
         return {"type": "string", "enum": list(parts)}
     if origin is list:

@@ -31,7 +31,8 @@ from lacewing.site_index import SiteList
 from lacewing.site_map import SiteMap
 from sites import registry
 from sites.authoring import Site
-from sites.authoring.visiting import read, visit
+from sites.authoring.extractors import Extractors
+from sites.authoring.visiting import visit
 from sites.catalog.entries import Address
 from sites.catalog.index import site_list
 from worker.typed.answering import Answering, Fetched
@@ -58,12 +59,15 @@ class LocalEngine:
         self._results = results
         self._crawls: dict[str, LocalCrawl] = {}
         self._site_limiters: dict[str, LocalHostLimiter] = {}
+        self._extractors: Extractors | None = None
         secret = token_bytes(32)
         self._cursors = Cursors(lambda: secret)
 
     async def aclose(self) -> None:
         for crawl in self._crawls.values():
             await crawl.cancel()
+        if self._extractors:
+            await self._extractors.aclose()
 
     async def scrape(self, url: str, options: ScrapeOptions) -> Page:
         fetch = Fetch.for_options(options, urgent=True)
@@ -105,10 +109,12 @@ class LocalEngine:
         return self._crawls[crawl_id]
 
     async def _extract_page(self, site: Site, address: Address, timeout: float) -> Fetched:
+        self._extractors = self._extractors or Extractors()
         pace = FetchSettings(host_rps=site.rate_limit.requests_per_second)
         limiter = self._site_limiters.setdefault(site.domain, LocalHostLimiter(pace))
         limiter.release(await limiter.acquire(site.domain, deadline=math.inf))
         fetch = Fetch(timeout=timeout, urgent=True)
         found = await visit(site, address, self._spider.scraper, fetch)
-        extracted = await read(site, address, found, fetch.remaining)
+        entry = site.described().entry
+        extracted = await self._extractors.read(entry, address, found, fetch.remaining)
         return Fetched(Record.of(extracted), found.credits)

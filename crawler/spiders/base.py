@@ -14,7 +14,8 @@ from crawler.fetching.downloader import downloader_of
 from crawler.fetching.hosts import HostLimiter, LocalHostLimiter
 from crawler.scraping.scraper import Scraper
 from crawler.session_files import open_session
-from lacewing.options.schema import AnyOptions, load
+from lacewing.options.declare import AnyOptions
+from lacewing.options.schema import load
 from lacewing.problems import Problem, invalid
 from lacewing.settings import FetchSettings
 

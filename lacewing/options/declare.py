@@ -1,15 +1,16 @@
 """How an option is declared: its default, its help text and its limits, in one place."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
-from dataclasses import MISSING, dataclass, field
-from typing import Any, ClassVar, TypeVar
+from dataclasses import MISSING, Field, dataclass, field, fields
+from functools import cache
+from types import NoneType, UnionType
+from typing import Any, ClassVar, NamedTuple, TypeVar, Union, get_args, get_origin
 
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Rules:
+class Rules(NamedTuple):
     """What loading checks. For a list, `least` and `most` count its entries."""
 
     least: float | None = None
@@ -20,6 +21,17 @@ class Rules:
     # What a null stands for, where it is not simply "not given".
     null_means: Any = None
     clean: Callable[[Any], Any] | None = None
+
+
+class Declaration(NamedTuple):
+    """One option, as the flags, forms and tools that are made from it see it."""
+
+    # Without `| None`.
+    type: Any
+    # MISSING if it is required.
+    default: Any
+    description: str
+    rules: Rules
 
 
 def option(default: T, description: str, **rules: Any) -> T:
@@ -48,11 +60,22 @@ class Options:
     def __post_init__(self) -> None:
         """Groups extend this to refuse options that cannot apply together."""
 
+    @classmethod
+    @cache
+    def declarations(cls) -> Mapping[str, Declaration]:
+        return {spec.name: _declaration(spec) for spec in fields(cls)}
+
     def differing_from_default(self, *names: str) -> list[str]:
-        specs = self.__dataclass_fields__
-        return [
-            name
-            for name in names
-            if getattr(self, name) != specs[name].default
-            and (specs[name].default is not MISSING or getattr(self, name))
-        ]
+        declared = self.declarations()
+        return [name for name in names if getattr(self, name) != declared[name].default]
+
+
+AnyOptions = TypeVar("AnyOptions", bound=Options)
+
+
+def _declaration(spec: Field[Any]) -> Declaration:
+    kind: Any = spec.type
+    if get_origin(kind) in (Union, UnionType):
+        (kind,) = set(get_args(kind)) - {NoneType}
+    default = spec.default if spec.default_factory is MISSING else spec.default_factory()
+    return Declaration(kind, default, **spec.metadata["metadata"])

@@ -109,9 +109,8 @@ class JobWebhook(WebhookTarget):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        given = ["webhook_events"] * (self.webhook_events != _DONE_ONLY)
-        given += self.differing_from_default(
-            "webhook_headers", "webhook_metadata", "webhook_format"
+        given = self.differing_from_default(
+            "webhook_events", "webhook_headers", "webhook_metadata", "webhook_format"
         )
         if given and not self.webhook_url:
             raise invalid(f"`{given[0]}` needs `webhook_url`.", "Add `webhook_url`.")

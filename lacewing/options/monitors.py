@@ -1,7 +1,6 @@
 """The options of a monitor."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from lacewing.monitor import MonitorScope
@@ -57,12 +56,12 @@ class MonitorOptions(Schedule, ResourceChoice, IgnoreOptions, Pace, CrawlScope, 
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if given := self._given(self._foreign_to_scope()):
+        if given := self.differing_from_default(*self._foreign_to_scope()):
             raise invalid(
                 f"`{given[0]}` does not apply to a monitor with scope={self.scope}.",
                 "Drop it, or change `scope`.",
             )
-        if given := self._given(_NEVER_COMPARED):
+        if given := self.differing_from_default(*_NEVER_COMPARED):
             raise invalid(f"`{given[0]}` has no part in a monitor's checks.", "Drop it.")
         if self.formats not in (["markdown"], ["text"]):
             raise invalid("A monitor compares one format.", "Give `markdown` or `text` alone.")
@@ -73,9 +72,6 @@ class MonitorOptions(Schedule, ResourceChoice, IgnoreOptions, Pace, CrawlScope, 
             shared = ("timeout", "limit") if self.paginate else ("timeout",)
             return [name for name in crawling + _names(ScrapeOptions) if name not in shared]
         return choosing if self.scope == "site" else choosing + crawling
-
-    def _given(self, names: Sequence[str]) -> list[str]:
-        return [name for name in dump(self) if name in names]
 
     @property
     def subject(self) -> dict[str, Any]:
@@ -124,4 +120,4 @@ class MonitorUpdate(MonitorOptions):
 
 
 def _names(group: type[Options]) -> list[str]:
-    return [spec.name for spec in fields(group)]
+    return list(group.declarations())

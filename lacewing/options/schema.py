@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import MISSING, fields, is_dataclass
+from dataclasses import MISSING, is_dataclass
 from difflib import get_close_matches
 from functools import cache, cached_property
-from typing import Any, ClassVar, TypeVar, cast
+from typing import Any, ClassVar, cast
 
 import marshmallow
 import orjson
@@ -14,13 +14,11 @@ from marshmallow.fields import Dict, Field, Float, Integer, List, Nested
 from marshmallow.validate import Length, Range
 from marshmallow_dataclass import class_schema
 
-from lacewing.options.declare import Options, Rules
+from lacewing.options.declare import AnyOptions, Options, Rules
 from lacewing.problems import Problem, invalid
 from lacewing.scrubbing import HIDDEN
 from lacewing.times import parse_duration
 from lacewing.urls import without_credentials
-
-AnyOptions = TypeVar("AnyOptions", bound=Options)
 
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 # A comma inside brackets or quotes belongs to its selector or glob.
@@ -163,12 +161,23 @@ def schema_for(kind: Any) -> marshmallow.Schema:
     return schema
 
 
+@cache
+def _optional(kind: Any) -> frozenset[str]:
+    """The dataclass fills in their defaults in a fraction of the time that marshmallow takes."""
+    return frozenset(
+        name for name, one in kind.declarations().items() if one.default is not MISSING
+    )
+
+
 def load(kind: type[AnyOptions], given: Any) -> AnyOptions:
     """Checked options of that kind, or a problem that names the field at fault."""
     try:
-        return cast(AnyOptions, schema_for(cast(type, kind)).load(given))
+        return cast(
+            AnyOptions,
+            schema_for(cast(type, kind)).load(given, partial=_optional(cast(type, kind))),
+        )
     except ValidationError as error:
-        raise as_problem(error.messages) from None
+        raise _as_problem(error.messages) from None
 
 
 def revise(options: AnyOptions, given: Any) -> AnyOptions:
@@ -186,7 +195,7 @@ def revise(options: AnyOptions, given: Any) -> AnyOptions:
     return load(type(options), kept | changes)
 
 
-def as_problem(messages: Any) -> Problem:
+def _as_problem(messages: Any) -> Problem:
     """A problem from marshmallow's nested error messages."""
     faults = list(_faults(messages, ""))
     more = f" ({len(faults) - 5} more)" if len(faults) > 5 else ""
@@ -214,26 +223,18 @@ def dump(options: Options, kind: type[Options] | None = None) -> dict[str, Any]:
 
 def non_default(options: Options, kind: type[Options] | None = None) -> list[str]:
     """The names of the options, or of the group `kind` of them, that differ from the defaults."""
-    defaults = _defaults(cast(Any, kind or type(options)))
-    return [name for name, default in defaults if getattr(options, name) != default]
-
-
-@cache
-def _defaults(kind: Any) -> list[tuple[str, Any]]:
-    return [
-        (spec.name, spec.default if spec.default_factory is MISSING else spec.default_factory())
-        for spec in fields(kind)
-    ]
+    declared = (kind or options).declarations()
+    return [name for name, one in declared.items() if getattr(options, name) != one.default]
 
 
 def describe(options: Options, names: Iterable[str] | None = None) -> dict[str, Any]:
     """Every option, or those named, as JSON that is safe to show or log: no secret is in it."""
-    shown, specs = {}, options.__dataclass_fields__
-    for spec in fields(options) if names is None else (specs[name] for name in names):
-        value = getattr(options, spec.name)
-        if value and spec.metadata["metadata"]["rules"].secret:
+    shown, declared = {}, options.declarations()
+    for name in declared if names is None else names:
+        value = getattr(options, name)
+        if value and declared[name].rules.secret:
             value = dict.fromkeys(value, HIDDEN) if isinstance(value, dict) else HIDDEN
-        shown[spec.name] = _plain(value, describe, without_credentials)
+        shown[name] = _plain(value, describe, without_credentials)
     return shown
 
 

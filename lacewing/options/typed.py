@@ -121,6 +121,4 @@ class SpiderArguments(PageChoice):
 
 
 # A resource's parameter cannot have one of these names, since it stands beside them.
-RESERVED_NAMES = frozenset(
-    {*ResourceQuery.__dataclass_fields__, *SpiderArguments.__dataclass_fields__}
-)
+RESERVED_NAMES = frozenset({*ResourceQuery.declarations(), *SpiderArguments.declarations()})

@@ -70,6 +70,7 @@ def test_flags_are_the_apis_options(saved, capfd):
         ("scrape page.html --formats pdf", "--formats: Must be one of"),
         ("scrape page.html --summary-sentences 2", "Add --summary."),
         ("scrape page.html --render", "--mode applies only to a URL"),
+        ("keys create --name Ada", "--name is for a new account, which needs --email"),
         ("crawl http://127.0.0.1:1 --limit many", "--limit: Not a valid integer"),
         ("crawl http://127.0.0.1:1 -o pages.json", "-o pages.jsonl"),
         ("crawl http://127.0.0.1:1 -o pages --summary", "Use -o FILE.jsonl"),
