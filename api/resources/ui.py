@@ -42,7 +42,7 @@ _SCREENS = {
     "/requests": "requests",
     "/keys": "keys",
 }
-_LONGEST_PREVIEW = 100_000
+LONGEST_PREVIEW = 100_000
 _HEADERS = {
     # With no Trusted Types policy allowed, the browser refuses to parse any string as HTML.
     "Content-Security-Policy": (
@@ -56,7 +56,7 @@ _HEADERS = {
 _TEMPLATE_VALUES: dict[str, Any] = {
     "version": VERSION,
     "scopes": SCOPES,
-    "longest_preview": _LONGEST_PREVIEW,
+    "longest_preview": LONGEST_PREVIEW,
     "crawl_defaults": describe(CrawlRequest(url="")),
     "control_for": control_for,
     "CrawlRequest": CrawlRequest,
@@ -71,7 +71,7 @@ _TEMPLATE_VALUES: dict[str, Any] = {
 
 @dataclass(frozen=True, kw_only=True)
 class Preview(Options):
-    markdown: str = required("The text to lay out.", most=_LONGEST_PREVIEW)
+    markdown: str = required("The text to lay out.", most=LONGEST_PREVIEW)
 
 
 @needs(PUBLIC)

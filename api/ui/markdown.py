@@ -9,7 +9,6 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-MAX_CHARACTERS = 100_000
 # Parsing holds a thread of the API. Ordinary text takes a third of this at most.
 _MAX_CPU_SECONDS = 0.5
 _MAX_NESTING = 30

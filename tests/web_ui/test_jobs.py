@@ -54,6 +54,11 @@ def test_a_crawl_that_read_nothing_opens_on_its_failure(tab, site):
     expect(tab.get_by_role("tabpanel")).to_contain_text("404")
 
 
+def test_a_crawl_that_ran_out_of_time_says_so(tab, stalling):
+    start_crawl(tab, stalling.url(), max_duration="1s")
+    expect(tab.locator("#story")).to_have_text("Ran out of time")
+
+
 def test_a_crawl_survives_a_reload_and_stops_when_told(tab, stack, stalling):
     job = start_crawl(tab, stalling.url())
     tab.reload()

@@ -4,7 +4,7 @@ import sys
 
 from playwright.sync_api import expect
 
-from api.ui.markdown import MAX_CHARACTERS
+from api.resources.ui import LONGEST_PREVIEW
 from tests.harness.site import Reply, article
 from tests.harness.stack import environment
 from tests.web_ui.helpers import choose, copied, downloaded, press, start
@@ -81,7 +81,7 @@ def test_a_failed_fetch_says_why_and_offers_to_paste(tab, site):
 
 
 def test_a_long_page_is_laid_out_in_parts(tab, site):
-    section = "## Part {}\n\n" + "word " * (MAX_CHARACTERS // 8) + "\n\n"
+    section = "## Part {}\n\n" + "word " * (LONGEST_PREVIEW // 8) + "\n\n"
     site["/"] = Reply(section.format(1) + section.format(2), content_type="text/markdown")
     start(tab, site.url())
     expect(tab.locator(".prose h2")).to_have_text(["Part 1"])

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from api.ui.markdown import MAX_CHARACTERS, steps_of
+from api.resources.ui import LONGEST_PREVIEW
+from api.ui.markdown import steps_of
 
 MARKS = ["*", "`", "[", "](", ")", "![", "<", ">", "<sup>", "<b ", "\n", "\n\n", "- ", "|", "a"]
 
@@ -19,7 +20,7 @@ def test_a_preview_needs_a_key_where_the_api_does(whole_stack):
 
 
 def test_a_preview_past_the_limit_is_refused(stack):
-    answer = stack.client.post("/ui/preview", json={"markdown": "a" * (MAX_CHARACTERS + 1)})
+    answer = stack.client.post("/ui/preview", json={"markdown": "a" * (LONGEST_PREVIEW + 1)})
     assert answer.status_code == 400
 
 

@@ -18,6 +18,8 @@ export const words = (name) => name.replaceAll("_", " ");
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
 export const shortUrl = (url) => url.replace(/^https?:\/\//, "").replace(/^([^/]*)\/$/, "$1");
+export const jobName = ({ url, total }) =>
+  url ? shortUrl(url) : `Batch of ${count(total, "URL")}`;
 
 export function duration(seconds) {
   if (seconds < 1) return `${Math.round(seconds * 1000)} ms`;

@@ -6,7 +6,7 @@ import { readLink, remoteLink } from "../parts/links.js";
 import { markdownView } from "../parts/markdown.js";
 import { badge, empty, warningNotices } from "../parts/notices.js";
 import { pager } from "../parts/pager.js";
-import { copyButton, fileName, save } from "../parts/saving.js";
+import { copyButton, fileName, saveButton } from "../parts/saving.js";
 import { entry, facts, json, source, table } from "../parts/tables.js";
 import { tabs } from "../parts/tabs.js";
 
@@ -25,14 +25,12 @@ export function pageView(page, { notes, actions } = {}) {
       ? (page.markdown ?? page.full_markdown ?? page.text ?? "")
       : page.full_markdown;
   const view = tabs("Forms of the page", formsOf(page, text));
-  const download = (label, extension, content) =>
-    el("button.small", { onclick: () => save(fileName(page.url, extension), content()) }, label);
   const tools = el(
     "div.row",
     hasBoth && el("label.switch.grow", contentOnly, el("span", "Content only")),
     copyButton("Copy", text),
-    download("Download", "md", text),
-    download("JSON", "json", () => JSON.stringify(page, null, 2)),
+    saveButton("Download", fileName(page.url, "md"), text),
+    saveButton("JSON", fileName(page.url, "json"), () => JSON.stringify(page, null, 2)),
     actions,
   );
   return [heading(page), notes, warningNotices(page.warnings), tools, view.element];

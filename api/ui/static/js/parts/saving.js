@@ -15,6 +15,9 @@ export function copyButton(label, text) {
   return el("button.small", { type: "button", onclick }, label);
 }
 
+export const saveButton = (label, name, content) =>
+  el("button.small", { onclick: () => save(name, content()) }, label);
+
 export function save(name, content) {
   const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
   el("a", { href, download: name }).click();

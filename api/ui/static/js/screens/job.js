@@ -1,6 +1,6 @@
 import { get } from "../api.js";
 import { $, el, fill, setText, setTitle } from "../dom.js";
-import { count, dotted, duration, number, shortUrl, words } from "../format.js";
+import { count, dotted, duration, jobName, number, shortUrl, words } from "../format.js";
 import { jobActions } from "../job/actions.js";
 import { jobLists } from "../job/lists.js";
 import { Progress } from "../job/progress.js";
@@ -22,7 +22,7 @@ const ENDINGS = {
   exhausted: "Nothing is left to read",
   limit: "Reached its limit of pages",
   cancelled: "Stopped early",
-  timeout: "Ran out of time",
+  max_duration: "Ran out of time",
   credits: "Ran out of credits",
 };
 const id = encodeURIComponent(document.body.dataset.id);
@@ -62,13 +62,12 @@ async function findTasks(progress) {
 
 /** Returns the function that brings the screen up to date. */
 function setUp(progress) {
-  const { url, total, kind } = progress.report;
-  const subject = url ? shortUrl(url) : `Batch of ${count(total, "URL")}`;
+  const subject = jobName(progress.report);
   const lists = jobLists(progress, $("#trouble"));
   setTitle(subject);
   setText($("#subject"), subject);
   fill($("#lists"), lists.element);
-  $("#survey").hidden = kind === "batch";
+  $("#survey").hidden = progress.report.kind === "batch";
   $("#job").hidden = false;
   let drawnAs;
   const draw = () => {

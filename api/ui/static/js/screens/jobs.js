@@ -1,5 +1,5 @@
 import { $, el } from "../dom.js";
-import { ago, count, dotted, number, shortUrl } from "../format.js";
+import { ago, count, dotted, jobName, number } from "../format.js";
 import { addressOf, fillFromAddress, optionsOf } from "../forms.js";
 import { showListing } from "../parts/listing.js";
 import { badge, empty } from "../parts/notices.js";
@@ -22,15 +22,15 @@ const NOTHING = {
 const form = $("#filter");
 let timer;
 
-function row({ id, url, total, completed, failed, credits, status, created_at }) {
-  const name = url ? shortUrl(url) : `Batch of ${count(total, "URL")}`;
+function row(job) {
+  const { id, completed, failed, credits, status, created_at } = job;
   const figures = dotted(
     count(completed, "page"),
     failed && `${number(failed)} failed`,
     count(credits, "credit"),
   );
   return entry(
-    el("a", { href: `/jobs/${id}` }, name),
+    el("a", { href: `/jobs/${id}` }, jobName(job)),
     [ago(created_at), ` · ${figures}`],
     badge(status),
   );

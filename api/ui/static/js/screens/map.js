@@ -5,7 +5,7 @@ import { discoveryCard } from "../parts/discovery.js";
 import { readLink, remoteLink } from "../parts/links.js";
 import { attempt, badge, empty, waiting, warningNotices } from "../parts/notices.js";
 import { pager } from "../parts/pager.js";
-import { copyButton, fileName, save } from "../parts/saving.js";
+import { copyButton, fileName, saveButton } from "../parts/saving.js";
 import { codeButton } from "../parts/snippets.js";
 import { entry } from "../parts/tables.js";
 import { keepRun, setUpRunForm } from "../run_form.js";
@@ -32,7 +32,7 @@ function mapView(map, options) {
       el(
         "div.row",
         copyButton("Copy", asText),
-        el("button.small", { onclick: () => save(fileName(map.url, "txt"), asText()) }, "Download"),
+        saveButton("Download", fileName(map.url, "txt"), asText),
         codeButton("map", options),
       ),
     ),
