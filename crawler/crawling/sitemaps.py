@@ -10,13 +10,7 @@ from typing import Any
 from crawler.crawling.attempts import Attempts
 from crawler.crawling.frontier import Claim, Entry, Outcome, Skip
 from crawler.crawling.links import LinkFilter
-from crawler.discovery.sitemaps import (
-    MAX_SITEMAP_DEPTH,
-    MAX_SITEMAPS,
-    Sitemap,
-    discovery_report,
-    read_sitemap,
-)
+from crawler.discovery.sitemaps import discovery_report, new_children, read_sitemap
 from crawler.fetching.rules import RobotsRules
 from crawler.policy.keys import fetchable, url_key
 from lacewing.urls import host_of, without_credentials
@@ -53,10 +47,13 @@ class SitemapWalk:
             read.append(url_key(url))
             turn = claim if claim.permit and not reports else await self._turn(claim, url)
             fetch = self.attempts.fetch_for(turn)
-            sitemap, report = await read_sitemap(self.attempts.scraper, url, fetch)
+            sitemap, report = await read_sitemap(self.attempts.scraper, url, fetch, depth)
             reports.append(report)
-            known = [*read, *_keys(todo)] if sitemap.children else []
-            todo += self._children(outcome, url, depth, sitemap, known)
+            known = {*read, *_keys(todo)} if sitemap.children else ()
+            children, loss = new_children(sitemap, depth, known)
+            todo += [(child, depth + 1) for child in children.values()]
+            if loss:
+                outcome.left_out.append(_skip(url, loss))
             listed = {fetchable(listed.url): "" for listed in sitemap.urls}
             await self.links.follow(outcome, url, listed)
         seeds = len(outcome.found)
@@ -77,21 +74,10 @@ class SitemapWalk:
     async def _turn(self, claim: Claim, url: str) -> Claim:
         return Claim(claim.entry, await self.attempts.wait_for_turn(host_of(url)))
 
-    def _children(
-        self, outcome: Outcome, url: str, depth: int, sitemap: Sitemap, known: list[str]
-    ) -> list[tuple[str, int]]:
-        by_key = {url_key(child): child for child in sitemap.children}
-        for key in known:
-            by_key.pop(key, None)
-        room = max(0, MAX_SITEMAPS - len(known)) if depth < MAX_SITEMAP_DEPTH else 0
-        loss = sitemap.note if sitemap.is_partial else None
-        if len(by_key) > room:
-            loss = f"At most {MAX_SITEMAPS:,} sitemaps are read, nested {MAX_SITEMAP_DEPTH} deep."
-        if loss:
-            shown = without_credentials(url)
-            skip = Skip(key=url_key(url), url=shown, reason="sitemap", detail=loss, kind="sitemap")
-            outcome.left_out.append(skip)
-        return [(child, depth + 1) for child in list(by_key.values())[:room]]
+
+def _skip(url: str, loss: str) -> Skip:
+    shown = without_credentials(url)
+    return Skip(key=url_key(url), url=shown, reason="sitemap", detail=loss, kind="sitemap")
 
 
 def _keys(todo: list[tuple[str, int]]) -> list[str]:

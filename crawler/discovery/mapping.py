@@ -7,11 +7,10 @@ from dataclasses import replace
 from typing import Any, Literal
 from urllib.parse import unquote
 
+from crawler.discovery.sitemap_files import SitemapUrl
 from crawler.discovery.sitemaps import (
-    MAX_SITEMAP_DEPTH,
-    MAX_SITEMAPS,
-    SitemapUrl,
     discovery_report,
+    new_children,
     read_sitemap,
     sitemap_candidates,
 )
@@ -28,6 +27,7 @@ from lacewing.site_map import MapLink, SiteMap
 from lacewing.urls import origin_of, without_credentials
 
 _SITEMAPS_AT_ONCE = 4
+_MOST_WARNINGS = 10
 _LINKS_ONLY = ScrapeOptions(formats=["markdown"], only_main_content=False, include_links=False)
 _SITEMAP_PATH = re.compile(r"\.xml(?:\.gz)?$|/[^/]*sitemap[^/]*\.(?:txt|gz)$", re.IGNORECASE)
 
@@ -141,36 +141,34 @@ class _Mapping:
 
     async def _read_sitemaps(self, roots: list[str], links: _Links) -> None:
         """Several at a time, but taken in the order listed, so that a map is the same each time."""
-        seen = set(roots)
+        known = set(map(url_key, roots))
         waiting = deque((url, 0) for url in roots)
         while waiting and not links.is_over_limit:
             turn = [waiting.popleft() for _ in range(min(len(waiting), _SITEMAPS_AT_ONCE))]
             results = await asyncio.gather(
-                *(read_sitemap(self._scraper, url, self._another_fetch()) for url, _ in turn)
+                *(
+                    read_sitemap(self._scraper, url, self._another_fetch(), depth)
+                    for url, depth in turn
+                )
             )
-            for (_, depth), (sitemap, report) in zip(turn, results, strict=True):
+            for (url, depth), (sitemap, report) in zip(turn, results, strict=True):
                 self._reports.append(report)
-                if sitemap.is_partial:
-                    self._cut("sitemap", f"{report['url']} was not read whole. {sitemap.note}")
+                if url == self._url:
+                    self._failure = self._failure or sitemap.failure
                 await asyncio.to_thread(links.add, sitemap.urls, "sitemap")
-                children = self._new_children(sitemap.children, depth, seen)
-                waiting.extend((url, depth + 1) for url in children)
+                children, loss = new_children(sitemap, depth, known)
+                known.update(children)
+                waiting.extend((child, depth + 1) for child in children.values())
+                if loss:
+                    self._cut("sitemap", f"{report['url']} was not read whole. {loss}")
             if self._fetch.remaining <= 0 and (waiting or self._cut_by):
                 self._cut("timeout", "Time ran out before every sitemap was read; raise `timeout`.")
                 return
 
-    def _new_children(self, children: list[str], depth: int, seen: set[str]) -> list[str]:
-        new = [url for url in dict.fromkeys(children) if url not in seen]
-        room = MAX_SITEMAPS - len(seen) if depth < MAX_SITEMAP_DEPTH else 0
-        if len(new) > room:
-            limits = f"{MAX_SITEMAPS:,} files and {MAX_SITEMAP_DEPTH} levels of indexes"
-            self._cut("sitemap", f"Sitemaps past the limits of {limits} were not read.")
-        seen.update(new[:room])
-        return new[:room]
-
     def _cut(self, reason: Literal["timeout", "sitemap"], warning: str) -> None:
         self._cut_by = reason
-        if warning not in self._warnings:
+        # The report on the sitemaps has the rest.
+        if reason == "timeout" or len(self._warnings) < _MOST_WARNINGS:
             self._warnings.append(warning)
 
     def _explain(self, links: _Links) -> None:

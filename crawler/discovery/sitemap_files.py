@@ -14,6 +14,7 @@ from ada_url import join_url, normalize_url
 from w3lib.encoding import read_bom, resolve_encoding
 
 from crawler.discovery.records import ROOT, CutShort, Record, records, without_sections
+from lacewing.problems import Code, Problem
 from lacewing.times import iso_time
 from lacewing.urls import MAX_URL_LENGTH, host_of
 
@@ -41,8 +42,10 @@ class Sitemap:
     urls: list[SitemapUrl] = field(default_factory=list)
     children: list[str] = field(default_factory=list)
     note: str | None = None
-    # It is a sitemap, but damage or a limit kept part of it from being read.
+    # It may list URLs that were not read.
     is_partial: bool = False
+    # Why none of it could be had.
+    failure: Problem | None = None
 
 
 def parse_sitemap(body: bytes, url: str) -> Sitemap:
@@ -57,6 +60,7 @@ def parse_sitemap(body: bytes, url: str) -> Sitemap:
             _collect(records(texts, root[1] or ""), url, sitemap)
         elif html or head.lstrip().startswith("<"):
             sitemap.note = f"It is {'an HTML page' if html else 'other markup'}, not a sitemap."
+            sitemap.failure = Problem(Code.UNSUPPORTED, sitemap.note, hint="Map the site itself.")
         else:
             _collect(_lines(texts), url, sitemap)
     except CutShort as reason:

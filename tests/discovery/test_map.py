@@ -114,6 +114,39 @@ def test_the_seed_may_be_a_sitemap(site):
     assert paths(site, mapped(site.url("/maps/news.xml"))) == ["/a"]
 
 
+@pytest.mark.parametrize(
+    ("reply", "code"), [(None, Code.STATUS), (article("Hi"), Code.UNSUPPORTED)]
+)
+def test_a_seed_that_is_no_sitemap_after_all_is_a_problem(site, reply, code):
+    site["/maps/news.xml"] = reply
+    with pytest.raises(Problem) as caught:
+        mapped(site.url("/maps/news.xml"))
+    assert caught.value.code is code
+
+
+@pytest.mark.parametrize(
+    ("reply", "reason"),
+    [
+        (Reply(status=403), "sitemap"),
+        (article("Checking your browser"), "sitemap"),
+        (redirect("/private"), "sitemap"),
+        (Reply(status=404), None),
+        (urlset(), None),
+    ],
+)
+def test_a_listed_sitemap_that_is_withheld_truncates_the_map(site, reply, reason):
+    site["/robots.txt"] = "User-agent: *\nDisallow: /private"
+    site["/sitemap.xml"] = index("/open", "/withheld")
+    site["/open"], site["/withheld"] = urlset("/a"), reply
+    site_map = mapped(site.url("/sitemap.xml"))
+    assert (paths(site, site_map), site_map.truncated_reason) == (["/a"], reason)
+
+
+def test_a_sitemap_past_the_download_limit_truncates_the_map(small):
+    small["/sitemap.xml"] = Reply(iter([b""]), headers={"Content-Length": str(10**9)})
+    assert mapped(small.url()).truncated_reason == "sitemap"
+
+
 def test_a_failing_seed_is_a_problem_unless_a_sitemap_answers(site):
     with pytest.raises(Problem) as caught:
         mapped(site.url())

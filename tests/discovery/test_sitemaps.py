@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawler.discovery import sitemap_files
-from crawler.discovery.sitemaps import SitemapUrl, parse_sitemap, sitemap_candidates
+from crawler.discovery.sitemap_files import SitemapUrl, parse_sitemap
+from crawler.discovery.sitemaps import sitemap_candidates
 
 URLS = ["https://a.test/caf%C3%A9", "https://a.test/b?x=1&copy=2"]
 XML = """<?xml version="1.0" encoding="UTF-8"?>

@@ -111,20 +111,32 @@ def test_a_calendar_of_days_in_another_language_ends():
     assert len(crawl(*site)) < 130
 
 
-def test_a_calendar_whose_months_and_days_link_each_other_ends():
+def months_and_days(entry_of):
+    """Each month shows only a link to each of its days, and each day links to its neighbours."""
+
     def site(address):
         year, month, *day = numbers(address)
         if day:
             own = date(year, month, day[0])
             near = [f"/events/{own + timedelta(move):%Y/%m/%d}/" for move in (-1, 1)]
-            return f"{own:%A, %d %B %Y}: free", [*near, f"/events/{own:%Y/%m}/"]
+            return f"{own:%A, %d %B %Y}: {entry_of(own)}", [*near, f"/events/{own:%Y/%m}/"]
         step = year * 12 + month - 1
         days = range(1, (first_of(step + 1) - first_of(step)).days + 1)
         near = [monthly(step + move) for move in (-12, -1, 1, 12)]
         grid = " ".join(map(str, days))
         return f"{first_of(step):%B %Y} {grid}", [*near, *(f"{address}{d:02}/" for d in days)]
 
-    assert len(crawl(site, monthly(THIS_MONTH))) < 2000
+    return site, monthly(THIS_MONTH)
+
+
+def test_a_calendar_whose_months_and_days_link_each_other_ends():
+    assert len(crawl(*months_and_days(lambda day: "free"))) < 1000
+
+
+def test_an_archive_of_days_is_read_to_its_start_though_its_months_look_alike():
+    first = date.today() - timedelta(1200)
+    site = months_and_days(lambda day: token(day) if first <= day <= date.today() else "free")
+    assert f"/events/{first:%Y/%m/%d}/" in crawl(*site)
 
 
 def test_a_calendar_that_always_looks_new_ends():
