@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 
 from scrapy.http import Response
+from w3lib.encoding import html_to_unicode, resolve_encoding
 
 from crawler.browser.tab import Event, Tab
 from crawler.fetching.hosts import HostLimiter, Permit
@@ -186,9 +187,11 @@ def _drop(reason: str) -> tuple[str, Event]:
 
 
 def _replay(response: Response) -> Event:
+    headers = response.headers.copy()
+    headers[b"Content-Type"] = _content_type(response)
     lines = [
         name + b": " + value
-        for name, values in response.headers.items()
+        for name, values in headers.items()
         for value in values
         if name.lower() not in _NOT_REPLAYED
     ]
@@ -198,6 +201,14 @@ def _replay(response: Response) -> Event:
         "binaryResponseHeaders": b64encode(b"\0".join(lines)).decode(),
         "body": b64encode(response.body).decode(),
     }
+
+
+def _content_type(response: Response) -> str:
+    """Where no encoding is declared, a static page is read as UTF-8. Chromium never guesses it."""
+    given = (response.headers.get(b"Content-Type") or b"text/html").decode("latin-1")
+    encoding, text = html_to_unicode(given, response.body)
+    is_utf8 = resolve_encoding(encoding) == "utf-8" and "\ufffd" not in text
+    return f"{given.partition(';')[0]}; charset=utf-8" if is_utf8 else given
 
 
 def _is_shown(status: int, headers: dict[str, str]) -> bool:

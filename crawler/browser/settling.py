@@ -11,10 +11,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from playwright.async_api import Error, Request, WebSocket, Worker
+from tldextract import TLDExtract
 
 from crawler.browser.gate import Gate
 from crawler.browser.tab import ScriptFailed, Tab
-from lacewing.urls import host_of
 
 # How long after the text last changed each of these is still waited for.
 OWN_REQUEST_SECONDS = 5.0
@@ -26,6 +26,13 @@ UNEXPLAINED_SECONDS = 1.0
 MOST_SECONDS = 15.0
 _TRAFFIC_POLL_SECONDS = 0.25
 _BRINGS_CONTENT = frozenset({"document", "eventsource", "fetch", "script", "stylesheet", "xhr"})
+_split_host = TLDExtract(cache_dir=None, suffix_list_urls=(), include_psl_private_domains=True)
+
+
+def site_of(url: str) -> str:
+    """What app.example.com shares with the api.example.com that its content comes from."""
+    host = _split_host(url)
+    return host.top_domain_under_public_suffix or host.domain
 
 
 @dataclass(frozen=True)
@@ -102,8 +109,8 @@ class Settler:
         return OTHER_CAUSE_SECONDS if has_cause else 0
 
     def _own_requests(self) -> list[str]:
-        site = host_of(f"{self._tab.page.url}///").removeprefix("www.")
-        return [url for url in self._open.values() if host_of(url).endswith(site)]
+        site = site_of(self._tab.page.url)
+        return [url for url in self._open.values() if site_of(url) == site]
 
     def _give_up(self, *, is_restless: bool) -> None:
         """What is still open is not waited for again after the next action."""

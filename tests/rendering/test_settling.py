@@ -89,6 +89,19 @@ def test_a_request_that_was_given_up_on_is_named(browser, site, monkeypatch):
     assert "secret" not in warning
 
 
+@pytest.mark.parametrize(
+    ("page", "asked", "is_own"),
+    [
+        ("https://app.example.co.uk/", "wss://api.example.co.uk:8443/live", True),
+        ("https://example.com/", "https://notexample.com/", False),
+        ("https://one.github.io/", "https://other.github.io/", False),
+        ("http://127.0.0.1/", "http://127.0.0.2/", False),
+    ],
+)
+def test_which_requests_go_to_the_pages_own_site(page, asked, is_own):
+    assert (settling.site_of(page) == settling.site_of(asked)) is is_own
+
+
 def test_a_script_that_redirects_is_followed(browser, site):
     site["/"] = shell("setTimeout(() => location = '/next', 50)")
     site["/next"] = Reply(built(PROSE), delay=0.3)

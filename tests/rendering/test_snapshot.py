@@ -1,5 +1,7 @@
 """What is read from a rendered page, and in which order."""
 
+import pytest
+
 from tests.harness.site import Reply
 from tests.rendering.helpers import PROSE, html, in_order, shell
 
@@ -111,3 +113,20 @@ def test_words_that_css_sets_apart_do_not_run_together(browser, site):
     )
     page = browser.page(site.url(), mode="dynamic", formats=["text"])
     assert page.text == "Price 12\n\nOne\n\nTwo"
+
+
+@pytest.mark.parametrize("script", ["function Node() {}", "class Node {}; var Element, Promise"])
+def test_a_pages_own_names_do_not_hide_its_text(browser, site, script):
+    site["/"] = shell(f"{script}; app.append('{PROSE}')")
+    assert browser.text(site.url()) == PROSE
+
+
+@pytest.mark.parametrize(
+    ("encoding", "declaration"),
+    [("utf-8", ""), ("cp1252", ""), ("cp1251", "<meta charset=windows-1251>")],
+)
+def test_an_encoding_needs_no_header(browser, site, encoding, declaration):
+    words = "Паром идёт домой" if declaration else "Die Fähre fährt über den großen Fluß zurück"
+    page = shell(f"app.append('{words}')", declaration)
+    site["/"] = Reply(page.encode(encoding), content_type="text/html")
+    assert browser.text(site.url()) == words

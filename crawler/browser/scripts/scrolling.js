@@ -8,7 +8,7 @@ const wholePage = () => document.scrollingElement ?? document.documentElement;
 // The page, or in an application that fills the window, its largest pane that scrolls.
 function scroller() {
   const page = wholePage();
-  if (page.scrollHeight > innerHeight + 1) return page;
+  if (page.scrollHeight > view.height + 1) return page;
   const area = (element) => element.clientWidth * element.clientHeight;
   const panes = [...document.querySelectorAll("*")].filter(
     (element) =>
@@ -28,13 +28,13 @@ async function scrollBy(pane, top) {
 
 async function scrollDown() {
   const pane = scroller();
-  await scrollBy(pane, Math.min(pane.clientHeight, innerHeight));
+  await scrollBy(pane, Math.min(pane.clientHeight, view.height));
 }
 
 // Goes to where the end is now, and gives the extent from before.
 async function scrollToEnd() {
   const [pane, extent] = [scroller(), scrollExtent()];
-  const screen = Math.min(pane.clientHeight, innerHeight);
+  const screen = Math.min(pane.clientHeight, view.height);
   const distance = pane.scrollHeight - screen - pane.scrollTop;
   const steps = Math.min(Math.ceil(distance / screen), MOST_SCREENS_AT_ONCE);
   for (let step = 0; step < steps; step++) await scrollBy(pane, Math.ceil(distance / steps));
@@ -54,5 +54,5 @@ async function holdStill() {
     const hasEnd = animation.playbackRate && animation.effect.getComputedTiming().endTime < Infinity;
     if (hasEnd) animation.finish();
   }
-  return [scrollY, wholePage().scrollHeight];
+  return [view.pageTop, wholePage().scrollHeight];
 }

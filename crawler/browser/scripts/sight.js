@@ -19,7 +19,7 @@ function isHidden(element, style) {
   if (style.position !== "absolute") return false;
   const box = element.getBoundingClientRect();
   const isClipped = box.width <= 1 && box.height <= 1 && style.overflow !== "visible";
-  return isClipped || box.right + scrollX < -FAR_OFF_SCREEN_PX;
+  return isClipped || box.right + view.pageLeft < -FAR_OFF_SCREEN_PX;
 }
 
 // Whether a hidden element is a tab or a fold that a click would open.

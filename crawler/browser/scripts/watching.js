@@ -10,7 +10,9 @@ const IDLE_RUNS = 3;
 const BLANK_CHARS = 10;
 const LOADING = /^\W*(loading|please wait|fetching|lädt|wird geladen|chargement|cargando|carregando|загрузка|読み込み中|加载中)[\w ]{0,30}(\.\.\.|…)?$/im;
 
-// The page's scripts may replace any of these.
+// The page's scripts may replace any of these, if only with a `function Node` of their own.
+const { Boolean, CSS, Element, Map, Math, Node, Number, Promise, String } = window;
+const { performance, visualViewport: view } = window;
 const { setTimeout: later, requestAnimationFrame: beforePaint, getComputedStyle: styleOf } = window;
 const now = performance.now.bind(performance);
 
