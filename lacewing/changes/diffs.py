@@ -1,10 +1,8 @@
 """What differs between two texts, or two sets of fields."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from difflib import SequenceMatcher
 from typing import Any, TypeGuard
-
-from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
 MAX_DIFF_CHARACTERS = 200_000
 _CUT_SHORT = "\n\\ The diff is cut short here.\n"
@@ -16,19 +14,22 @@ _MAX_ALIGNED_LINES = 50_000
 class _Alignment(SequenceMatcher[str]):
     """difflib's own matching takes minutes on a long table in which every other row changed."""
 
-    def __init__(self, old: list[str], new: list[str]) -> None:
-        self._opcodes = [tuple(step) for step in Levenshtein.opcodes(old, new)]
+    def __init__(self, opcodes: Iterable[Any]) -> None:
+        self._opcodes = [tuple(step) for step in opcodes]
 
     def get_opcodes(self) -> list[Any]:
         return self._opcodes
 
 
 def unified_diff(old: str, new: str) -> str:
+    # Loaded only in a process that meets a change.
+    from rapidfuzz.distance import Levenshtein, Postfix, Prefix
+
     before, after = old.splitlines(), new.splitlines()
     end = Prefix.similarity(before, after) + _MAX_ALIGNED_LINES
     if cut := max(len(before), len(after)) - Postfix.similarity(before, after) > end:
         before, after = before[:end], after[:end]
-    hunks = list(_Alignment(before, after).get_grouped_opcodes(_CONTEXT_LINES))
+    hunks = list(_Alignment(Levenshtein.opcodes(before, after)).get_grouped_opcodes(_CONTEXT_LINES))
     # The cut itself can look like a last change.
     diff = "\n".join(_diff_lines(before, after, hunks[:-1] if cut and hunks[1:] else hunks))
     if cut or len(diff) > MAX_DIFF_CHARACTERS:

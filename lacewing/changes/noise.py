@@ -7,10 +7,10 @@ date or checksum always counts.
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
 from lacewing.changes.urls import steady_url
 from lacewing.patterns import erase
+from lacewing.phrases import Phrases
 
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _URL = re.compile(r"https?://[^\s<>()\]\"]+(?:\([^\s<>()]*\)[^\s<>()\]\"]*)*(?<![.,;:!?])")
@@ -35,25 +35,32 @@ _UNIT = (
     r"|(?:секунд|минут|час|недел|месяц|год)[а-я]{0,2}|день|дн(?:я|ей)|лет)"
 )
 _SPAN = rf"{_AMOUNT} ?{_UNIT}\.?(?:(?:,| and)? {_AMOUNT} ?{_UNIT}){{0,3}}"
+_AGO = "ago|fa|geleden|назад"
+_BEFORE = "vor|il y a|hace|há"
+_JUST_NOW = "just now|gerade eben|à l['’]instant|только что"
 _RELATIVE_TIME = (
     rf"\b(?:(?:(?:about|almost|over|less than) )?(?:{_SPAN}|moments|seconds)"
-    r" (?:ago|fa|geleden|назад)"
-    rf"|(?:vor|il y a|hace|há) {_SPAN}(?<!\.)"
-    r"|just now|gerade eben|à l['’]instant|только что)\b"
+    rf" (?:{_AGO})"
+    rf"|(?:{_BEFORE}) {_SPAN}(?<!\.)"
+    rf"|{_JUST_NOW})\b"
     r"|\d{1,4} ?(?:秒|分钟?|分鐘|時間|小时|小時|日|天|週間|周|か月|个月|초|분|시간|일) ?[前전]"
 )
+_DATING_VERB = "updated|posted|published|edited|modified|asked|answered|seen"
 # "Yesterday" is what "23 hours ago" turns into, but only where it dates the page.
 _NEAR_DAY = (
-    r"\b(?P<verb>(?:updated|posted|published|edited|modified|asked|answered|seen)[:* ]{1,4})"
+    rf"\b(?P<verb>(?:{_DATING_VERB})[:* ]{{1,4}})"
     r"(?:today|yesterday|last (?:week|month|year))\b(?: at \d\d?:\d\d(?: ?[ap]m)?)?"
 )
 _DATE_PART = (
     r"(?:on|at|is|today|yesterday|\d{1,4}(?:st|nd|rd|th|\b|(?=T))"
     r"|(?:mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6})"
 )
+_CLOCK_CUE = (
+    "generated|rendered|retrieved|fetched|refreshed|cached|last (?:updated?|checked)"
+    "|(?:server|current) time"
+)
 _CLOCK = (
-    r"\b(?P<cue>(?:generated|rendered|retrieved|fetched|refreshed|cached|last (?:updated?|checked)"
-    r"|(?:server|current) time)(?:\\?_at)?[\"*:, ]{1,5})"
+    rf"\b(?P<cue>(?:{_CLOCK_CUE})(?:\\?_at)?[\"*:, ]{{1,5}})"
     rf"(?:(?:{_DATE_PART}[ ,./T-]{{1,3}}){{0,8}}"
     r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m\b)?(?:Z|[+-]\d\d:?\d\d)?"
     r"|in \d{1,6}(?:\.\d+)? ?(?:ms|s|secs?|(?:milli)?seconds)\b)"
@@ -62,29 +69,31 @@ _CLOCK = (
 _STAMP_LABEL = r"\blast (?:updated?|modified|built)(?: on)?[*: ]{0,4}"
 _DATE = rf"(?=.{{0,24}}\b\d{{4}}\b){_DATE_PART}(?:[ ,./-]{{1,3}}{_DATE_PART}\b){{1,4}}"
 _STAMP_BELOW_LABEL = re.compile(rf"^(\W{{0,8}}{_STAMP_LABEL}\n){_DATE}$", re.I | re.M)
+_TOKEN_NAME = (
+    r"token|nonce|csrf|xsrf|\bsession|(?:session|request|ray|trace|correlation|visitor)"
+    r"[ \\_-]{0,2}id"
+)
 _NAMED_TOKEN = (
-    r"(?P<name>(?:token|nonce|csrf|xsrf|\bsession|(?:session|request|ray|trace|correlation|visitor)"
-    r"[ \\_-]{0,2}id)(?: is)?[\"*`:=# ]{1,6})"
+    rf"(?P<name>(?:{_TOKEN_NAME})(?: is)?[\"*`:=# ]{{1,6}})"
     # Not an amount, a date or a word: it has a digit, or a capital after a small letter.
     r"(?!\d{1,9}[.:/-]\d\d?\b|\d\.\d)(?=[a-z_+/\\-]{0,64}(?:\d|(?-i:[a-z][A-Z])))"
     r"[\w.+/=\\-]{8,}(?<!\.)"
 )
-_BARE_TOKEN = re.compile(
+_BARE_TOKEN = (
     r"(?<![\w/=.-])(?:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[\da-f]{32}"
-    r"|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})(?![\w/-])",
-    re.I,
+    r"|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})(?![\w/-])"
 )
-_MASKS = [
-    (re.compile(pattern, re.I), replacement)
-    for pattern, replacement in [
-        (_RELATIVE_TIME, "[time]"),
-        (_NEAR_DAY, r"\g<verb>[time]"),
-        (_CLOCK, r"\g<cue>[time]"),
-        (rf"(?P<label>{_STAMP_LABEL}){_DATE}", r"\g<label>[time]"),
-        (_NAMED_TOKEN, r"\g<name>[token]"),
-    ]
+# Each mask follows its cue: something that all its matches have, and that few lines do.
+_RULES = [
+    (rf" (?:{_AGO})(?:\W|$)|(?:{_BEFORE}) |{_JUST_NOW}|[前전]", _RELATIVE_TIME, "[time]"),
+    (_DATING_VERB, _NEAR_DAY, r"\g<verb>[time]"),
+    (_CLOCK_CUE, _CLOCK, r"\g<cue>[time]"),
+    (_STAMP_LABEL, rf"(?P<label>{_STAMP_LABEL}){_DATE}", r"\g<label>[time]"),
+    (_TOKEN_NAME, _NAMED_TOKEN, r"\g<name>[token]"),
+    (r"[\da-f]{8}|eyJ", _BARE_TOKEN, "[token]"),
 ]
-_MAX_CACHED_LINE = 500
+_CUES = Phrases(*(f"(?i){cue}" for cue, _, _ in _RULES))
+_MASKS = [(re.compile(pattern, re.I), replacement) for _, pattern, replacement in _RULES]
 
 
 def remove_noise(text: str, ignore_patterns: Sequence[str] = ()) -> str:
@@ -93,24 +102,18 @@ def remove_noise(text: str, ignore_patterns: Sequence[str] = ()) -> str:
     # An MD5 checksum looks just like a token.
     has_checksums = "md5" in text.lower()
     text = _STAMP_BELOW_LABEL.sub(r"\1[time]", erase(ignore_patterns, text))
-    lines = (
-        (_masked if len(line) > _MAX_CACHED_LINE else _cached_masked)(line, has_checksums)
-        for line in text.splitlines()
-    )
-    return _tidied("\n".join(lines))
+    return _tidied("\n".join([_masked(line, has_checksums) for line in text.splitlines()]))
 
 
 def _masked(line: str, has_checksums: bool) -> str:
     if _AD.fullmatch(line):
         return ""
     line = _URL.sub(lambda url: steady_url(url[0]), line)
-    for pattern, replacement in _MASKS:
-        line = pattern.sub(replacement, line)
-    return line if has_checksums else _BARE_TOKEN.sub("[token]", line)
-
-
-# A comparison meets most lines four times: in two pages, each whole and as main content.
-_cached_masked = lru_cache(maxsize=8192)(_masked)
+    for place in _CUES.found_in(line.encode(errors="replace")):
+        pattern, replacement = _MASKS[place]
+        if not (has_checksums and pattern.pattern == _BARE_TOKEN):
+            line = pattern.sub(replacement, line)
+    return line
 
 
 def _tidied(text: str) -> str:

@@ -7,10 +7,15 @@ from urllib.parse import unquote
 
 from lacewing.reading.extras.pii import find_private
 
+_INLINE_TAG = r"</?(?:a|b|i|u|s|em|strong|span|font|code|mark|small|wbr)"
+_TAG_WITH_ATTRIBUTES = re.compile(rf"{_INLINE_TAG}\s[^<>=]*+=[^<>]*+>", re.IGNORECASE)
 _DISGUISE = re.compile(
-    r"(?P<markup></?(?:a|b|i|u|s|em|strong|span|font|code|mark|small|wbr)(?:\s[^<>]*+)?/?>"
+    # Each starts with one of these, and to say so makes the search several times as fast.
+    r"(?=[<*`\\&%\u00ad\u200b])"
+    rf"(?:(?P<markup>{_INLINE_TAG}(?:\s[^<>]*+)?/?>"
     r"|<!-- ?-->|\*++|`++|\\(?=[_.@()+-])|[\u00ad\u200b])"
-    r"|(?P<entity>&#?\w{1,8};)|(?P<percent>%(?:40|2[089BbDdEe]))|\\u00(?P<code>[2-7][0-9a-f])|\\[nt]",
+    r"|(?P<entity>&#?\w{1,8};)|(?P<percent>%(?:40|2[089BbDdEe]))"
+    r"|\\u00(?P<code>[2-7][0-9a-f])|\\[nt])",
     re.IGNORECASE,
 )
 
@@ -24,7 +29,7 @@ def redact(text: str) -> str:
         kept = (match["markup"] or "" for match in _DISGUISE.finditer(text, start, end))
         parts += [text[done:start], mask, *(markup for markup in kept if markup != "\\")]
         done = end
-    return _DISGUISE.sub(_redact_attributes, "".join([*parts, text[done:]]))
+    return _TAG_WITH_ATTRIBUTES.sub(_redact_attributes, "".join([*parts, text[done:]]))
 
 
 class _View:
@@ -61,4 +66,4 @@ def _meaning(match: re.Match[str]) -> str:
 
 
 def _redact_attributes(match: re.Match[str]) -> str:
-    return f"<{redact(match[0][1:])}" if "=" in match[0] else match[0]
+    return f"<{redact(match[0][1:])}"

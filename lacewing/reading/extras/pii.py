@@ -18,12 +18,15 @@ _FILE_EXTENSION = re.compile(r"\.(?:png|jpe?g|gif|webp|avif|svg|js|css|json|html
 _GIT_PATH = re.compile(r":[\w~/-]+/")
 
 _PHONE_URL = re.compile(
-    r"(?:\b(?:tel|sms|fax|callto):(?://)?|wa\.me/|[?&]phone=)(\+?(?!\s)(?:[ .()-]{0,3}\d){5,17})",
-    re.IGNORECASE,
+    # It starts at the last character before the number, which is the quickest to find.
+    r"[:/=](?i:(?:(?<=\btel:)|(?<=\bsms:)|(?<=\bfax:)|(?<=\bcallto:))(?://)?"
+    r"|(?<=wa\.me/)|(?<=[?&]phone=))(\+?(?!\s)(?:[ .()-]{0,3}\d){5,17})"
 )
 _GAP = r"[ .\u00a0\u202f\u2010-\u2013/-]"
 # Digits with the marks that people put between them.
-_NUMBER = re.compile(rf"(?:\(?\+ ?|\()?\d++(?:(?:\){_GAP}?|{_GAP}?\(|{_GAP}| [-/] )\d++)*+")
+_NUMBER = re.compile(
+    rf"(?=[(+\d])(?:\(?\+ ?|\()?\d++(?:(?:\){_GAP}?|{_GAP}?\(|{_GAP}| [-/] )\d++)*+"
+)
 _DIGITS = re.compile(r"\d+")
 _GROUP = re.compile(r"\(?\+?\d+")
 _LATER_START = re.compile(r"[(+]|\d{3}|1-")

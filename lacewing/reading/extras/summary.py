@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from itertools import chain
 
 from lacewing.terms import terms_in
 
@@ -27,7 +28,7 @@ def summarize(paragraphs: list[str], sentences: int, title: str | None) -> str:
 
     def score(index: int) -> float:
         # Summed exactly, since the order of a set differs from one process to the next.
-        return fitness[index] * math.fsum(weights[term] for term in terms[index])
+        return fitness[index] * math.fsum(map(weights.__getitem__, terms[index]))
 
     candidates = sorted(fitness, key=score, reverse=True)[:_MAX_CANDIDATES]
     chosen: list[int] = []
@@ -56,7 +57,7 @@ def _terms(text: str) -> set[str]:
 
 def _weights(sentences: list[set[str]], title: set[str]) -> dict[str, float]:
     """A term counts if it recurs. Short and ubiquitous ones count less, as stop words would."""
-    counts = Counter(term for terms in sentences for term in terms)
+    counts = Counter(chain.from_iterable(sentences))
     return {
         term: math.log(0.5 + count)
         * math.log(1 + len(sentences) / count)

@@ -9,7 +9,11 @@ import orjson
 from lacewing.reading.metadata.declared import is_json_ld, unwrap_json
 
 _UNNAMED_ITEMS = "//body//*[@typeof][not(@about or @resource or @href or @src)]"
-_RDFA_NODES = "//base | //*[@property or @typeof or @rel or @rev]"
+# Outside a vocabulary, a `rel` such as "nofollow" states nothing.
+_RDFA_NODES = (
+    "//base | //*[@property or @typeof or @rev] | //*[@rel][ancestor-or-self::*[@vocab]]"
+    " | //*[contains(@rel, ':') or contains(@rel, 'license') or contains(@rel, 'describedby')]"
+)
 _BLANK = "urn:lacewing:blank:"
 # lxml reads these characters, but refuses to be given them.
 _NOT_XML = dict.fromkeys({*range(0x20), 0xFFFE, 0xFFFF} - set(b"\t\n\r"), " ")

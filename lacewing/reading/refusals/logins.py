@@ -2,7 +2,7 @@
 
 import re
 
-from lacewing.reading.refusals.phrases import Phrases
+from lacewing.phrases import Phrases
 from lacewing.reading.refusals.view import View, texts_in
 from lacewing.reading.source import Source
 

@@ -3,10 +3,10 @@
 import re
 from urllib.parse import unquote, urlsplit
 
+from lacewing.phrases import Phrases
 from lacewing.reading.metadata.declared import text_of
 from lacewing.reading.metadata.places import lineage
 from lacewing.reading.metadata.titles import letters_of
-from lacewing.reading.refusals.phrases import Phrases
 from lacewing.reading.refusals.view import View
 
 # Markup of the wall itself. The scripts that these vendors add to ordinary pages are not here.

@@ -1,6 +1,6 @@
 """Joins words into lines, and puts the lines of a page's columns in reading order."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
@@ -21,17 +21,19 @@ class Line:
 
     def __init__(self, words: list[Word]) -> None:
         self.words = words
-        self.text = " ".join(word.text for word in words)
-        self.left = min(word.left for word in words)
-        self.right = max(word.right for word in words)
-        sizes: Counter[float] = Counter()
+        self.text = " ".join([word.text for word in words])
+        self.left = min([word.left for word in words])
+        self.right = max([word.right for word in words])
+        sizes: defaultdict[float, int] = defaultdict(int)
+        self.is_bold = self.is_code = True
         for word in words:
+            size, is_bold, is_fixed_width, _ = word.style
             # Code within prose is often set smaller, and does not speak for the line.
-            sizes[word.style.size] += 1 if word.style.is_fixed_width else 10 * len(word.text)
+            sizes[size] += 1 if is_fixed_width else 10 * len(word.text)
+            self.is_bold &= is_bold
+            self.is_code &= is_fixed_width
         self.size = max(sizes, key=sizes.__getitem__)
         self.baseline = next(word.baseline for word in words if word.style.size == self.size)
-        self.is_bold = all(word.style.is_bold for word in words)
-        self.is_code = all(word.style.is_fixed_width for word in words)
 
 
 # The parts that share a baseline, left to right.

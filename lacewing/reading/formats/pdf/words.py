@@ -4,6 +4,8 @@ import ctypes
 import math
 import re
 from dataclasses import dataclass
+from functools import partial
+from itertools import repeat, starmap
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
@@ -41,6 +43,14 @@ class Word:
     url: str | None
 
 
+class _Link(NamedTuple):
+    left: float
+    bottom: float
+    right: float
+    top: float
+    url: str
+
+
 def upright(x: float, y: float, quarter_turns: int) -> tuple[float, float]:
     """A point of the page, as seen along text that is turned so far."""
     return ((x, -y), (y, x), (-x, y), (-y, -x))[quarter_turns]
@@ -52,58 +62,68 @@ class PageWords:
         self._text_page = page.get_textpage()
         self._handle = self._text_page.raw
         self._styles: dict[bytes, Style] = {}
+        # PDFium's answers are written to these, since making one costs more than the call.
+        self._x, self._y, self._box = ctypes.c_double(), ctypes.c_double(), pdfium.FS_RECTF()
 
     def read(self) -> list[Word]:
         # By character, since offsets into the page's text as a whole drift from these indexes.
         indexes = range(self._text_page.count_chars())
-        codes = (pdfium.FPDFText_GetUnicode(self._handle, index) for index in indexes)
-        text = "".join(chr(code) if code < 0x110000 else " " for code in codes)
-        pieces = (piece for match in _WORD.finditer(text) for piece in self._unstacked(match))
-        return [word for first, piece in pieces if (word := self._word(first, piece)).text]
+        codes = map(pdfium.FPDFText_GetUnicode, repeat(self._handle), indexes)
+        text = "".join([chr(code) if code < 0x110000 else " " for code in codes])
+        words = []
+        for match in _WORD.finditer(text):
+            if self._is_stack(match):
+                words += starmap(self._word, enumerate(match[0], match.start()))
+            else:
+                words.append(self._word(match.start(), match[0]))
+        return [word for word in words if word.text]
 
-    def _unstacked(self, match: re.Match[str]) -> list[tuple[int, str]]:
+    def _is_stack(self, match: re.Match[str]) -> bool:
         """PDFium takes a column of single figures for vertical writing, and joins them."""
-        first, last, text = match.start(), match.end() - 1, match[0]
-        if first < last and text.isascii() and not text.isalpha():
-            (left, top), (right, bottom) = self._origin(first), self._origin(last)
-            if abs(left - right) < abs(top - bottom) and self._style(first).quarter_turns == 0:
-                return list(enumerate(text, first))
-        return [(first, text)]
+        text = match[0]
+        if text.isalpha() or len(text) == 1 or not text.isascii():
+            return False
+        first, last = match.start(), match.end() - 1
+        (left, top), (right, bottom) = self._origin(first), self._origin(last)
+        return abs(left - right) < abs(top - bottom) and self._style(first).quarter_turns == 0
 
     def _word(self, first: int, text: str) -> Word:
-        last = first + len(text) - 1
         style = self._style(first)
-        edges = self._edges(first, style) + self._edges(last, style)
+        turns = style.quarter_turns
+        edges = self._edges(first, turns) + self._edges(first + len(text) - 1, turns)
         x, y = self._origin(first)
-        url = next((url for box, url in self._links if _is_inside(x, y, box)), None)
-        # Letters past U+FFFF come as pairs of surrogates.
-        text = (
-            self._spelled(first, text).encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
-        )
-        baseline = upright(x, y, style.quarter_turns)[1]
-        return Word(text.translate(_SPELLINGS), min(edges), max(edges), baseline, style, url)
+        text = self._spelled(first, text)
+        return Word(text, min(edges), max(edges), upright(x, y, turns)[1], style, self._url(x, y))
+
+    def _url(self, x: float, y: float) -> str | None:
+        for left, bottom, right, top, url in self._links:
+            if bottom <= y + 1 < top and left <= x + 1 < right:
+                return url
+        return None
 
     def _spelled(self, first: int, text: str) -> str:
+        if not text.isalpha():
+            text = _DIGIT.sub(partial(self._placed, first), text)
+            # Letters past U+FFFF come as pairs of surrogates.
+            text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "ignore")
+        return text.translate(_SPELLINGS)
+
+    def _placed(self, first: int, digit: re.Match[str]) -> str:
         """Raised digits stay raised, so that 10⁶ does not become 106."""
-
-        def placed(digit: re.Match[str]) -> str:
-            index, size = first + digit.start(), self._style(first).size
-            is_small = self._style(index).size < 0.85 * size
-            is_raised = is_small and self._origin(index)[1] > self._origin(first)[1] + 0.2 * size
-            return "⁰¹²³⁴⁵⁶⁷⁸⁹"[int(digit[0])] if is_raised else digit[0]
-
-        return _DIGIT.sub(placed, text)
+        index, size = first + digit.start(), self._style(first).size
+        is_small = self._style(index).size < 0.85 * size
+        is_raised = is_small and self._origin(index)[1] > self._origin(first)[1] + 0.2 * size
+        return "⁰¹²³⁴⁵⁶⁷⁸⁹"[int(digit[0])] if is_raised else digit[0]
 
     def _origin(self, index: int) -> tuple[float, float]:
-        x, y = ctypes.c_double(), ctypes.c_double()
-        pdfium.FPDFText_GetCharOrigin(self._handle, index, x, y)
-        return x.value, y.value
+        pdfium.FPDFText_GetCharOrigin(self._handle, index, self._x, self._y)
+        return self._x.value, self._y.value
 
-    def _edges(self, index: int, style: Style) -> tuple[float, float]:
-        box = pdfium.FS_RECTF()
-        pdfium.FPDFText_GetLooseCharBox(self._handle, index, box)
-        turns = style.quarter_turns
-        return upright(box.left, box.top, turns)[0], upright(box.right, box.bottom, turns)[0]
+    def _edges(self, index: int, quarter_turns: int) -> tuple[float, float]:
+        """Of a character, along its line."""
+        pdfium.FPDFText_GetLooseCharBox(self._handle, index, box := self._box)
+        start, end = (box.bottom, box.top) if quarter_turns % 2 else (box.left, box.right)
+        return (start, end) if quarter_turns < 2 else (-start, -end)
 
     def _style(self, index: int) -> Style:
         text_object = bytes(pdfium.FPDFText_GetTextObject(self._handle, index))
@@ -121,12 +141,8 @@ class PageWords:
         return self._styles[text_object]
 
 
-def _is_inside(x: float, y: float, box: Any) -> bool:
-    return bool(box.left - 1 <= x < box.right - 1 and box.bottom - 1 <= y < box.top - 1)
-
-
-def _links(page: Any) -> list[tuple[Any, str]]:
-    links: list[tuple[Any, str]] = []
+def _links(page: Any) -> list[_Link]:
+    links: list[_Link] = []
     position, link = ctypes.c_int(), pdfium.FPDF_LINK()
     while len(links) < _MAX_LINKS and pdfium.FPDFLink_Enumerate(page, position, link):
         action, box = pdfium.FPDFLink_GetAction(link), pdfium.FS_RECTF()
@@ -134,5 +150,6 @@ def _links(page: Any) -> list[tuple[Any, str]]:
             url = ctypes.create_string_buffer(length)
             pdfium.FPDFAction_GetURIPath(page.pdf, action, url, length)
             pdfium.FPDFLink_GetAnnotRect(link, box)
-            links.append((box, url.value.decode(errors="replace")))
+            target = url.value.decode(errors="replace")
+            links.append(_Link(box.left, box.bottom, box.right, box.top, target))
     return links
