@@ -2,7 +2,7 @@
 
 import re
 
-from ada_url import URL
+from ada_url import normalize_url
 
 from lacewing.problems import invalid
 
@@ -34,19 +34,22 @@ def clean_url(typed: str) -> str:
         )
     if not _SCHEME.match(text):
         text = ("https:" if text.startswith("//") else "https://") + text
-    shown = without_credentials(text)[:200]
     try:
-        url = URL(text)
+        url = normalize_url(text)
     except ValueError:
         raise invalid(
-            f"{shown!r} is not a valid URL.", "Give a URL such as https://example.com/."
+            f"{_quoted(text)} is not a valid URL.", "Give a URL such as https://example.com/."
         ) from None
-    if url.protocol not in ("http:", "https:"):
+    if (scheme := url.partition(":")[0]) not in ("http", "https"):
         raise invalid(
-            f"{shown!r} has the scheme {url.protocol[:-1]!r}; only http and https are fetched.",
+            f"{_quoted(text)} has the scheme {scheme!r}; only http and https are fetched.",
             "Give an http or https URL.",
         )
-    return url.href
+    return url
+
+
+def _quoted(url: str) -> str:
+    return repr(without_credentials(url)[:200])
 
 
 def without_credentials(text: str) -> str:

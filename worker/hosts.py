@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import redis.asyncio
@@ -31,6 +32,14 @@ class RedisDown(Problem):
     """A lost Redis, in the form that can pass up through the spiders, which know no Redis."""
 
 
+@contextmanager
+def as_redis_down() -> Iterator[None]:
+    try:
+        yield
+    except RedisError as error:
+        raise RedisDown(Code.UNAVAILABLE, f"Redis is not answering: {error}") from error
+
+
 class RedisHostLimiter(HostLimiter):
     """Permits are short leases, so those of a killed worker come free within seconds."""
 
@@ -38,7 +47,8 @@ class RedisHostLimiter(HostLimiter):
         super().__init__(settings)
         self._client = client
         self._held: dict[Permit, float] = {}
-        self._released: list[Permit] = []
+        # The ids of those given back since the last script, by host.
+        self._released: dict[str, list[str]] = {}
         self._flush: asyncio.Task[None] | None = None
 
     async def try_acquire(self, permit: Permit, seconds: float, urgent: bool) -> float:
@@ -60,7 +70,7 @@ class RedisHostLimiter(HostLimiter):
 
     def release(self, permit: Permit) -> None:
         if self._held.pop(permit, None) is not None:
-            self._released.append(permit)
+            self._released.setdefault(permit.host, []).append(permit.id)
             self._flush = self._flush or asyncio.create_task(self._flush_releases())
 
     async def set_crawl_delay(self, host: str, seconds: float) -> None:
@@ -77,7 +87,7 @@ class RedisHostLimiter(HostLimiter):
 
     async def run(self, script: Script, **given: Any) -> Any:
         """Run a script that includes permits.lua."""
-        released, self._released = self._released, []
+        released, self._released = self._released, {}
         limits = {
             "interval": self.interval,
             "concurrency": self.concurrency,
@@ -85,10 +95,8 @@ class RedisHostLimiter(HostLimiter):
             "poll": POLL_SECONDS,
             "released": released,
         }
-        try:
+        with as_redis_down():
             return await script.run_async(self._client, limits=limits, **given)
-        except RedisError as error:
-            raise RedisDown(Code.UNAVAILABLE, f"Redis is not answering: {error}") from error
 
     async def _flush_releases(self) -> None:
         while self._released:

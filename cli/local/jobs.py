@@ -1,32 +1,39 @@
 """Runs a crawl or batch in this process: to stdout, or to an output that it can resume."""
 
+import gc
 import sqlite3
 import sys
 import time
 from argparse import Namespace
 from collections.abc import Callable
-from contextlib import ExitStack, aclosing, closing, suppress
+from contextlib import ExitStack, closing, suppress
 from hashlib import sha256
 from http.cookiejar import CookieJar
 from typing import Any
 
 from cli import terminal
+from cli.cores import FORKS, usable_cores
 from cli.local.outputs import open_output
-from cli.local.progress import progress
+from cli.local.progress import explaining_waits, progress
 from cli.local.session_flags import cookies_from
-from cli.local.spare_cores import SpareCores
 from cli.local.summary import Summary
 from crawler.crawling.local import Committed, LocalFrontier
+from crawler.fetching.hosts import LocalHostLimiter
+from crawler.processes.pool import ProcessPool
+from crawler.processes.reading import warm_up
 from crawler.running import open_spider, run
 from crawler.spiders.crawl import CrawlSpider
 from lacewing.options.jobs import CrawlOptions
 from lacewing.options.schema import describe, dump
 from lacewing.options.scrape import ScrapeOptions
 from lacewing.problems import Code, Problem, invalid
+from lacewing.settings import FetchSettings
 from lacewing.urls import clean_url
 
 # A job is the same job when only these differ.
 _FREE_TO_CHANGE = ("limit", "max_duration", "timeout", "custom_headers")
+# The loop that fetches cannot keep more than these busy.
+_MOST_READERS = 4
 
 
 def run_job(arguments: Namespace, options: ScrapeOptions, urls: list[str]) -> Summary:
@@ -36,7 +43,7 @@ def run_job(arguments: Namespace, options: ScrapeOptions, urls: list[str]) -> Su
     job = _Job(options, urls, arguments.output)
     try:
         with cookies_from(arguments, is_saved=False) as cookies:
-            run(job.run(cookies))
+            run(job.run(cookies, _readers()))
     except KeyboardInterrupt:
         kept = " Run the same command again to go on." if arguments.output else ""
         terminal.say(f"Interrupted after {job.summary.tally.lines:,} pages.{kept}")
@@ -53,6 +60,19 @@ def run_job(arguments: Namespace, options: ScrapeOptions, urls: list[str]) -> Su
     return job.summary
 
 
+def _readers() -> ProcessPool | None:
+    """A process for each core, if there are several."""
+    if (count := min(usable_cores(), _MOST_READERS)) == 1:
+        return None
+    pool = ProcessPool(count)
+    if FORKS:
+        warm_up()
+        # A collection would write to every object, and so give each child its own copy.
+        gc.freeze()
+        pool.fork()
+    return pool
+
+
 class _Job:
     def __init__(self, options: ScrapeOptions, urls: list[str], output: str | None) -> None:
         self.summary = Summary(is_crawl=isinstance(options, CrawlOptions))
@@ -61,10 +81,12 @@ class _Job:
         self._output = open_output(output, options) if output else None
         self._show: Callable[[], None] = lambda: None
 
-    async def run(self, cookies: CookieJar) -> None:
+    async def run(self, cookies: CookieJar, readers: ProcessPool | None) -> None:
         started = time.monotonic()
-        async with open_spider(CrawlSpider) as spider, aclosing(SpareCores()) as cores:
-            spider.scraper.read_bulk = cores.read
+        limiter = LocalHostLimiter(FetchSettings.from_environment())
+        async with open_spider(CrawlSpider, limiter=limiter) as spider:
+            if readers:
+                spider.scraper.read_in(readers)
             with ExitStack() as cleanup:
                 frontier = self._frontier(spider)
                 self.summary.tally = frontier.tally
@@ -76,7 +98,10 @@ class _Job:
                 # A bar would be torn by results that go to the same terminal.
                 live = sys.stderr.isatty() and bool(self._output or not sys.stdout.isatty())
                 limit = getattr(self._options, "limit", 0)
-                with progress(frontier.tally, limit, live=live) as self._show:
+                with (
+                    progress(frontier.tally, limit, live=live) as self._show,
+                    explaining_waits(lambda: map(limiter.hold_on, frontier.hosts())),
+                ):
                     await spider.loop(frontier, self._options, earlier, cookies=cookies).run()
                 self.summary.stop_reason = frontier.stop_reason
                 self.summary.duration_seconds = time.monotonic() - started

@@ -1,11 +1,13 @@
 """How far a crawl or batch has come: a live bar on a terminal, else a plain line now and then."""
 
+import asyncio
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from cli import terminal
+from crawler.fetching.holds import Hold, worth_telling
 from lacewing.tally import Tally
 
 _SECONDS_BETWEEN_LINES = 5.0
@@ -42,6 +44,27 @@ def progress(tally: Tally, limit: int, *, live: bool) -> Iterator[Callable[[], N
     ) as bar:
         task = bar.add_task("Starting", total=None)
         yield lambda: bar.update(task, description=status(), completed=tally.lines, total=total())
+
+
+@contextmanager
+def explaining_waits(holds: Callable[[], Iterable[Hold]]) -> Iterator[None]:
+    """Says when a host begins to keep the job waiting."""
+
+    async def watch() -> None:
+        told: set[tuple[str, str]] = set()
+        while True:
+            await asyncio.sleep(1)
+            current = {(hold.code, hold.host): hold for hold in worth_telling(holds())}
+            for subject, hold in current.items():
+                if subject not in told:
+                    terminal.say(f"warning: {hold.warning}")
+            told = set(current)
+
+    watching = asyncio.create_task(watch())
+    try:
+        yield
+    finally:
+        watching.cancel()
 
 
 def _now_and_then(status: Callable[[], str]) -> Callable[[], None]:

@@ -12,7 +12,7 @@ from crawler.crawling.frontier import Claim, Entry, Line
 from crawler.fetching.hosts import HostLimiter, Permit
 from crawler.fetching.state import Fetch
 from crawler.fetching.trip import split_credentials
-from crawler.policy.scope import Refusal
+from crawler.policy.refusal import Refusal
 from crawler.scraping import NotModified, Scraped, Scraper
 from crawler.sessions import Session
 from lacewing.options.jobs import Pace
@@ -120,13 +120,8 @@ class Attempts:
             return await self.scraper.scrape(claim.entry.url, self.options, fetch, **reading)
         except (NotModified, LeftOut) as signal:
             return signal
-        except Problem as problem:
-            if problem.code is Code.UNAVAILABLE:
-                raise
-            return problem
-        except Exception as error:  # A fault in reading one page must not end the job.
-            logger.exception("Failed on %s", without_credentials(claim.entry.url))
-            return Problem(Code.INTERNAL, f"Reading the page raised {type(error).__name__}.")
+        except Exception as error:
+            return as_page_failure(claim.entry, error)
 
     def failed_line(self, entry: Entry, problem: Problem, **more: Any) -> Line:
         body = {
@@ -135,6 +130,16 @@ class Attempts:
             "error": problem.to_dict(self.occasion),
         }
         return Line(key=entry.key, state="failed", body=body | more)
+
+
+def as_page_failure(entry: Entry, error: Exception) -> Problem:
+    """A fault on one page must not end the job. Only the service's own is raised again."""
+    if not isinstance(error, Problem):
+        logger.error("Failed on %s", without_credentials(entry.url), exc_info=error)
+        return Problem(Code.INTERNAL, f"Reading the page raised {type(error).__name__}.")
+    if error.code is Code.UNAVAILABLE:
+        raise error
+    return error
 
 
 def requeued(entry: Entry, result: Result) -> Entry | None:

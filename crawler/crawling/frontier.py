@@ -10,7 +10,7 @@ from typing import Any, Literal, Protocol
 
 from crawler.fetching.hosts import Permit
 
-EntryKind = Literal["seed", "page", "sitemaps", "links", "recheck"]
+EntryKind = Literal["seed", "survey", "page", "sitemaps", "links", "recheck"]
 LineState = Literal["completed", "failed", "removed"]
 StopReason = Literal["exhausted", "limit", "max_duration", "credits", "cancelled", "error"]
 

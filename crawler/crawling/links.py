@@ -8,8 +8,10 @@ from crawler.crawling.logins import log_out_refusal
 from crawler.fetching.rules import RobotsRules
 from crawler.policy.keys import fetchable, url_key
 from crawler.policy.kinds import url_kind
-from crawler.policy.scope import Refusal, Scope
-from crawler.policy.traps import Trail, Traps
+from crawler.policy.refusal import Refusal
+from crawler.policy.scope import Scope
+from crawler.policy.trails import Trail
+from crawler.policy.traps import Traps
 from lacewing.options.jobs import CrawlScope
 from lacewing.reading.source import Reading
 from lacewing.urls import MAX_URL_LENGTH, host_of, without_credentials

@@ -82,6 +82,11 @@ class LocalFrontier:
             return Taken(claims)
         return Taken(claims, min(filter(None, waits), default=POLL_SECONDS))
 
+    def hosts(self) -> set[str]:
+        """Those that are being visited, or are next."""
+        lanes = self._queued.get(self._current_level(), ())
+        return {*lanes, *(entry.host for entry in self._pending.values())}
+
     async def commit(self, groups: list[list[Outcome]]) -> None:
         if not self.stop_reason:
             await self._sink(self._apply([outcome for group in groups for outcome in group]))

@@ -9,13 +9,14 @@ from contextlib import suppress
 from crawler.crawling.attempts import Attempts
 from crawler.crawling.frontier import Claim, Frontier, Outcome, Taken
 from crawler.crawling.logins import LoggedOut
+from crawler.processes.waves import PAGES_PER_WAVE
 
 Visit = Callable[[Claim], Awaitable[list[Outcome]]]
 
 VISITS_AT_ONCE = 64
-# Even with host limits lifted, one slow host cannot fill every place.
-VISITS_PER_HOST = 16
-BATCH_SIZE = 32
+# One wave is fetched while another is read. A slow host still cannot fill every place.
+VISITS_PER_HOST = 2 * PAGES_PER_WAVE
+BATCH_SIZE = 4 * PAGES_PER_WAVE
 BATCH_SECONDS = 0.5
 # How often to look for other workers' finds, and for a cancellation.
 _POLL_SECONDS = 0.1

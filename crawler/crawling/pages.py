@@ -3,13 +3,14 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from crawler.crawling.attempts import Attempts, LeftOut, Result, requeued
+from crawler.crawling.attempts import Attempts, LeftOut, Result, as_page_failure, requeued
 from crawler.crawling.changes import CHANGE_FIELDS, UNCHANGED, change_since
 from crawler.crawling.earlier import EarlierCrawl, Remembered
 from crawler.crawling.frontier import Claim, Entry, Line, Outcome
 from crawler.crawling.links import LinkFilter, fetchable_links
 from crawler.fetching.state import Hop
-from crawler.policy.scope import Refusal, Scope
+from crawler.policy.refusal import Refusal
+from crawler.policy.scope import Scope
 from crawler.scraping import NotModified, Scraped
 from lacewing.options.jobs import CrawlOptions
 from lacewing.options.reading import ReadingOptions
@@ -29,6 +30,8 @@ class Plan:
     landed: str
     leaf: bool = False
     chrome: list[int] = field(default_factory=list)
+    # The key of a seed that was reported before the chrome was known. A refresh reads it alike.
+    chrome_kept_on: str | None = None
     analysis: dict[str, Any] = field(default_factory=dict)
     # Pages that an earlier crawl read with these same options need no reading again.
     read_with: dict[str, Any]
@@ -76,7 +79,8 @@ class CrawlPages:
             check_redirect=None if is_seed else self._check_redirect,
             check_content_type=None if is_seed else self._check_content_type,
         )
-        result = await attempts.scrape(claim, fetch, chrome=self._chrome, fingerprints=fingerprints)
+        chrome = frozenset() if claim.entry.key == self._plan.chrome_kept_on else self._chrome
+        result = await attempts.scrape(claim, fetch, chrome=chrome, fingerprints=fingerprints)
         return await self._move_of(claim.entry, fetch.hops, result) or result
 
     async def _move_of(self, entry: Entry, hops: list[Hop], result: Result) -> _Moved | None:
@@ -93,8 +97,16 @@ class CrawlPages:
 
     async def settle(self, entry: Entry, result: Result, *, adopted: bool = False) -> Outcome:
         outcome = Outcome(entry=entry, adopted=adopted, again=requeued(entry, result))
-        if outcome.again:
-            return outcome
+        if not outcome.again:
+            try:
+                await self._settle(outcome, result)
+            except Exception as error:
+                # The links that it has by now stay, since the filter will not offer them again.
+                await self._settle_failure(outcome, as_page_failure(entry, error))
+        return outcome
+
+    async def _settle(self, outcome: Outcome, result: Result) -> None:
+        entry = outcome.entry
         if refusal := _refusal(entry, result) or await self._login_refusal(entry, result):
             outcome.skip = self.links.skip(entry.url, refusal, entry.citation)
         elif isinstance(result, Problem):
@@ -105,7 +117,6 @@ class CrawlPages:
             await self._settle_page(outcome, known, UNCHANGED)
         elif isinstance(result, Scraped):
             await self._settle_scraped(outcome, result)
-        return outcome
 
     async def _login_refusal(self, entry: Entry, result: Result) -> Refusal | None:
         """A "Log in" link is no fault, unless the crawl had reason to expect a page there."""
@@ -122,11 +133,7 @@ class CrawlPages:
         change = {}
         if self._earlier:
             known = await self._recall(self.links.key(now.body["url"]))
-            try:
-                change = await change_since(known.body if known else None, now.body, self._options)
-            except Problem as problem:
-                await self._settle_failure(outcome, problem)
-                return
+            change = await change_since(known.body if known else None, now.body, self._options)
         await self._settle_page(outcome, now, change, scraped)
 
     async def _settle_page(

@@ -25,6 +25,7 @@ class SiteVisitor:
         self._options = options
         self._frontier = frontier
         self._earlier = earlier
+        self._survey = Survey(attempts, options, earlier)
         self._pages: CrawlPages | None = None
         self._login = LoginWatch(attempts, options.url) if attempts.is_logged_in else None
         self._planning = asyncio.Lock()
@@ -32,7 +33,9 @@ class SiteVisitor:
     async def __call__(self, claim: Claim) -> list[Outcome]:
         entry = claim.entry
         if entry.kind == "seed":
-            return await Survey(self._attempts, self._options, self._earlier).run(claim)
+            return await self._survey.run(claim)
+        if entry.kind == "survey":
+            return await self._survey.resume(claim, Plan(**await self._frontier.plan()))
         pages = self._pages or await self._planned_pages()
         match entry.kind:
             case "page":

@@ -1,6 +1,7 @@
 """The seed's visit, which fixes the scope and the site chrome before the first result.
 
-Its outcomes are committed together or not at all, so every page is read by the same plan.
+Its outcomes are committed together or not at all, so every page is read by the same plan. Only
+where turns at the host are slow is the seed reported first, and the rest done in a second visit.
 """
 
 import asyncio
@@ -14,11 +15,14 @@ from crawler.crawling.pages import CrawlPages, Plan, read_with
 from crawler.crawling.sitemaps import SitemapWalk, sitemaps_entry
 from crawler.discovery.sitemaps import discovery_report, sitemap_candidates
 from crawler.discovery.technologies import detect_technologies
+from crawler.fetching.holds import NOTICEABLE_SECONDS
+from crawler.fetching.hosts import Permit
 from crawler.policy.scope import is_leaf
 from crawler.scraping import NotModified, Scraped
 from lacewing.options.jobs import CrawlOptions
 from lacewing.problems import Problem
 from lacewing.reading.content.chrome import learn_chrome
+from lacewing.urls import host_of
 
 # Pages that site chrome is learnt from, the seed among them.
 SAMPLE_SIZE = 8
@@ -27,6 +31,17 @@ FIRST_SITEMAPS = 3
 # A seed needs no rendering if this share of its text comes without it.
 ENOUGH_COVERAGE = 0.9
 RECHECK_LEVEL = 10**7
+# After so many workers' deaths no sample is taken, in case one of its pages was the cause.
+STRIKES_TO_GO_ALONE = 2
+
+
+@dataclass(frozen=True)
+class _Findings:
+    """What the rest of the survey needs of the seed's page."""
+
+    keys: list[str]
+    # None if no chrome is to be learnt.
+    fingerprints: list[int] | None
 
 
 @dataclass(frozen=True)
@@ -37,8 +52,8 @@ class Survey:
 
     async def run(self, claim: Claim) -> list[Outcome]:
         plan, inherited = await self._starting_plan()
-        # After a worker's death the seed goes alone, in case a page of the sample was the cause.
-        learns = self.options.only_main_content and not inherited and claim.strikes < 2
+        learns = self.options.only_main_content and not inherited
+        learns &= claim.strikes < STRIKES_TO_GO_ALONE
         result = await self._pages(plan).fetch(claim, fingerprints=learns)
         if isinstance(result, Scraped):
             landed = result.source.url or plan.landed
@@ -46,20 +61,59 @@ class Survey:
             plan = replace(plan, landed=landed, leaf=leaf, analysis=_analysis(result))
         pages = self._pages(plan)
         seed = await pages.settle(claim.entry, result)
+        seed.plan = vars(plan)
         if not isinstance(result, Scraped | NotModified):
-            seed.plan = vars(plan)
             return [seed]
         seed.events.append({"type": "analysis"} | plan.analysis)
-        outcomes = [seed, await self._discover(pages, plan)]
-        if learns:
-            sample = await self._fetch_sample(pages, self._choose_sample(outcomes))
-            plan = replace(plan, chrome=sorted(_chrome([result, *(got for _, got in sample)])))
-            seed.line = (await self._settle(plan, claim.entry, result)).line
-            outcomes += [await self._settle(plan, entry, got) for entry, got in sample]
         if self.earlier:
             seed.found.append(Entry(key="recheck:0", url="", kind="recheck", level=RECHECK_LEVEL))
+        findings = _Findings(
+            keys=[claim.entry.key, *([seed.line.key] if seed.line else [])],
+            fingerprints=_fingerprints(result) if learns else None,
+        )
+        if self.options.limit != 1 and self._seconds_a_turn(plan) >= NOTICEABLE_SECONDS:
+            return [_reported_first(seed, plan, findings)]
+        plan, outcomes = await self._look_around(pages, plan, seed.found, findings)
+        if learns:
+            seed.line = (await self._settle(plan, claim.entry, result)).line
         seed.plan = vars(plan)
-        return outcomes
+        return [seed, *outcomes]
+
+    async def resume(self, claim: Claim, plan: Plan) -> list[Outcome]:
+        """The rest of a survey whose seed has been reported."""
+        memo = claim.entry.memo
+        found, findings = [Entry(**entry) for entry in memo["found"]], _Findings(**memo["findings"])
+        if claim.strikes >= STRIKES_TO_GO_ALONE:
+            findings = replace(findings, fingerprints=None)
+        plan, outcomes = await self._look_around(
+            self._pages(plan), plan, found, findings, claim.permit
+        )
+        return [Outcome(entry=claim.entry, found=found, plan=vars(plan)), *outcomes]
+
+    async def _look_around(
+        self,
+        pages: CrawlPages,
+        plan: Plan,
+        linked: list[Entry],
+        seed: _Findings,
+        permit: Permit | None = None,
+    ) -> tuple[Plan, list[Outcome]]:
+        """Read the first sitemaps, and learn the chrome from a sample of all that is found."""
+        discovery = await self._discover(pages, plan, permit)
+        if permit:  # If no sitemap has used it, it would keep the sample from its turns.
+            self.attempts.limiter.release(permit)
+        if seed.fingerprints is None:
+            return plan, [discovery]
+        chosen = self._choose_sample([*linked, *discovery.found], seed.keys)
+        sample = await self._fetch_sample(pages, chosen)
+        blocks = [seed.fingerprints, *(_fingerprints(got) for _, got in sample)]
+        plan = replace(plan, chrome=sorted(learn_chrome(list(map(frozenset, blocks)))))
+        return plan, [discovery, *[await self._settle(plan, entry, got) for entry, got in sample]]
+
+    def _seconds_a_turn(self, plan: Plan) -> float:
+        robots = self.attempts.scraper.known_robots(plan.landed)
+        crawl_delay = (robots and robots.crawl_delay) or 0
+        return max(crawl_delay, self.attempts.limiter.interval, self.attempts.pace.delay)
 
     def _pages(self, plan: Plan) -> CrawlPages:
         return CrawlPages(self.attempts, self.options, plan, self.earlier)
@@ -73,7 +127,7 @@ class Survey:
         revalidate = before["read_with"] == fresh.read_with
         return replace(Plan(**before), read_with=fresh.read_with, revalidate=revalidate), True
 
-    async def _discover(self, pages: CrawlPages, plan: Plan) -> Outcome:
+    async def _discover(self, pages: CrawlPages, plan: Plan, permit: Permit | None) -> Outcome:
         robots = self.attempts.scraper.known_robots(plan.landed)
         candidates = sitemap_candidates(plan.landed, robots.sitemaps if robots else [])
         entry = sitemaps_entry([(url, 0) for url in candidates], [])
@@ -84,20 +138,18 @@ class Survey:
             outcome = Outcome(entry=entry, events=events)
         else:
             walk = SitemapWalk(self.attempts, pages.links, options.limit)
-            outcome = await walk.step(Claim(entry), FIRST_SITEMAPS, robots)
+            outcome = await walk.step(Claim(entry, permit), FIRST_SITEMAPS, robots)
         outcome.adopted = True
         outcome.events.insert(0, _stage("enumerate", "Reading robots.txt and sitemaps"))
         outcome.events.append(_stage("extract", "Reading pages"))
         return outcome
 
-    def _choose_sample(self, outcomes: list[Outcome]) -> list[Entry]:
+    def _choose_sample(self, entries: list[Entry], seed_keys: list[str]) -> list[Entry]:
         """Pages that the crawl would reach anyway, spread by their keys, which are hashes."""
-        seed = outcomes[0]
         found: dict[str, Entry] = {}
-        for entry in (new for step in outcomes for new in step.found if new.gives_line):
-            found.setdefault(entry.key, entry)
-        for key in (seed.entry.key, seed.line and seed.line.key):
-            found.pop(key or "", None)
+        for entry in entries:
+            if entry.gives_line and entry.key not in seed_keys:
+                found.setdefault(entry.key, entry)
         reachable = list(found.values())[: self.options.limit - 1 if self.options.limit else None]
         if len(reachable) < MIN_SAMPLE_SIZE - 1:
             return []
@@ -143,8 +195,17 @@ class Survey:
         return await self._pages(plan).settle(entry, result, adopted=entry.kind != "seed")
 
 
-def _chrome(results: list[Result]) -> frozenset[int]:
-    return learn_chrome([got.reading.fingerprints for got in results if isinstance(got, Scraped)])
+def _reported_first(seed: Outcome, plan: Plan, findings: _Findings) -> Outcome:
+    """Its links ride on the survey's entry, so that none is taken before the plan is whole."""
+    memo = {"found": [vars(entry) for entry in seed.found], "findings": vars(findings)}
+    rest = Entry(key="survey", url=plan.landed, kind="survey", host=host_of(plan.landed), memo=memo)
+    if findings.fingerprints is not None:
+        plan = replace(plan, chrome_kept_on=seed.entry.key)
+    return replace(seed, found=[rest], plan=vars(plan))
+
+
+def _fingerprints(result: Result) -> list[int]:
+    return list(result.reading.fingerprints) if isinstance(result, Scraped) else []
 
 
 def _analysis(seed: Scraped) -> dict[str, Any]:

@@ -43,8 +43,9 @@ class PoliteDownloader(Downloader):
     def fetch(self, request: Request, spider: Spider | None = None) -> Deferred[Any]:
         """The engine's way in."""
         self.active.add(request)
-        download = self.download if FETCH in request.meta else self._download_plain
-        task = asyncio.create_task(download(request))
+        fetch = request.meta.get(FETCH)
+        download = self.download(request, fetch) if fetch else self._download_plain(request)
+        task = asyncio.create_task(download)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         task.add_done_callback(lambda _: self.active.discard(request))
@@ -55,11 +56,11 @@ class PoliteDownloader(Downloader):
         await asyncio.gather(*dropped, return_exceptions=True)
         return len(dropped)
 
-    async def download(self, request: Request, fetch: Fetch | None = None) -> Response:
-        """The final response, after robots.txt, redirects and retries."""
-        fetch = fetch or request.meta[FETCH]
+    async def download(self, wanted: Request | str, fetch: Fetch) -> Response:
+        """The final response to a request or a URL, after robots.txt, redirects and retries."""
         try:
-            outcome: Request | Response = _first_hop(request, fetch)
+            outcome: Request | Response
+            outcome = request = _first_hop(wanted, fetch)
             async with asyncio.timeout(fetch.remaining) as budget:
                 while isinstance(outcome, Request):
                     request = outcome
@@ -134,11 +135,16 @@ def timed_out(url: str, fetch: Fetch, at_robots: bool) -> Problem:
     return Problem(Code.TIMEOUT, f"{host_of(url)} did not send {awaited} in {fetch.timeout:.3g} s.")
 
 
-def _first_hop(request: Request, fetch: Fetch) -> Request:
-    url, credentials = split_credentials(clean_url(request.url))
+def _first_hop(wanted: Request | str, fetch: Fetch) -> Request:
+    typed = wanted if isinstance(wanted, str) else wanted.url
+    url, credentials = split_credentials(clean_url(typed))
     origin = origin_of(url)
     fetch.origin = fetch.origin or origin
-    trip = Trip(fetch, origin, credentials | dict(request.headers.to_tuple_list()))
-    meta = {**request.meta, TRIP: trip, "verbatim_url": True}
+    trip = Trip(fetch, origin, credentials)
+    meta = {TRIP: trip, "verbatim_url": True}
+    if isinstance(wanted, str):
+        return Request(url, meta=meta)
+    trip.headers |= wanted.headers.to_tuple_list()
+    meta = wanted.meta | meta
     meta.pop(FETCH, None)
-    return request.replace(url=url, meta=meta)
+    return wanted.replace(url=url, meta=meta)

@@ -7,6 +7,7 @@ from collections import OrderedDict
 from dataclasses import dataclass, field
 from secrets import token_hex
 
+from crawler.fetching.holds import Hold
 from lacewing.problems import Code, Problem
 from lacewing.settings import FetchSettings
 
@@ -106,6 +107,10 @@ class LocalHostLimiter(HostLimiter):
     async def pause(self, host: str, seconds: float) -> None:
         state = self._host(host)
         state.paused_until = max(state.paused_until, time.monotonic() + seconds)
+
+    def hold_on(self, host: str) -> Hold:
+        state = self._hosts.get(host) or _Host()
+        return Hold(host, max(state.paused_until - time.monotonic(), 0), state.crawl_delay)
 
     def _host(self, name: str) -> _Host:
         if name not in self._hosts:

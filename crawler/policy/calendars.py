@@ -16,6 +16,8 @@ EARLIEST_YEAR = 1700
 MAX_YEARS_AHEAD = 5
 
 _RULE = "calendar"
+# Stands among a run's digests once it has been to a page of one day.
+_MET_A_DAY = 0
 _NUMBER = re.compile(r"-?\d+")
 _DAYS_OF_MONTH = frozenset(form for day in range(1, 32) for form in (str(day), f"{day:02}"))
 _REFUSAL = Refusal(
@@ -81,7 +83,13 @@ class Calendar:
         day = self._dated.day if self._dated else None
         if day and self._before.seen and not _is_plausible(day):
             return self._before._replace(stale=self._before.stale + 1)
-        return self._before.after(digest_of(sorted(self._words() | self._destinations())), day)
+        before, digest = self._before, digest_of(sorted(self._words() | self._destinations()))
+        if not (self._dated and self._dated.is_one_day) or _MET_A_DAY in before.seen:
+            return before.after(digest, day)
+        # The first day differs from the months that led to it even if it is empty. Only the next
+        # can show whether days have something new, and so begin the years of patience afresh.
+        anchor = before.anchor if before.stale else day
+        return before.after(_MET_A_DAY, anchor).after(digest, anchor)
 
     def _words(self) -> set[str]:
         words = set(re.findall(r"\w+", without_dates(self._text)))

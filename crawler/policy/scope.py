@@ -11,8 +11,6 @@ from lacewing.options.globs import PathGlob
 from lacewing.options.jobs import CrawlScope
 from lacewing.patterns import matches_any
 
-__all__ = ["Hosts", "Refusal", "Scope", "is_leaf"]
-
 _PAGE_EXTENSION = re.compile(
     r"\.(?:[sx]?html?|php\d?|aspx?|jspx?|cfm|cgi|do|action|md|txt|xml|json|pdf)$", re.IGNORECASE
 )

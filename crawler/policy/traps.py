@@ -17,8 +17,6 @@ from crawler.policy.trails import Run, Trail, Verdict, digest_of, run_of
 from lacewing.reading.source import Reading
 from lacewing.urls import MAX_URL_LENGTH
 
-__all__ = ["Trail", "Traps"]
-
 MAX_SEGMENTS = 32
 MAX_REPEATS = 3
 MAX_QUERY_GROWTH = 4

@@ -1,20 +1,25 @@
 """A child of the process pool: it runs the tasks that its parent sends, and dies with it."""
 
+import ctypes
 import os
 import pickle
 import signal
+import socket
 import struct
 import sys
 import threading
 import time
 import traceback
-from typing import Any, BinaryIO
+from collections.abc import Callable
+from typing import Any, NoReturn
 
 LENGTH = struct.Struct("!Q")
 EVENT, RETURNED, RAISED = range(3)
 PARENT_CHECK_SECONDS = 0.2
 # How long past its deadline a task may run before the child ends itself.
 GRACE_SECONDS = 2
+# A task that took this much CPU time has probably left much freed memory behind.
+_LARGE_TASK_SECONDS = 0.2
 
 
 def frame(message: object) -> bytes:
@@ -22,24 +27,55 @@ def frame(message: object) -> bytes:
     return LENGTH.pack(len(data)) + data
 
 
-def serve(tasks: BinaryIO, replies: BinaryIO) -> None:
-    def send(kind: int, content: object) -> None:
-        replies.write(frame((kind, content)))
-        replies.flush()
+def attempt(task: Callable[..., Any], **arguments: Any) -> tuple[int, Any]:
+    """`RETURNED` and the task's result, or `RAISED` and its exception."""
+    try:
+        return RETURNED, task(**arguments)
+    except Exception as error:
+        # The traceback itself cannot cross to another process.
+        error.add_note(traceback.format_exc())
+        return RAISED, error
 
+
+def serve(connection: socket.socket, parent: int) -> NoReturn:
+    try:
+        # Ctrl-C reaches the whole process group, and the parent decides what stops.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+        # What a library prints must not get in among the parent's results.
+        os.dup2(2, 1)
+        with connection.makefile("rb") as tasks:
+            while header := tasks.read(LENGTH.size):
+                started = time.process_time()
+                _perform(connection, *pickle.loads(tasks.read(*LENGTH.unpack(header))))
+                if time.process_time() - started > _LARGE_TASK_SECONDS:
+                    _return_freed_memory()
+    except ConnectionError:
+        pass
+    except Exception:
+        traceback.print_exc()
+    finally:
+        # A forked child must not go on into its parent's code, or run its exit handlers.
+        os._exit(1)
+
+
+def _perform(
+    connection: socket.socket, task: Callable[..., Any], seconds: float, is_observed: bool
+) -> None:
     def observe(*event: Any) -> None:
-        send(EVENT, event)
+        connection.sendall(frame((EVENT, event)))
 
-    while header := tasks.read(LENGTH.size):
-        task, seconds, is_observed = pickle.loads(tasks.read(*LENGTH.unpack(header)))
-        # The kernel delivers this even while native code keeps the watching thread from running.
-        signal.setitimer(signal.ITIMER_REAL, max(seconds, 0) + GRACE_SECONDS)
-        try:
-            send(RETURNED, task(observe=observe) if is_observed else task())
-        except Exception as error:
-            error.add_note(traceback.format_exc())
-            send(RAISED, error)
-        signal.setitimer(signal.ITIMER_REAL, 0)
+    # The kernel delivers this even while native code keeps the watching thread from running.
+    signal.setitimer(signal.ITIMER_REAL, max(seconds, 0) + GRACE_SECONDS)
+    reply = attempt(task, observe=observe) if is_observed else attempt(task)
+    signal.setitimer(signal.ITIMER_REAL, 0)
+    connection.sendall(frame(reply))
+
+
+def _return_freed_memory() -> None:
+    """glibc keeps what a large page's tree took, 25 times its size, for as long as we live."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 def _exit_with(parent: int) -> None:
@@ -48,15 +84,5 @@ def _exit_with(parent: int) -> None:
     os._exit(1)
 
 
-def main() -> None:
-    # Ctrl-C reaches the whole process group, and the parent decides what stops.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_exit_with, args=(int(sys.argv[1]),), daemon=True).start()
-    # What a library prints must not get in among the replies.
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
-    serve(sys.stdin.buffer, replies)
-
-
 if __name__ == "__main__":
-    main()
+    serve(socket.socket(fileno=0), int(sys.argv[1]))

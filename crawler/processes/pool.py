@@ -6,9 +6,12 @@ The standard library's pools cannot kill one task, and outlive a parent that is 
 import asyncio
 import os
 import pickle
+import signal
+import socket
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
 from crawler.processes import child
@@ -22,11 +25,62 @@ MAX_CHILDREN = max(2, min(os.cpu_count() or 1, 4))
 IDLE_SECONDS = 60
 
 
+@dataclass(eq=False)
+class _Child:
+    pid: int
+    connection: socket.socket
+    retirement: asyncio.TimerHandle | None = None
+
+    @property
+    def has_died(self) -> bool:
+        """An idle child sends nothing, so all that there can be to read is the end."""
+        try:
+            return not self.connection.recv(1, socket.MSG_PEEK)
+        except BlockingIOError:
+            return False
+
+    async def run(
+        self, task: Callable[..., Any], seconds: float, observe: Observer | None
+    ) -> tuple[int, Any]:
+        request = child.frame((task, seconds, observe is not None))
+        try:
+            await asyncio.get_running_loop().sock_sendall(self.connection, request)
+            while (message := await self._message())[0] == child.EVENT:
+                cast(Observer, observe)(*message[1])
+        except (ConnectionError, EOFError):
+            detail = "Reading it crashed the reader, or used up its memory."
+            raise Problem(Code.TOO_COMPLEX, detail) from None
+        return message
+
+    async def _message(self) -> tuple[int, Any]:
+        (length,) = child.LENGTH.unpack(await self._receive(child.LENGTH.size))
+        return cast(tuple[int, Any], pickle.loads(await self._receive(length)))
+
+    async def _receive(self, length: int) -> bytearray:
+        loop, data = asyncio.get_running_loop(), bytearray(length)
+        unfilled = memoryview(data)
+        while unfilled:
+            if not (count := await loop.sock_recv_into(self.connection, unfilled)):
+                raise EOFError
+            unfilled = unfilled[count:]
+        return data
+
+
 class ProcessPool:
-    def __init__(self, size: int = MAX_CHILDREN) -> None:
+    def __init__(self, size: int = MAX_CHILDREN, idle_seconds: float = IDLE_SECONDS) -> None:
+        self.size = size
+        self._idle_seconds = idle_seconds
         self._places = asyncio.Semaphore(size)
-        self._children: set[asyncio.subprocess.Process] = set()
-        self._idle: dict[asyncio.subprocess.Process, asyncio.TimerHandle] = {}
+        self._children: set[_Child] = set()
+        self._idle: list[_Child] = []
+        self._dying: set[asyncio.Future[Any]] = set()
+
+    def fork(self) -> None:
+        """Start every child now, as a copy of this process, which saves loading the code again.
+
+        Only for a process that has no thread and no event loop yet.
+        """
+        self._idle = [self._start(_fork) for _ in range(self.size)]
 
     async def run(
         self, task: Callable[..., Result], seconds: float, observe: Observer | None = None
@@ -34,7 +88,7 @@ class ProcessPool:
         """What a picklable `task` returns or raises. It gets `observe=` if that is given."""
         try:
             async with asyncio.timeout(seconds), self._places:
-                succeeded, outcome = await self._run_in_child(task, seconds, observe)
+                kind, outcome = await self._run_in_child(task, seconds, observe)
         except TimeoutError:
             raise Problem(
                 Code.TOO_COMPLEX,
@@ -42,62 +96,69 @@ class ProcessPool:
                 hint="Raise `timeout`.",
                 retryable=True,
             ) from None
-        if not succeeded:
+        if kind == child.RAISED:
             raise outcome
         return cast(Result, outcome)
 
     async def close(self) -> None:
-        children = list(self._children)
-        for process in children:
+        for process in list(self._children):
             self._kill(process)
-        await asyncio.gather(*(process.wait() for process in children))
+        await asyncio.gather(*self._dying)
 
     async def _run_in_child(
         self, task: Callable[..., Any], seconds: float, observe: Observer | None
-    ) -> tuple[bool, Any]:
-        process = await self._take_child()
-        assert process.stdin and process.stdout
+    ) -> tuple[int, Any]:
+        process = self._take_child()
         try:
-            process.stdin.write(child.frame((task, seconds, observe is not None)))
-            while (message := await _receive(process.stdout))[0] == child.EVENT:
-                cast(Observer, observe)(*message[1])
+            reply = await process.run(task, seconds, observe)
         except BaseException:
             self._kill(process)
             raise
+        self._idle.append(process)
         loop = asyncio.get_running_loop()
-        self._idle[process] = loop.call_later(IDLE_SECONDS, self._kill, process)
-        return message[0] == child.RETURNED, message[1]
+        process.retirement = loop.call_later(self._idle_seconds, self._kill, process)
+        return reply
 
-    async def _take_child(self) -> asyncio.subprocess.Process:
-        while self._idle:
-            process, timer = self._idle.popitem()
-            timer.cancel()
-            if process.returncode is None:
-                return process
-            self._children.discard(process)
-        # -P: a `crawler.py` in the working directory must not stand in for our package.
-        process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", child.__name__, str(os.getpid())),
-            stdin=asyncio.subprocess.PIPE,
-            stdout=asyncio.subprocess.PIPE,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-        )
+    def _take_child(self) -> _Child:
+        while self._idle and self._idle[-1].has_died:
+            self._kill(self._idle[-1])
+        process = self._idle.pop() if self._idle else self._start(_spawn)
+        if process.retirement:
+            process.retirement.cancel()
+        return process
+
+    def _start(self, launch: Callable[[socket.socket], int]) -> _Child:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            process = _Child(launch(theirs), ours)
+        ours.setblocking(False)
         self._children.add(process)
         return process
 
-    def _kill(self, process: asyncio.subprocess.Process) -> None:
-        self._children.discard(process)
-        if timer := self._idle.pop(process, None):
-            timer.cancel()
-        with suppress(ProcessLookupError):
-            process.kill()
+    def _kill(self, process: _Child) -> None:
+        if process not in self._children:
+            return
+        self._children.remove(process)
+        with suppress(ValueError):
+            self._idle.remove(process)
+        os.kill(process.pid, signal.SIGKILL)
+        process.connection.close()
+        # A process that holds a gigabyte takes a while to go.
+        dying = asyncio.get_running_loop().run_in_executor(None, os.waitpid, process.pid, 0)
+        self._dying.add(dying)
+        dying.add_done_callback(self._dying.discard)
 
 
-async def _receive(stream: asyncio.StreamReader) -> Any:
-    try:
-        (length,) = child.LENGTH.unpack(await stream.readexactly(child.LENGTH.size))
-        return pickle.loads(await stream.readexactly(length))
-    except asyncio.IncompleteReadError:
-        raise Problem(
-            Code.TOO_COMPLEX, "Reading it crashed the reader, or used up its memory."
-        ) from None
+def _spawn(connection: socket.socket) -> int:
+    # -P: a `crawler.py` in the working directory must not stand in for our package.
+    return os.posix_spawn(
+        sys.executable,
+        [sys.executable, "-P", "-m", child.__name__, str(os.getpid())],
+        {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+        file_actions=[(os.POSIX_SPAWN_DUP2, connection.fileno(), 0)],
+    )
+
+
+def _fork(connection: socket.socket) -> int:
+    parent = os.getpid()
+    return os.fork() or child.serve(connection, parent)

@@ -42,6 +42,12 @@ def resolve_and_read(
     return reading
 
 
+def warm_up() -> None:
+    """Load what a first read would, so that processes forked after this share it."""
+    sample = Source(body=b"<title>A page</title><h1>A page</h1><p>It is <a href=/>read</a> once.")
+    resolve_and_read(sample, ReadingOptions(), chrome=frozenset(), fingerprints=False)
+
+
 def _with_rendering(
     page: Page, source: Source, resolved: Resolved, options: ReadingOptions
 ) -> Page:

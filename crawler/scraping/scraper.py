@@ -2,12 +2,10 @@
 
 import asyncio
 import re
-from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, cast
 
-from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
@@ -20,6 +18,7 @@ from crawler.fetching.state import Fetch
 from crawler.fetching.trip import split_credentials
 from crawler.processes.pool import ProcessPool
 from crawler.processes.reading import resolve_and_read
+from crawler.processes.waves import Waves
 from crawler.scraping.images import ImageDownloads
 from crawler.scraping.modes import Modes
 from crawler.scraping.results import NotModified, Scraped
@@ -37,8 +36,6 @@ if TYPE_CHECKING:
     from crawler.browser.renderer import Renderer
     from crawler.browser.visit import Shown
 
-BulkReader = Callable[[Source, Callable[[], Reading]], Awaitable[Reading]]
-
 _MAY_DIFFER_IN_A_BROWSER = (Code.UNREACHABLE, Code.REDIRECT_LOOP)
 _RANGE_FROM_START = re.compile(r"bytes 0-(\d{1,18})/(\d{1,18})")
 
@@ -47,23 +44,25 @@ class Scraper:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._pool = ProcessPool()
+        self._waves = Waves()
         self._renderer: Renderer | None = None
-        self._bulk_turn = asyncio.Lock()
-        # Reads the light pages that no caller waits for. A lone process may spread them over cores.
-        self.read_bulk: BulkReader = self._read_in_turn
+
+    def read_in(self, pool: ProcessPool) -> None:
+        """Read light bulk pages in child processes too, as a lone process must to use more cores.
+
+        Call it before the first read. The pool is closed with the scraper.
+        """
+        self._pool, self._waves = pool, Waves(pool)
 
     async def close(self) -> None:
+        await self._waves.close()
         await self._pool.close()
         if self._renderer:
             await self._renderer.close()
 
     async def fetch(self, url: str, fetch: Fetch) -> Response:
         """The final response, whatever its status."""
-        try:
-            request = Request(clean_url(url), meta={"verbatim_url": True})
-            return await self._downloader.download(request, fetch)
-        finally:
-            self._downloader.release_permit(fetch)
+        return await self._downloader.download(url, fetch)
 
     async def robots(self, url: str, fetch: Fetch) -> RobotsRules:
         """The rules of this URL's origin, fetched if they are not known."""
@@ -179,7 +178,7 @@ class Scraper:
         elif fetch.urgent:
             reading = task(observe=observe)
         else:
-            reading = await self.read_bulk(source, partial(task, observe=observe))
+            reading = await self._waves.read(partial(task, observe=observe), len(source.body))
         is_rendered = reading.page.strategy in ("dynamic", "union")
         credits = prices.RENDERED_PAGE if is_rendered else prices.STATIC_PAGE
         page = replace(reading.page, credits=credits)
@@ -217,12 +216,6 @@ class Scraper:
         except Problem:
             self._downloader.release_permit(fetch)
             raise
-
-    async def _read_in_turn(self, source: Source, task: Callable[[], Reading]) -> Reading:
-        """Bulk reads go one to a turn of the loop, so that a waiting caller's I/O gets between."""
-        async with self._bulk_turn:
-            await asyncio.sleep(0)
-        return task()
 
     @cached_property
     def _downloader(self) -> PoliteDownloader:

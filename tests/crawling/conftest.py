@@ -64,9 +64,7 @@ def path_of(record):
 def crawl(request):
     """The same crawl on either frontier."""
     if request.param == "local":
-        return lambda url, **options: run(
-            _crawl_locally(load(CrawlOptions, options | {"url": url}))
-        )
+        return crawl_locally
     stack = request.getfixturevalue("stack")
 
     def through_api(url, **options):
@@ -78,6 +76,10 @@ def crawl(request):
         return Crawled(lines, skips, job["stop_reason"], job["remaining"], job["warnings"])
 
     return through_api
+
+
+def crawl_locally(url, **options):
+    return run(_crawl_locally(load(CrawlOptions, options | {"url": url})))
 
 
 async def _crawl_locally(options):

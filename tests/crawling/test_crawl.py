@@ -6,8 +6,12 @@ from itertools import count
 
 import pytest
 
+from crawler.policy.traps import Traps
+from tests.crawling.conftest import crawl_locally
+from tests.harness import jobs
 from tests.harness.jobs import grow_tree
 from tests.harness.site import Reply, article, redirect
+from tests.harness.waiting import wait_until
 
 
 def sitemap(*urls, tag="url"):
@@ -141,19 +145,71 @@ def test_repeats_are_marked_and_many_are_a_warning(crawl, site):
     assert crawled.warnings[0].startswith("identical-content")
 
 
+PITCH = "Our lighthouse museum has been run by volunteers since the last keeper retired."
+
+
+def page_with_pitch(hit):
+    story = f"The story of {hit.path} is told here at some length, by those who lived it. " * 4
+    links = [f"/story-{letter}" for letter in "abcdefghijkl"]
+    return article(hit.path, *links, text=f"{story}</p><p>{story[::-1]}</p><p>{PITCH}")
+
+
 def test_site_chrome_is_left_out_of_every_page_from_the_first(crawl, site):
-    pitch = "Our lighthouse museum has been run by volunteers since the last keeper retired."
-
-    def page(hit):
-        story = f"The story of {hit.path} is told here at some length, by those who lived it. " * 4
-        links = [f"/story-{letter}" for letter in "abcdefghijkl"]
-        return article(hit.path, *links, text=f"{story}</p><p>{story[::-1]}</p><p>{pitch}")
-
-    site["*"] = page
-    assert pitch in crawl(site.url(), limit=1).lines[0]["markdown"]
+    site["*"] = page_with_pitch
+    assert PITCH in crawl(site.url(), limit=1).lines[0]["markdown"]
     lines = crawl(site.url(), sitemap="skip").lines
     assert len(lines) == 13
-    assert all("The story" in line["markdown"] and pitch not in line["markdown"] for line in lines)
+    assert all("The story" in line["markdown"] and PITCH not in line["markdown"] for line in lines)
+
+
+@pytest.mark.parametrize("max_depth", [None, 1])
+def test_on_a_slow_host_only_the_seed_comes_before_the_chrome(site, monkeypatch, max_depth):
+    monkeypatch.setattr("crawler.crawling.survey.NOTICEABLE_SECONDS", 0.01)
+    site["/robots.txt"] = Reply("User-agent: *\nCrawl-delay: 0.01", content_type="text/plain")
+    site["*"] = page_with_pitch
+    seed, *others = crawl_locally(site.url(), max_depth=max_depth).lines
+    assert PITCH in seed["markdown"]
+    assert len(others) == 12
+    assert not any(PITCH in line["markdown"] for line in others)
+
+
+def test_a_crawl_delay_is_explained_and_holds_back_no_first_result(stack, site):
+    site["/robots.txt"] = Reply("User-agent: *\nCrawl-delay: 2", content_type="text/plain")
+    site["*"] = page_with_pitch
+    job_id = jobs.start(stack, url=site.url())
+    wait_until(lambda: jobs.results(stack, job_id))
+    job = jobs.status(stack, job_id)
+    stack.client.delete(f"/v1/crawl/{job_id}")
+    assert job["completed"] == 1
+    assert job["warnings"] == [
+        f"crawl-delay: 127.0.0.1:{site.port} allows one request every 2 s, by its robots.txt."
+    ]
+
+
+def test_a_long_retry_after_is_explained_while_it_lasts(stack, site):
+    site["/"] = Reply("Later", status=429, headers={"Retry-After": "300"})
+    job_id = jobs.start(stack, "batch", urls=[site.url()])
+    [warning] = wait_until(lambda: jobs.status(stack, job_id)["warnings"])
+    assert warning.startswith(f"host-paused: 127.0.0.1:{site.port} asked us to slow down")
+    with stack.client.stream("GET", f"/v1/batch/{job_id}/events") as events:
+        assert any('"code":"host-paused"' in line for line in events.iter_lines())
+    assert stack.client.delete(f"/v1/batch/{job_id}").json()["warnings"] == []
+    # The next site to get this port has asked for no pause.
+    stack.redis().delete(f"lw:host:127.0.0.1:{site.port}")
+
+
+def test_a_fault_in_settling_a_page_fails_that_page_alone(site, monkeypatch):
+    judge = Traps.judge
+    monkeypatch.setattr(Traps, "judge", lambda *link: judge(*link) if link[1][-1] != "x" else 1 / 0)
+    site["/"], site["/odd"] = article("Home", "/odd"), article("Odd", "/next", "/x")
+    site["/next"] = article("Next")
+    lines = crawl_locally(site.url()).by_path
+    assert {path: line["ok"] for path, line in lines.items()} == {
+        "/": True,
+        "/odd": False,
+        "/next": True,
+    }
+    assert "ZeroDivisionError" in lines["/odd"]["error"]["detail"]
 
 
 def test_time_running_out_keeps_the_results_so_far(crawl, site):

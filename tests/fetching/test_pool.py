@@ -1,5 +1,6 @@
 import asyncio
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -8,8 +9,8 @@ from functools import partial
 import psutil
 import pytest
 
-from crawler.processes import pool as pool_module
 from crawler.processes.pool import ProcessPool
+from crawler.processes.waves import Waves
 from lacewing.problems import Code, Problem
 from tests.harness.waiting import wait_until
 
@@ -51,18 +52,52 @@ def test_a_stuck_or_dead_child_is_replaced(run, task, seconds, cause):
     assert run(os.getpid) != pid
 
 
-def test_an_idle_child_is_stopped(run, monkeypatch):
-    monkeypatch.setattr(pool_module, "IDLE_SECONDS", 0)
-    pid = run(os.getpid)
+def test_a_child_that_died_while_idle_costs_no_task(run):
+    os.kill(pid := run(os.getpid), signal.SIGKILL)
     wait_until(lambda: is_gone(pid))
+    assert run(os.getpid) != pid
+
+
+def test_an_idle_child_is_stopped(loop):
+    running = ProcessPool(idle_seconds=0).run(os.getpid, 60)
+    pid = asyncio.run_coroutine_threadsafe(running, loop).result()
+    wait_until(lambda: not psutil.pid_exists(pid))
+
+
+def test_only_the_page_that_ends_a_reader_fails_with_it():
+    async def read_all():
+        waves = Waves(pool := ProcessPool(1))
+        tasks = [partial(abs, -1), partial(os._exit, 1), partial(int, "x"), partial(abs, -4)]
+        reads = [waves.read(task, 100) for task in tasks]
+        outcomes = await asyncio.gather(*reads, return_exceptions=True)
+        await pool.close()
+        return outcomes
+
+    first, crashed, raised, last = asyncio.run(read_all())
+    assert (first, crashed.code, type(raised), last) == (1, Code.TOO_COMPLEX, ValueError, 4)
+
+
+def test_a_page_whose_visit_was_cancelled_is_not_read():
+    async def read_all():
+        waves, read = Waves(), []
+        reads = [asyncio.create_task(waves.read(partial(read.append, n), 100)) for n in range(30)]
+        await asyncio.sleep(0)
+        reads[20].cancel()
+        await asyncio.wait(reads)
+        return read
+
+    assert asyncio.run(read_all()) == [n for n in range(30) if n != 20]
 
 
 PARENT = """
-import asyncio, functools, os, time
+import asyncio, functools, os, sys, time
 from crawler.processes.pool import ProcessPool
 
+pool = ProcessPool()
+if sys.argv[1] == "forked":
+    pool.fork()
+
 async def main():
-    pool = ProcessPool()
     pid = await pool.run(os.getpid, 60)
     asyncio.get_running_loop().call_later(0.1, lambda: print(pid, flush=True))
     await pool.run(functools.partial(time.sleep, 600), 600)
@@ -71,8 +106,9 @@ asyncio.run(main())
 """
 
 
-def test_a_busy_child_dies_with_a_killed_parent():
-    with subprocess.Popen([sys.executable, "-c", PARENT], stdout=subprocess.PIPE) as parent:
+@pytest.mark.parametrize("start", ["spawned", "forked"])
+def test_a_busy_child_dies_with_a_killed_parent(start):
+    with subprocess.Popen([sys.executable, "-c", PARENT, start], stdout=subprocess.PIPE) as parent:
         pid = int(parent.stdout.readline())
         parent.kill()
     wait_until(lambda: is_gone(pid))

@@ -7,6 +7,7 @@ from typing import Any
 
 from crawler.crawling.frontier import Line
 from worker.backend import Backend
+from worker.hosts import as_redis_down
 from worker.jobs import memory, records
 from worker.jobs.carrying import carry_over
 from worker.jobs.memory import Shelf
@@ -46,7 +47,9 @@ class StoredCrawl:
         return lines, cursor + len(step) if len(step) == _SHELVES_PER_STEP else None
 
     async def _load(self, wanted: str) -> None:
-        shelf = await asyncio.to_thread(memory.shelf_with, self._backend, self._job_id, wanted)
+        # Pages are recalled while they are settled, where any other error is the page's own.
+        with as_redis_down():
+            shelf = await asyncio.to_thread(memory.shelf_with, self._backend, self._job_id, wanted)
         if not shelf:
             return
         for position in shelf.positions:

@@ -22,6 +22,7 @@ from worker.scripts import Script
 
 _LISTEN = Script("jobs/lua/listen.lua")
 _POLL_SECONDS = 0.1
+_DUPLICATES = "identical-content"
 _EVENT_ID = re.compile(r"([0-9A-Z]{26})-([0-9]{1,9})-([0-9]{1,9})")
 _CONTENT = frozenset({*get_args(Format), "links", "images", "screenshot", "extracted", "summary"})
 
@@ -56,7 +57,7 @@ def follow(
         yield from _opening(job)
     next_row = after[0]
     fetching: set[str] = set()
-    warned = False
+    warned: set[str] = set()
     while True:
         # The record is read before the rows, so a final status means that no row is missing.
         job = records.get(backend, job.account, job.id)
@@ -72,14 +73,23 @@ def follow(
         if new := now_fetching - fetching:
             yield Event({"type": "fetching", "urls": sorted(new)})
         fetching = now_fetching
-        if not warned and (warnings := job.tally.duplicate_warnings()):
-            warned = True
-            yield Event({"type": "warning", "code": "identical-content", "message": warnings[0]})
+        warnings = _warnings(backend, job)
+        for subject, message in warnings.items():
+            if subject not in warned:
+                yield Event({"type": "warning", "code": subject.split()[0], "message": message})
+        warned = {*warnings, *warned & {_DUPLICATES}}
         if not job.is_open:
             yield from _closing(backend, job)
             return
         yield None
         time.sleep(_POLL_SECONDS)
+
+
+def _warnings(backend: Backend, job: Job) -> dict[str, str]:
+    """Each under its code and subject, which stay the same while its figures change."""
+    holds = {f"{hold.code} {hold.host}": hold.warning for hold in records.holds(backend, job)}
+    duplicates = job.tally.duplicate_warnings()
+    return holds | {_DUPLICATES: duplicates[0]} if duplicates else holds
 
 
 def _listen(backend: Backend, job: Job) -> set[str]:

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, cast
 
 import orjson
 
 from crawler.crawling.frontier import StopReason
+from crawler.fetching.holds import Hold, worth_telling
 from lacewing.job import OPEN_STATUSES, JobKind, JobReport, JobStatus
 from lacewing.options.jobs import BatchOptions, CrawlRequest
 from lacewing.options.schema import describe, load
@@ -23,6 +24,7 @@ from worker.scripts import Script
 BRIEFS = 100
 
 _FINISH = Script("jobs/lua/finish.lua")
+_HOLDS = Script("jobs/lua/holds.lua")
 _COUNTS = ("completed", "failed", "removed", "remaining", "duplicates", "credits")
 _OUT_OF_CREDITS = (
     "out-of-credits: the account could not pay for another page, or was suspended. The results so"
@@ -60,8 +62,7 @@ class Job:
     @cached_property
     def options(self) -> CrawlRequest | BatchOptions:
         """With their secrets."""
-        given = orjson.loads(self.record["options"])
-        return load(CrawlRequest, given) if self.kind == "crawl" else load(BatchOptions, given)
+        return _options(self.kind, self.record["options"])
 
     @property
     def seed_url(self) -> str | None:
@@ -159,7 +160,7 @@ def summary(backend: Backend, job: Job) -> JobReport:
         changes=dict(tally.changes),
         stop_reason=stop_reason,
         error=Problem.from_dict(orjson.loads(error)).to_dict(job.occasion) if error else None,
-        warnings=_warnings(job),
+        warnings=_warnings(job) + [hold.warning for hold in holds(backend, job)],
         credits=tally.credits,
         created_at=iso_time(job.time("created")),
         started_at=iso_time(started) if started else None,
@@ -171,15 +172,30 @@ def summary(backend: Backend, job: Job) -> JobReport:
 
 def report(backend: Backend, job: Job) -> JobReport:
     """The summary, with the first pages and failures."""
-    pages, failures = (
-        [orjson.loads(brief) for brief in backend.redis.lrange(f"{job_key(job.id)}:{name}", 0, -1)]
-        for name in ("previews", "failures")
-    )
     return replace(
         summary(backend, job),
-        pages=pages[: job.tally.completed],
-        failed_urls=failures[: job.tally.failed],
+        pages=_briefs(backend, job, "previews", job.tally.completed),
+        failed_urls=_briefs(backend, job, "failures", job.tally.failed),
     )
+
+
+def holds(backend: Backend, job: Job) -> list[Hold]:
+    """The hosts that are keeping a job waiting."""
+    by_host = _HOLDS(backend.redis, id=job.id) if job.is_open else {}
+    return worth_telling(Hold(host, *waits) for host, waits in by_host.items())
+
+
+def _briefs(backend: Backend, job: Job, name: str, count: int) -> list[dict[str, Any]]:
+    """No more than `count`, which is what the record said: the list may have grown since."""
+    stored: Any = backend.redis.lrange(f"{job_key(job.id)}:{name}", 0, count - 1) if count else []
+    return cast(list[dict[str, Any]], orjson.loads(b"[%b]" % b",".join(stored)))
+
+
+@lru_cache(maxsize=32)
+def _options(kind: JobKind, stored: str) -> CrawlRequest | BatchOptions:
+    """Checking them for each poll of a job would cost more than all the rest of its report."""
+    given = orjson.loads(stored)
+    return load(CrawlRequest, given) if kind == "crawl" else load(BatchOptions, given)
 
 
 def _warnings(job: Job) -> list[str]:

@@ -1,6 +1,7 @@
--- lw:host:HOST          hash: last_start, paused_until, held_until, crawl_delay
--- lw:host:HOST:permits  sorted set: permit id -> when its lease expires
+--include lua/host_state.lua
 local limits = input.limits
+
+local function permits_key(host) return host_key(host) .. ':permits' end
 
 local function keep_for(key, seconds)
   if redis.call('PTTL', key) < seconds * 1000 then
@@ -8,38 +9,34 @@ local function keep_for(key, seconds)
   end
 end
 
-local function lease_permit(host, id)
-  local permits = 'lw:host:' .. host .. ':permits'
-  redis.call('ZADD', permits, now + limits.lease, id)
-  redis.call('EXPIRE', permits, math.ceil(limits.lease))
+local function lease_permits(host, ids)
+  local leases = {}
+  for at, id in ipairs(ids) do leases[2 * at - 1], leases[2 * at] = now + limits.lease, id end
+  redis.call('ZADD', permits_key(host), unpack(leases))
+  redis.call('EXPIRE', permits_key(host), math.ceil(limits.lease))
 end
 
 local function hold_host(host, field, seconds)
-  local key = 'lw:host:' .. host
-  if now + seconds > (tonumber(redis.call('HGET', key, field)) or 0) then
-    redis.call('HSET', key, field, now + seconds)
-    keep_for(key, seconds)
+  if now + seconds > host_state(host)[field] then
+    redis.call('HSET', host_key(host), field, now + seconds)
+    keep_for(host_key(host), seconds)
   end
 end
 
--- Grants the permit and returns 0, or returns how many seconds to wait.
-local function try_permit(host, id, urgent)
-  local key = 'lw:host:' .. host
-  local state = redis.call('HMGET', key, 'last_start', 'paused_until', 'held_until', 'crawl_delay')
-  local gap = math.max(limits.interval, tonumber(state[4]) or 0)
-  local free_at = math.max(
-    (tonumber(state[1]) or 0) + gap, tonumber(state[2]) or 0, not urgent and tonumber(state[3]) or 0
-  )
-  if free_at > now then return free_at - now end
-  redis.call('ZREMRANGEBYSCORE', key .. ':permits', '-inf', now)
-  if redis.call('ZCARD', key .. ':permits') >= limits.concurrency then return limits.poll end
-  lease_permit(host, id)
-  redis.call('HSET', key, 'last_start', now)
+-- Grants the first so many of the permits. Returns how many, and the seconds to wait for the next.
+local function try_permits(host, ids, urgent)
+  local state = host_state(host)
+  local gap = math.max(limits.interval, state.crawl_delay)
+  local free_at = math.max(state.last_start + gap, state.paused_until, urgent and 0 or state.held_until)
+  if free_at > now then return 0, free_at - now end
+  redis.call('ZREMRANGEBYSCORE', permits_key(host), '-inf', now)
+  local granted = math.min(gap > 0 and 1 or #ids, limits.concurrency - redis.call('ZCARD', permits_key(host)))
+  if granted <= 0 then return 0, limits.poll end
+  lease_permits(host, {unpack(ids, 1, granted)})
+  redis.call('HSET', host_key(host), 'last_start', now)
   -- Long enough for a Crawl-delay that this request is about to fetch.
-  keep_for(key, gap + 60)
-  return 0
+  keep_for(host_key(host), gap + 60)
+  return granted, gap > 0 and gap or limits.poll
 end
 
-for _, permit in ipairs(limits.released) do
-  redis.call('ZREM', 'lw:host:' .. permit.host .. ':permits', permit.id)
-end
+for host, ids in pairs(limits.released) do redis.call('ZREM', permits_key(host), unpack(ids)) end

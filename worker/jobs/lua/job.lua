@@ -23,6 +23,8 @@
 
 local function job_key(id) return 'lw:job:' .. id end
 
+local function host_of(lane) return string.match(lane, ':(.*)$') end
+
 local function is_open(job)
   local status = redis.call('HGET', job, 'status')
   return status == 'queued' or status == 'running'

@@ -12,30 +12,50 @@ if not is_open(job) then return {closed = true} end
 
 local claims = {}
 
--- Claims the item with a permit for its host, or returns how long to wait for one.
-local function claim(lane, item)
-  local host, key = string.match(lane, ':(.*)$'), string.match(item, '^%S+')
-  local permit = host ~= '' and not input.unpaced[host] and input.permit_prefix .. #claims
-  local wait = permit and try_permit(host, permit, false) or 0
-  if wait > 0 then return wait end
-  redis.call('HSET', job .. ':pending', key, shift .. ' ' .. lane .. ' ' .. item)
-  local strikes = tonumber(redis.call('HGET', job .. ':strikes', key)) or 0
-  claims[#claims + 1] = {string.sub(item, #key + 2), permit, strikes}
+local function keys_of(items)
+  local keys = {}
+  for at, item in ipairs(items) do keys[at] = string.match(item, '^%S+') end
+  return keys
+end
+
+-- Claims the first so many of the items, each with a permit for their host. Returns how many and,
+-- if that is not all, how long to wait for the next permit.
+local function claim(lane, items)
+  local host, permits, granted, wait = host_of(lane), {}, #items, nil
+  if host ~= '' and not input.unpaced[host] then
+    for at = 1, #items do permits[at] = input.permit_prefix .. (#claims + at) end
+    granted, wait = try_permits(host, permits, false)
+  end
+  if granted == 0 then return 0, wait end
+  local keys, pending = keys_of(items), {}
+  local strikes = redis.call('HMGET', job .. ':strikes', unpack(keys))
+  for at = 1, granted do
+    pending[2 * at - 1], pending[2 * at] = keys[at], shift .. ' ' .. lane .. ' ' .. items[at]
+    local entry = string.sub(items[at], #keys[at] + 2)
+    claims[#claims + 1] = {entry, permits[at] or false, tonumber(strikes[at]) or 0}
+  end
+  redis.call('HSET', job .. ':pending', unpack(pending))
+  return granted, granted < #items and wait or nil
+end
+
+-- The queue's first items, after dropping those that a redirect has already led to.
+local function first_unreported(queue, room)
+  while room > 0 do
+    local items, dropped = redis.call('LRANGE', queue, 0, room - 1), 0
+    if #items == 0 then break end
+    for at, place in ipairs(redis.call('HMGET', job .. ':pages', unpack(keys_of(items)))) do
+      if place then dropped = dropped + redis.call('LREM', queue, 1, items[at]) end
+    end
+    if dropped == 0 then return items end
+    count('remaining', -dropped)
+  end
 end
 
 local function take_from(lane, room)
   local queue = job .. ':lane:' .. lane
-  local wait = nil
-  while room > 0 and not wait do
-    local item = redis.call('LINDEX', queue, 0)
-    if not item then break end
-    if redis.call('HEXISTS', job .. ':pages', string.match(item, '^%S+')) == 1 then
-      count('remaining', -1) -- A redirect got there first.
-    else
-      wait, room = claim(lane, item), room - 1
-    end
-    if not wait then redis.call('LPOP', queue) end
-  end
+  local items, granted, wait = first_unreported(queue, room), 0, nil
+  if items then granted, wait = claim(lane, items) end
+  if granted > 0 then redis.call('LTRIM', queue, granted, -1) end
   if redis.call('EXISTS', queue) == 0 then
     redis.call('ZREM', job .. ':ready', lane)
   else
@@ -50,8 +70,9 @@ local solo, suspect = redis.call('GET', SOLO), redis.call('LINDEX', job .. ':sus
 if solo == shift then return {claims = claims} end
 if suspect and not solo and input.count > 0 then
   if #pending_of(job, shift) > 0 then return {claims = claims} end
-  local wait = claim(string.match(suspect, '^(%S+) (.*)$'))
-  if not wait then
+  local lane, item = string.match(suspect, '^(%S+) (.*)$')
+  local granted, wait = claim(lane, {item})
+  if granted == 1 then
     redis.call('LPOP', job .. ':suspects')
     redis.call('SET', SOLO, shift)
   end
@@ -67,7 +88,7 @@ local wanted, soonest = math.min(input.count, unreserved), input.idle
 local LANES_AT_ONCE = 200
 for _, lane in ipairs(redis.call('ZRANGEBYSCORE', job .. ':ready', 0, now, 'LIMIT', 0, LANES_AT_ONCE)) do
   if #claims >= wanted then break end
-  local host_room = input.per_host - (input.busy[string.match(lane, ':(.*)$')] or 0)
+  local host_room = input.per_host - (input.busy[host_of(lane)] or 0)
   soonest = math.min(soonest, take_from(lane, math.min(wanted - #claims, host_room)) or soonest)
 end
 save_counts(job)

@@ -1,0 +1,97 @@
+"""Bulk pages are read in waves, whose results are handed back together.
+
+Reading a page empties the processor's caches of all other code. Fetching, settling and asking the
+frontier therefore cost far less when each is done for several pages in a row.
+"""
+
+import asyncio
+from collections import deque
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
+
+from crawler.processes.child import RAISED, attempt
+from crawler.processes.pool import ProcessPool
+
+Result = TypeVar("Result")
+Task = Callable[[], Any]
+# Gives what `attempt` does, for each task.
+WaveReader = Callable[[list[Task]], Awaitable[list[tuple[int, Any]]]]
+
+PAGES_PER_WAVE = 12
+BYTES_PER_WAVE = 500_000
+# A waiting caller's fetch takes many turns of the loop, and should not wait for a page on each.
+_TURNS_BETWEEN_PAGES = 4
+# Longer than heavy pages, with the longest `timeout`, can keep a wave from a child.
+_SECONDS_IN_POOL = 330
+
+
+class _Waiting(NamedTuple):
+    task: Task
+    size: int
+    outcome: asyncio.Future[Any]
+
+
+class Waves:
+    def __init__(self, pool: ProcessPool | None = None) -> None:
+        """With no pool, pages are read on the event loop."""
+        self._read: WaveReader = partial(_read_in_child, pool) if pool else _read_here
+        self._most_readers = pool.size if pool else 1
+        self._readers: set[asyncio.Task[None]] = set()
+        self._queue: deque[_Waiting] = deque()
+
+    async def read(self, task: Callable[[], Result], size: int) -> Result:
+        """What `task`, which reads a body of `size` bytes, returns or raises."""
+        outcome: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
+        self._queue.append(_Waiting(task, size, outcome))
+        if len(self._readers) < self._most_readers:
+            self._readers.add(asyncio.create_task(self._read_until_done()))
+        return await outcome
+
+    async def close(self) -> None:
+        for reader in self._readers:
+            reader.cancel()
+        await asyncio.gather(*self._readers, return_exceptions=True)
+
+    async def _read_until_done(self) -> None:
+        while wave := self._next_wave():
+            outcomes = await self._read([waiting.task for waiting in wave])
+            for waiting, (kind, value) in zip(wave, outcomes, strict=True):
+                future = waiting.outcome
+                if not future.cancelled():
+                    (future.set_exception if kind == RAISED else future.set_result)(value)
+        self._readers.discard(asyncio.current_task())
+
+    def _next_wave(self) -> list[_Waiting]:
+        """No more than its share of the queue, so that no other reader is left idle."""
+        count = min(PAGES_PER_WAVE, len(self._queue) / self._most_readers)
+        wave: list[_Waiting] = []
+        size = 0
+        while self._queue and len(wave) < count and size < BYTES_PER_WAVE:
+            if not (waiting := self._queue.popleft()).outcome.cancelled():
+                wave.append(waiting)
+                size += waiting.size
+        return wave
+
+
+async def _read_here(tasks: list[Task]) -> list[tuple[int, Any]]:
+    outcomes = []
+    for task in tasks:
+        for _ in range(_TURNS_BETWEEN_PAGES):
+            await asyncio.sleep(0)
+        outcomes.append(attempt(task))
+    return outcomes
+
+
+async def _read_in_child(pool: ProcessPool, tasks: list[Task]) -> list[tuple[int, Any]]:
+    try:
+        return await pool.run(partial(_attempt_each, tasks), _SECONDS_IN_POOL)
+    except Exception as failure:  # It goes to a page's visit, which would otherwise wait for ever.
+        if len(tasks) == 1:
+            return [(RAISED, failure)]
+    # Only the page that ended the child is to fail.
+    return [outcome for task in tasks for outcome in await _read_in_child(pool, [task])]
+
+
+def _attempt_each(tasks: list[Task]) -> list[tuple[int, Any]]:
+    return [attempt(task) for task in tasks]

@@ -1,0 +1,17 @@
+--include lua/host_state.lua
+--include jobs/lua/job.lua
+-- How long the hosts that a job is visiting, or will visit last, have asked us to wait.
+local job, holds, known = job_key(input.id), {}, {}
+local lanes = redis.call('ZRANGE', job .. ':ready', -20, -1)
+for _, pending in ipairs(redis.call('HVALS', job .. ':pending')) do
+  lanes[#lanes + 1] = string.match(pending, '^%S+ (%S+)')
+end
+for _, lane in ipairs(lanes) do
+  if not known[lane] then
+    known[lane] = true
+    local host = host_of(lane)
+    local state = host_state(host)
+    holds[host] = {math.max(state.paused_until - now, 0), state.crawl_delay}
+  end
+end
+return holds
