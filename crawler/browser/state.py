@@ -1,10 +1,11 @@
 """Carrying cookies and storage between a fetch's jar and its tab."""
 
-import asyncio
 from contextlib import suppress
 from http.cookiejar import CookieJar
 from typing import Any, cast
 from urllib.parse import urlsplit
+
+from playwright.async_api import Error
 
 from crawler.browser.tab import Tab
 from crawler.fetching.cookies import part_for
@@ -28,11 +29,10 @@ class Luggage:
             await self._context.set_storage_state(cast(Any, {"origins": jar.origins}))
         # A batch's jar has the cookies of all its hosts, and a login may span several.
         cookies = jar if isinstance(jar, Session) else part_for(jar, url)
-        # One by one, since Chromium refuses a whole list for one cookie that it would not take.
         records = [record_of(cookie, urlsplit(url).hostname or "") for cookie in cookies]
-        settings = [self._context.add_cookies([cast(Any, record)]) for record in records]
-        await asyncio.gather(*settings, return_exceptions=True)
-        if settings or not is_clean:
+        if records:
+            await self._add(records)
+        if records or not is_clean:
             self._before = await self._cookies()
         self._has_arrived = True
 
@@ -51,6 +51,17 @@ class Luggage:
         if isinstance(jar, Session) and jar.is_saved:
             state = await self._context.storage_state(indexed_db=True)
             jar.origins = cast(Any, state["origins"])
+
+    async def _add(self, records: list[CookieRecord]) -> None:
+        """Chromium refuses a whole list for one cookie that it would not take."""
+        try:
+            await self._context.add_cookies(cast(Any, records))
+        except Error:
+            if self._tab.is_lost:
+                raise
+            if half := len(records) // 2:
+                await self._add(records[:half])
+                await self._add(records[half:])
 
     async def _cookies(self) -> dict[tuple[str, ...], CookieRecord]:
         found = cast(list[CookieRecord], await self._context.cookies())

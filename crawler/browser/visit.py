@@ -30,7 +30,7 @@ from lacewing.urls import host_of, origin_of
 # The share of the time left that is kept for reading the page, and the most that this is.
 RESERVE_SHARE = 0.25
 MOST_RESERVE_SECONDS = 4.0
-_SAVING_SECONDS = 2
+_LEAST_SAVING_SECONDS = 2
 _TLS_HINT = (
     "For a private CA, set SSL_CERT_FILE and install certutil (libnss3-tools), through which the"
     " browser learns of it."
@@ -61,6 +61,7 @@ class Visit:
         self._tab = tab
         self._passage = passage
         self._luggage = Luggage(tab, fetch.cookies)
+        self._fetch = fetch
         self._options = options
         self._until = fetch.deadline - min(RESERVE_SHARE * fetch.remaining, MOST_RESERVE_SECONDS)
         self._failure: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
@@ -95,8 +96,9 @@ class Visit:
             tab.page.remove_listener("requestfailed", self._check_tls)
             tab.proxy.passage = tab.on_lost = None
             # A login that worked is kept, even if a later step failed or ran out of time.
+            seconds = max(self._fetch.remaining, _LEAST_SAVING_SECONDS)
             with suppress(Error, TimeoutError):
-                await asyncio.wait_for(self._luggage.carry_out(), _SAVING_SECONDS)
+                await asyncio.wait_for(self._luggage.carry_out(), seconds)
 
     async def _settle(self) -> None:
         await self._settler.settle(self._until)

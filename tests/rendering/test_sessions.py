@@ -179,6 +179,13 @@ def test_storage_outlasts_a_page_that_ends_before_it_began(browser, site, monkey
     assert session.origins == origins
 
 
+def test_a_cookie_that_chromium_refuses_costs_only_itself(browser, site):
+    site["/"] = shell("app.append(document.cookie)")
+    cookies = [COOKIE | {"name": name, "value": "1"} for name in ("a", "__Host-b", "c", "d")]
+    text = browser.text(site.url(), state={"cookies": Session.from_state({"cookies": cookies})})
+    assert sorted(text.split("; ")) == ["a=1", "c=1", "d=1"]
+
+
 def test_cookies_pass_both_ways_between_a_jar_and_the_browser(browser, site):
     url = f"http://localhost:{site.port}/"
     site["/"] = Reply(
