@@ -70,3 +70,15 @@ def test_a_start_is_told_first_and_each_event_has_the_callers_additions(stack, s
         assert hit.headers["X-Token"] == "s3cret"
         assert hit.headers.get_all("Content-Type") == ["application/json"]
     assert "s3cret" not in json.dumps(jobs.status(stack, job_id))
+
+
+@pytest.mark.parametrize(
+    ("headers", "sent"), [({}, "Basic dTrigqw="), ({"authorization": "Bearer t"}, "Bearer t")]
+)
+def test_a_webhooks_url_is_used_as_given(stack, site, headers, sent):
+    path = "/hook?sp=%2Frun&sig=a%2Bb%3D"
+    site["/"], site["/hook"] = article("Home"), ""
+    url = site.url(path).replace("//", "//u:€@")
+    jobs.start(stack, url=site.url(), webhook_url=url, webhook_headers=headers)
+    (hit,) = wait_until(lambda: [hit for hit in site.hits if hit.method == "POST"])
+    assert (hit.path, hit.headers["Authorization"]) == (path, sent)

@@ -9,8 +9,10 @@ from typing import Any
 import aiohttp
 import orjson
 from redis import RedisError
+from yarl import URL
 
 from crawler.fetching.connections import GuardedConnector, connection_problem
+from crawler.fetching.trip import split_credentials
 from lacewing.problems import Problem
 from lacewing.times import iso_time
 from lacewing.urls import host_of
@@ -101,11 +103,13 @@ async def _attempt(client: aiohttp.ClientSession, webhook: Webhook) -> dict[str,
 
 async def _post(client: aiohttp.ClientSession, webhook: Webhook, body: bytes) -> int:
     ours = {"Content-Type": "application/json", "User-Agent": f"Lacewing/{VERSION} (webhook)"}
-    headers = {name.title(): value for name, value in webhook.headers.items()} | ours
+    url, credentials = split_credentials(webhook.url)
+    headers = credentials | {name.title(): value for name, value in webhook.headers.items()} | ours
     if webhook.secret:
         headers[SIGNATURE_HEADER] = sign(body, webhook.secret)
     async with client.post(
-        webhook.url,
+        # As it was given: a URL that is signed may not be spelled in another way.
+        URL(url, encoded=True),
         data=body,
         headers=headers,
         allow_redirects=False,

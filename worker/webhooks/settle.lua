@@ -1,5 +1,5 @@
 --include webhooks/queue.lua
--- Records an attempt at the outbox's first item, and answers the items to send now.
+-- Records an attempt at the outbox's first item, and answers the item to send now.
 local owner = input.owner
 local outbox = 'lw:outbox:' .. owner
 local state, attempt = outbox .. ':state', input.attempt
