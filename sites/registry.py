@@ -19,7 +19,7 @@ from zlib import crc32
 from scrapy.settings import BaseSettings
 from scrapy.spiderloader import SpiderLoader
 
-from lacewing.problems import Problem
+from lacewing.problems import Code, Problem
 from lacewing.site_index import BrokenSite
 from sites.authoring import Site
 from sites.catalog.catalog import Catalog
@@ -43,6 +43,17 @@ class Registry:
 
     def site(self, host: str) -> type[Site]:
         return self.sites[self.catalog.site(host).domain]
+
+    def spider_at(self, domain: str, revision: str) -> Site:
+        """The site as another process described it. It has no crawler of its own."""
+        site = self.sites.get(domain)
+        if not site or site.described().entry.revision != revision:
+            raise Problem(
+                Code.UNAVAILABLE,
+                f"Lacewing's processes have loaded different code or settings for {domain}.",
+                hint="Restart after changing a site. Give every worker the same sites and mirrors.",
+            )
+        return _spider(site)
 
     def add(self, source: str, load: Callable[[], Any]) -> None:
         """`load` gives a site or a module of them. Any failure is noted, and harms no other."""
@@ -115,6 +126,11 @@ class SiteLoader(SpiderLoader):
         super().__init__(settings)
         self._spiders.update(installed().sites)
         report_broken()
+
+
+@cache
+def _spider(site: type[Site]) -> Site:
+    return site()
 
 
 def _candidates(root: Path) -> Iterator[Path]:

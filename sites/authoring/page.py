@@ -25,6 +25,7 @@ AnySchema = TypeVar("AnySchema", bound=Schema)
 
 READING = ReadingOptions(include_links=False)
 _NOT_TEXT = frozenset({"script", "style", "template", "noscript", "-comment"})
+_TABLE_PARTS = frozenset({"thead", "tbody", "tfoot", "tr"})
 _BREAKS = BOXES | {"br", "pre", "hr", "option"}
 # Straight after a word, as in "SKU-12" or "Rs.450", a dash or a dot is not part of the number.
 _NUMBER = re.compile(r"((?<!\w)[-−]|)((?:(?<!\w)[.,])?\d+(?:[.,]\d+|[ '’]\d{3}\b)*)")
@@ -90,7 +91,7 @@ class Element:
         found = self.first(selector)
         if not found:
             return ""
-        copy = LexborHTMLParser(found._node.html or "")
+        copy = LexborHTMLParser(_standalone_html(found._node))
         # Innermost first, since an element takes those inside it along.
         for unwanted in reversed(Element(_root(copy), self._urls).each(without) if without else []):
             unwanted._node.decompose()
@@ -156,6 +157,15 @@ class WebPage(Element):
 def _root(tree: LexborHTMLParser) -> LexborNode:
     assert tree.root, "an HTML parser always makes a root"
     return tree.root
+
+
+def _standalone_html(node: LexborNode) -> str:
+    """Rows need their table to stay apart, and code needs its <pre> to keep its lines."""
+    if node.tag in _TABLE_PARTS:
+        return f"<table>{node.html}</table>"
+    if node.parent and node.parent.tag == "pre":
+        return f"<pre>{node.html}</pre>"
+    return node.html or ""
 
 
 def _select(node: LexborNode, selector: str) -> list[LexborNode]:

@@ -1,13 +1,37 @@
 """The base of all schemas, and schema.org's commonest types, with its names in snake_case."""
 
+import re
 from datetime import date, datetime
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, computed_field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    computed_field,
+    model_validator,
+)
+
+from lacewing.reading.metadata.dates import iso_date
+
+_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_YEAR = re.compile(r"\d{1,4}")
 
 WebUrl = Annotated[str, Field(pattern=r"^https?://")]
 # A member of one of schema.org's enumerations, without the address before it: `InStock`.
 Term = Annotated[str, AfterValidator(lambda term: term.rpartition("/")[2])]
+
+
+def _as_iso(written: Any) -> Any:
+    """pydantic knows no "5 January 2024", and takes "2024" for so many seconds after 1970."""
+    if not isinstance(written, str | int) or _ISO_DAY.match(text := str(written).strip()):
+        return written
+    return None if _YEAR.fullmatch(text) else iso_date(text) or written
+
+
+Moment = Annotated[date | datetime | None, BeforeValidator(_as_iso)]
 
 
 class Schema(BaseModel):
@@ -76,8 +100,8 @@ class Article(Thing):
     image: WebUrl | None = None
     author: list[Person | Organization] = []
     publisher: Organization | None = None
-    date_published: date | datetime | None = None
-    date_modified: date | datetime | None = None
+    date_published: Moment = None
+    date_modified: Moment = None
     in_language: str | None = None
     keywords: list[str] = []
 

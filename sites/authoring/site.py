@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import AsyncIterator, Iterator
+from contextlib import aclosing
 from dataclasses import replace
 from functools import cache
 from typing import Any, ClassVar, Literal
@@ -17,7 +18,8 @@ from lacewing.problems import Problem, invalid
 from lacewing.settings import FetchSettings
 from sites.authoring.describing import Description, describe
 from sites.authoring.extracting import Extracted, extract
-from sites.authoring.visiting import Visit, read, source_of, visit
+from sites.authoring.extractors import Extractors
+from sites.authoring.visiting import Visit, source_of, visit
 from sites.catalog.catalog import check_version, chosen_resources
 from sites.catalog.entries import Address, ResourceEntry
 from sites.catalog.limits import RateLimit
@@ -76,10 +78,11 @@ class Site(LacewingSpider):
         try:
             address = self.address_for(given)
             resources = chosen_resources(self.described().entry, address, given)
-            async for extracted in self._pages(address, given):
-                for item in _items(extracted, resources):
-                    yield item
-                resources = [resource for resource in resources if resource.is_list]
+            async with aclosing(Extractors()) as extractors:
+                async for extracted in self._pages(address, given, extractors):
+                    for item in _items(extracted, resources):
+                        yield item
+                    resources = [resource for resource in resources if resource.is_list]
         except Problem as problem:
             self.fail(problem)
 
@@ -111,14 +114,16 @@ class Site(LacewingSpider):
             downloader_of(self.crawler).guard.allow_host(mirror)
         return await visit(self, address, self.scraper, Fetch(timeout=timeout))
 
-    async def _pages(self, address: Address, given: SpiderArguments) -> AsyncIterator[Extracted]:
+    async def _pages(
+        self, address: Address, given: SpiderArguments, extractors: Extractors
+    ) -> AsyncIterator[Extracted]:
         limiter = LocalHostLimiter(FetchSettings(host_rps=self.rate_limit.requests_per_second))
         seen: set[str] = set()
         most = (given.max_pages or math.inf) if given.paginate else 1
         while address.url not in seen and len(seen) < most:
             limiter.release(await limiter.acquire(self.domain, deadline=math.inf))
             found = await self.visit(address, given.timeout)
-            extracted = await read(self, address, found, given.timeout)
+            extracted = await extractors.read(self.described().entry, address, found, given.timeout)
             # Past its end, a list may redirect to a page that has been read.
             if extracted.url in seen:
                 return

@@ -1,9 +1,5 @@
-"""Fetching one of a site's pages and extracting it, for a crawl, a command and a worker alike."""
+"""Fetching one of a site's pages, for a crawl, a command and a worker alike."""
 
-import asyncio
-import ctypes
-import threading
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -16,18 +12,10 @@ from lacewing import prices
 from lacewing.options.scrape import ScrapeOptions
 from lacewing.problems import Code, Problem
 from lacewing.reading.source import Source
-from sites.authoring.extracting import Extracted, extract
 from sites.catalog.entries import Address
 
 if TYPE_CHECKING:
     from sites.authoring.site import Site
-
-# A site's code stays off the event loop, and off the threads that the rest of a worker needs.
-_EXTRACTORS = ThreadPoolExecutor(4, "extract")
-
-
-class _Overrun(BaseException):
-    """Not an `Exception`, which a site's own code might catch."""
 
 
 @dataclass(frozen=True)
@@ -50,30 +38,6 @@ async def visit(site: "Site", address: Address, scraper: Scraper, fetch: Fetch) 
         found = await _download(url, scraper, fetch)
     source = replace(found.source, url=detour.back(found.source.url or url), requested_url=public)
     return replace(found, source=source)
-
-
-async def read(site: "Site", address: Address, found: Visit, seconds: float) -> Extracted:
-    running = _EXTRACTORS.submit(_extract_within, seconds, site, found.source, address)
-    try:
-        return await asyncio.wait_for(asyncio.wrap_future(running), seconds)
-    except (TimeoutError, _Overrun):
-        raise Problem(Code.TIMEOUT, "The page was not extracted within `timeout`.") from None
-    except Problem as problem:
-        if found.retry_after is not None:
-            problem.retry_after = max(1, round(found.retry_after))
-        raise
-
-
-def _extract_within(seconds: float, site: "Site", source: Source, address: Address) -> Extracted:
-    """A site's endless loop is interrupted, or it would keep its thread for good."""
-    thread, exception = ctypes.c_ulong(threading.get_ident()), ctypes.py_object(_Overrun)
-    raise_in_thread = ctypes.pythonapi.PyThreadState_SetAsyncExc
-    alarm = threading.Timer(seconds, raise_in_thread, (thread, exception))
-    alarm.start()
-    try:
-        return extract(site, source, address)
-    finally:
-        alarm.cancel()
 
 
 async def _download(url: str, scraper: Scraper, fetch: Fetch) -> Visit:

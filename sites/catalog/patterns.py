@@ -82,7 +82,8 @@ class UrlPattern:
             query = {pair: _read_pair(pair) for pair in pairs}
         except UnicodeDecodeError:
             return None
-        sent = dict(query.values())
+        # Of `tag=a&tag=b`, the first is the parameter, and the second stays in the query.
+        sent = dict(reversed(query.values()))
         if not found or any(sent.get(key) != value for key, value in self._fixed.items()):
             return None
         values = {name: unquote(value) for name, value in found.groupdict().items() if value}
@@ -94,7 +95,8 @@ class UrlPattern:
                     values[name] = value
                 elif name not in self.defaults:
                     return None
-        return values, [pair for pair in pairs if query[pair][0] not in known]
+        taken = {(key, sent[key]) for key in known & sent.keys()}
+        return values, [pair for pair in pairs if query[pair] not in taken]
 
     def _read_path(self) -> str:
         regex, position = "", 0

@@ -48,6 +48,7 @@ def test_parameters_come_back_from_their_url(one, number, many, words, locale):
         (Url("/p/{slug}"), "/p/a%2Fb?z=1&gclid=x&b=2", "/p/a%2Fb?b=2&z=1"),
         (Url("/p/{id:int}", also=["/old?id={id:int}"]), "/old?id=007", "/p/7"),
         (Url("/s?q={q}&by={by}", defaults={"by": None}), "/s?q=a+b", "/s?q=a%20b"),
+        (Url("/s?tag={tag}"), "/s?tag=b&tag=a", "/s?tag=b&tag=a"),
         (Url("/s?n={n:int}", defaults={"n": 1}), "/s", "/s?n=1"),
         (Url("/{path:path}", defaults={"path": ""}), "/", "/"),
         (Url("/{path:path}"), "/a/b/", "/a/b/"),

@@ -98,6 +98,29 @@ def test_json_ld_in_its_many_shapes():
     assert found.date_published.isoformat() == "2026-03-04"
 
 
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ("January 5, 2024", "2024-01-05"),
+        ("20240105", "2024-01-05"),
+        ("2024-01-05T10:00:00.25+0200", "2024-01-05T10:00:00.250000+02:00"),
+        (1704448800, "2024-01-05T10:00:00+00:00"),
+        ("2024", None),
+    ],
+)
+def test_dates(written, read):
+    article = {"headline": "Tea", "article_body": "Text", "date_published": written}
+    found = Article(**article).date_published
+    assert (found and found.isoformat()) == read
+
+
+def test_markdown_of_a_part_of_a_table_or_of_code():
+    page = page_of("<table><tr><td>a<td>b<tr><td>c<td>d</table><pre><code>if x:\n  y</code></pre>")
+    assert page.markdown("tbody") == page.markdown("table")
+    assert page.markdown("tr").replace("|", " ").replace("-", " ").split() == ["a", "b"]
+    assert page.markdown("code") == "```\nif x:\n  y\n```"
+
+
 def test_microdata():
     found = page_of(
         '<div itemscope itemtype="https://schema.org/Product"><b itemprop=name>Mug</b>'

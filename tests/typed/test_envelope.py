@@ -1,5 +1,6 @@
 """Each route and each status, through the real stack."""
 
+import json
 import time
 
 import psutil
@@ -219,7 +220,16 @@ def test_the_api_loads_no_sites_code(server):
     assert with_pydantic == ["worker-1"]
 
 
-def test_endless_extractions_use_up_no_thread(server, orchard, get, id):
+def test_a_sites_traceback_is_in_the_workers_log(server, orchard, get, id):
+    orchard[f"/fruit/{id}"] = fruit("Pear", "1.250,5")
+    get("fruit", id)
+    (line,) = [
+        line for line in server.log().splitlines() if "`fruit` failed" in line and id in line
+    ]
+    assert "spider.py" in json.loads(line)["exception"]
+
+
+def test_extractions_that_are_stuck_in_native_code_are_ended(server, orchard, get, id):
     requests = [{"url": f"orchard.example/brambles/{id}-{number}"} for number in range(4)]
     for number in range(4):
         orchard[f"/brambles/{id}-{number}"] = fruit("Endless")

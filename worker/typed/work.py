@@ -12,10 +12,11 @@ import redis
 from crawler.fetching.state import Fetch
 from lacewing.extraction import Extraction
 from lacewing.options.typed import ExtractRequest
-from lacewing.problems import Code, Problem
+from lacewing.problems import Problem
 from sites import registry
 from sites.authoring import Site
-from sites.authoring.visiting import read, visit
+from sites.authoring.extractors import Extractors
+from sites.authoring.visiting import visit
 from sites.catalog.entries import Address
 from sites.catalog.mismatch import Mismatch
 from worker.runtime import Runtime
@@ -38,7 +39,7 @@ async def extract(runtime: Runtime, request: ExtractRequest, *, may_render: bool
         answering = Answering(registry.installed().catalog, _cursors(client), request, patient=True)
     except Mismatch as mismatch:
         return failed(mismatch)
-    site = _spider(answering.site.domain)
+    site = registry.installed().spider_at(answering.site.domain, answering.site.revision)
     while address := answering.wanted:
         cached = await asyncio.to_thread(_records(client).get, answering.site, address)
         if not answering.takes_cached(cached):
@@ -60,21 +61,15 @@ async def fetch_page(
 ) -> str:
     """The errand behind each page that the API could not take from the cache: its record."""
     runtime, address = assignment.runtime, Address(**page)
-    installed = registry.installed().sites.get(domain)
-    if not installed or installed.described().entry.revision != revision:
-        raise Problem(
-            Code.UNAVAILABLE,
-            f"A worker has other code or settings for {domain} than the one that described it.",
-            hint="Try again after an upgrade. Give every worker the same sites and mirrors.",
-        )
-    entry = installed.described().entry
+    site = registry.installed().spider_at(domain, revision)
+    entry = site.described().entry
     # Another flight may have landed between the caller's look at the cache and this one's start.
     record = await asyncio.to_thread(_records(runtime.backend.redis).get, entry, address)
     if not record or record.extracted_at <= newer_than:
         fetch = Fetch(timeout=assignment.seconds, urgent=True, may_render=assignment.may_render)
         try:
             with assignment.timing("extract"):
-                fetched = await _refresh(runtime, _spider(domain), address, fetch)
+                fetched = await _refresh(runtime, site, address, fetch)
         finally:
             assignment.trace.hops += map(vars, fetch.hops)
         record, assignment.trace.credits = fetched.record, fetched.credits
@@ -86,13 +81,14 @@ async def _refresh(runtime: Runtime, site: Site, address: Address, fetch: Fetch)
     """Only a whole, valid page reaches the cache."""
     entry, client = site.described().entry, runtime.backend.redis
     scraper = (runtime.waiting if fetch.urgent else runtime.bulk).scraper
+    extractors = _extractors()
     patience = min(fetch.remaining / 2, pacing.QUEUE_SECONDS) if fetch.urgent else math.inf
     try:
         async with pacing.turn_at(runtime, entry, patience, fetch.urgent):
             if not fetch.urgent:
                 fetch.started = time.monotonic()
             found = await visit(site, address, scraper, fetch)
-        extracted = await read(site, address, found, fetch.remaining)
+        extracted = await extractors.read(entry, address, found, fetch.remaining)
     except Problem as problem:
         await asyncio.to_thread(drift.note, client, entry, entry.page_at(address), problem)
         raise
@@ -103,9 +99,9 @@ async def _refresh(runtime: Runtime, site: Site, address: Address, fetch: Fetch)
 
 
 @cache
-def _spider(domain: str) -> Site:
-    """It has no crawler of its own: it lends its methods to the worker's resident ones."""
-    return registry.installed().sites[domain]()
+def _extractors() -> Extractors:
+    """Its children end with this process."""
+    return Extractors()
 
 
 @cache

@@ -1,3 +1,5 @@
+import re
+
 from sites.authoring import (
     ItemList,
     ListItem,
@@ -40,8 +42,8 @@ class Orchard(Site):
 
     @resource("/brambles/{id}")
     def bramble(self, page: WebPage) -> Fruit:
-        while page.text("h1") == "Endless":
-            pass
+        if page.text("h1") == "Endless":
+            re.fullmatch("(a+)+b", "a" * 100)
         return self.fruit(page)
 
     @resource(BASKET)

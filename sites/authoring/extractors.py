@@ -1,0 +1,87 @@
+"""A site's code runs in child processes, which can be killed wherever it is stuck.
+
+A thread would not do: one regular expression that never ends holds the whole interpreter.
+"""
+
+import asyncio
+import logging
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from crawler.processes.pool import ProcessPool
+from lacewing.problems import Code, Problem
+from lacewing.reading.source import Observer, Source
+from sites.authoring.extracting import Extracted, extract
+from sites.authoring.visiting import Visit
+from sites.catalog.entries import Address, SiteEntry
+
+if TYPE_CHECKING:
+    from sites.registry import Registry
+
+_LOADING_SECONDS = 60
+# A child takes most of a second to start, which a caller who asks now and then should be spared.
+_IDLE_SECONDS = 1800
+
+
+class Extractors:
+    """Make it before the first page is fetched, so that a child loads the sites meanwhile."""
+
+    def __init__(self) -> None:
+        self._pool = ProcessPool(idle_seconds=_IDLE_SECONDS)
+        self._loading = asyncio.create_task(self._pool.run(_load, _LOADING_SECONDS))
+
+    async def read(
+        self, site: SiteEntry, address: Address, found: Visit, seconds: float
+    ) -> Extracted:
+        task = partial(_extract, site.domain, site.revision, found.source, address)
+        try:
+            async with asyncio.timeout(seconds):
+                await asyncio.wait([self._loading])
+                return await self._pool.run(task, seconds + 1, _log_here)
+        except TimeoutError:
+            raise Problem(Code.TIMEOUT, "The page was not extracted within `timeout`.") from None
+        except Problem as problem:
+            if found.retry_after is not None:
+                problem.retry_after = max(1, round(found.retry_after))
+            raise
+
+    async def aclose(self) -> None:
+        self._loading.cancel()
+        await asyncio.gather(self._loading, return_exceptions=True)
+        await self._pool.close()
+
+
+def _installed() -> "Registry":
+    # The registry imports `Site`, which imports this.
+    from sites.registry import installed
+
+    return installed()
+
+
+def _load() -> None:
+    _installed()
+
+
+def _extract(
+    domain: str, revision: str, source: Source, address: Address, observe: Observer
+) -> Extracted:
+    logging.basicConfig(level=logging.INFO, handlers=[_ToParent(observe)], force=True)
+    return extract(_installed().spider_at(domain, revision), source, address)
+
+
+class _ToParent(logging.Handler):
+    """The parent's log has the form that the operator chose, and keeps secrets out."""
+
+    def __init__(self, observe: Observer) -> None:
+        super().__init__()
+        self._observe = observe
+
+    def emit(self, record: logging.LogRecord) -> None:
+        traceback = record.exc_info and logging.Formatter().formatException(record.exc_info)
+        said = {"level": record.levelno, "message": record.getMessage(), "traceback": traceback}
+        self._observe(record.name, said)
+
+
+def _log_here(logger: str, said: dict[str, Any]) -> None:
+    cause = said["traceback"] and ChildProcessError(said["traceback"])
+    logging.getLogger(logger).log(said["level"], "%s", said["message"], exc_info=cause)
