@@ -19,7 +19,9 @@ class Parser(argparse.ArgumentParser):
 
     def __init__(self, **settings: Any) -> None:
         super().__init__(allow_abbrev=False, **settings)
-        self.set_defaults(spell=self.spell)
+        self.help_hint = f"See `{self.prog} --help`."
+        # Those of a subcommand's parser, such as that of `keys create`, win.
+        self.set_defaults(parser=self, spell=self.spell)
 
     def spell(self, message: str) -> str:
         """A message in the API's terms (`max_depth`, mode=static) in this command's terms."""
@@ -33,16 +35,17 @@ class Parser(argparse.ArgumentParser):
         return _FIELD.sub(as_flag, message)
 
     def error(self, message: str) -> NoReturn:
-        raise invalid(f"{message[0].upper()}{message[1:]}.", f"See `{self.prog} --help`.")
+        raise invalid(f"{message[0].upper()}{message[1:]}.", self.help_hint)
 
     def parse_strictly(self, argv: Sequence[str]) -> argparse.Namespace:
         arguments, unknown = self.parse_known_args([_hyphenated(word) for word in argv])
+        parser: Parser = arguments.parser
         for word in unknown:
             flag = word.partition("=")[0]
-            if nearest := get_close_matches(flag, self._option_string_actions, n=1):
+            if nearest := get_close_matches(flag, parser._option_string_actions, n=1):
                 raise invalid(f"There is no option {flag}.", f"Did you mean {nearest[0]}?")
         if unknown:
-            self.error(f"unexpected argument {unknown[0]!r}")
+            parser.error(f"unexpected argument {unknown[0]!r}")
         return arguments
 
     def add_options(

@@ -44,7 +44,7 @@ def _dispatch(argv: Sequence[str]) -> int:
     names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
     name, *rest = argv or ["--help"]
     if name in ("-h", "--help", "help"):
-        if rest:
+        if rest and rest[0] in names:
             return _dispatch([rest[0], "--help"])
         terminal.write(_overview(names))
         return 0
@@ -64,7 +64,7 @@ def _dispatch(argv: Sequence[str]) -> int:
         if problem.code is Code.INVALID_PARAMETER:
             problem.detail = arguments.spell(problem.detail)
             if problem.hint == problem.code.hint:
-                problem.hint = f"See `{parser.prog} --help`."
+                problem.hint = arguments.parser.help_hint
         problem.hint = arguments.spell(problem.hint)
         raise
 

@@ -32,8 +32,8 @@ _COLUMN_NAMES = [
 # A column may be headed #, and a row numbered #1.
 _COMMENT = re.compile(r"""\s*(?:#(?!\d*[,;\t|])|//\s|"#[^"]*"[,;\s]*$)""")
 _COMMENTED_HEADER = re.compile(r"^#\s*(?=url\s*[,;\t|])", re.IGNORECASE)
-# A blank line, or a line drawn under a header.
-_RULE = re.compile(r"[\s|:=-]*")
+# A blank line, a line drawn under a header, or the end of a Markdown fence.
+_RULE = re.compile(r"[\s|:=`-]*")
 _DECORATION = re.compile(r"^(?:[-*•]|\d+[.)])\s+(?=<?http)| #\s[^,;\t]*$")
 
 

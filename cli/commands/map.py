@@ -7,13 +7,6 @@ from cli.flags import Parser, options_from
 from lacewing.options.jobs import MapRequest
 from lacewing.site_map import SiteMap
 
-_WHY_TRUNCATED = {
-    None: "",
-    "limit": " There are more: raise --limit.",
-    "timeout": " There may be more: raise --timeout.",
-    "sitemap": " There may be more: a sitemap could not be read whole.",
-}
-
 
 def configure(parser: Parser) -> None:
     parser.add_argument("url", metavar="URL", help="The site to map.")
@@ -29,7 +22,7 @@ def run(arguments: Namespace) -> int:
         terminal.write("\n".join(link.url for link in site_map.links))
     for warning in site_map.warnings:
         terminal.say(f"warning: {arguments.spell(warning)}")
-    terminal.say(f"URLs found: {site_map.count:,}.{_WHY_TRUNCATED[site_map.truncated_reason]}")
+    terminal.say(f"URLs found: {site_map.count:,}.")
     return 0
 
 

@@ -14,12 +14,6 @@ from lacewing.search import SearchResults
 from lacewing.site_index import SiteList
 from lacewing.site_map import SiteMap
 
-_WHY_TRUNCATED = {
-    None: "",
-    "limit": " There are more: raise `limit`, or narrow them with `search`.",
-    "timeout": " There may be more: time ran out.",
-    "sitemap": " There may be more: a sitemap could not be read whole.",
-}
 _WHY_STOPPED = {
     None: "is running",
     "exhausted": "has finished",
@@ -64,7 +58,7 @@ def crawl(state: CrawlState) -> str:
 
 
 def site_map(found: SiteMap) -> str:
-    summary = f"URLs found at {found.url}: {found.count}.{_WHY_TRUNCATED[found.truncated_reason]}"
+    summary = f"URLs found at {found.url}: {found.count}."
     return _paragraphs([summary, *_warnings(found.warnings)], [link.url for link in found.links])
 
 

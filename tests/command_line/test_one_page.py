@@ -70,6 +70,8 @@ def test_flags_are_the_apis_options(saved, capfd):
         ("scrape page.html --formats pdf", "--formats: Must be one of"),
         ("scrape page.html --summary-sentences 2", "Add --summary."),
         ("scrape page.html --render", "--mode applies only to a URL"),
+        ("sites test --updat", "Did you mean --update?"),
+        ("keys list all", "See `lacewing keys list --help`"),
         ("keys create --name Ada", "--name is for a new account, which needs --email"),
         ("crawl http://127.0.0.1:1 --limit many", "--limit: Not a valid integer"),
         ("crawl http://127.0.0.1:1 -o pages.json", "-o pages.jsonl"),
@@ -79,6 +81,12 @@ def test_flags_are_the_apis_options(saved, capfd):
 def test_a_mistake_is_named(saved, capfd, typed, message):
     assert main(typed.split()) == 2
     assert message in capfd.readouterr().err
+
+
+@pytest.mark.parametrize("typed", ["", "--help", "help help"])
+def test_the_overview_says_what_each_command_does(capfd, typed):
+    assert main(typed.split()) == 0
+    assert "  map      List a site's URLs" in capfd.readouterr().out
 
 
 @pytest.mark.parametrize("name", ["serve", "worker", "scrape", "inspect", "map", "batch", "crawl"])

@@ -40,6 +40,7 @@ def read(text):
         f"{A},The first\n{B},Second",
         f"{A};1,5 kg\n{B};2,5 kg",
         f"| Name | URL |\n|---|---|\n| One | {A} |\n| Two | {B} |",
+        f"```csv\nurl\n{A}\n{B}\n```",
     ],
 )
 def test_lists_as_people_save_them(saved):

@@ -71,7 +71,7 @@ def test_a_long_page_comes_whole_in_parts_from_one_fetch(assistant, site):
 def test_map(assistant, site):
     site["/"] = article("Home", *(f"/p{n}" for n in range(300)))
     assert assistant.ask("map", url=site.url(), search="p299").endswith(site.url("/p299"))
-    assert ": 200. There are more" in assistant.ask("map", url=site.url())
+    assert ": 200.\nWarning: There are more" in assistant.ask("map", url=site.url())
 
 
 def test_a_crawl_gives_each_result_once(assistant, site):

@@ -37,7 +37,7 @@ export function fillFromAddress(form) {
 }
 
 /** A fieldset with `data-when="kind=page kind=site"` applies only while one of those is chosen. */
-export function showApplicable(form) {
+function showApplicable(form) {
   const chosen = [...form.querySelectorAll(":checked")].map((one) => `${one.name}=${one.value}`);
   for (const fieldset of form.querySelectorAll("[data-when]")) {
     fieldset.disabled = !fieldset.dataset.when.split(" ").some((one) => chosen.includes(one));
