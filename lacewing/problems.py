@@ -84,7 +84,7 @@ class Code(Enum):
     )  # fmt: skip
     STATUS = (
         "UPSTREAM::STATUS", 502, False, "The site answered with an error",
-        "Check the URL; `target_status` holds the site's answer.",
+        "Check the URL, and that the page opens in a browser.",
     )  # fmt: skip
     UNREACHABLE = (
         "UPSTREAM::UNREACHABLE", 502, True, "The site could not be reached",

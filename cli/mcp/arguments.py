@@ -109,7 +109,7 @@ _FILTERS = ["category", "max_age_days", "include_domains", "exclude_domains"]
 _SUBJECT = ["url", "site", "resource", "params", "locale"]
 
 SCRAPE = Arguments(Scrape, ["url", *_READING, *_SCRAPING])
-MAP = Arguments(Map, ["url", "search", "limit", "include_subdomains"])
+MAP = Arguments(Map, ["url", "search", "limit", "include_subdomains", "timeout"])
 CRAWL = Arguments(Crawl, ["url", *_SCOPE, *_READING, "wait"])
 CRAWL_STATUS = Arguments(CrawlStatus, ["id", "wait"])
 CRAWL_RESULTS = Arguments(CrawlResults, ["id", "start"])
