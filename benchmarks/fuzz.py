@@ -6,11 +6,12 @@ python -m benchmarks.fuzz TARGET [-max_total_time=40] [other flags of libFuzzer]
 
 import gzip
 import json
+import re
 import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 
 import atheris
@@ -22,15 +23,21 @@ with atheris.instrument_imports(include=["api", "crawler", "lacewing", "worker"]
     from crawler.policy.dates import date_in_url, without_dates
     from crawler.policy.keys import split_url, url_key
     from crawler.policy.traps import Traps
+    from lacewing.changes import compare, page_snapshot
     from lacewing.options.globs import PathGlob
     from lacewing.options.jobs import BatchRequest, CrawlRequest
     from lacewing.options.monitors import MonitorOptions
+    from lacewing.options.reading import ReadingOptions
     from lacewing.options.schema import dump, load
     from lacewing.options.scrape import ScrapeRequest
     from lacewing.problems import Problem
     from lacewing.reading import read
+    from lacewing.reading.extras.masking import redact
+    from lacewing.reading.formats.pdf import pdf_to_html
     from lacewing.reading.metadata.dates import iso_date
-    from lacewing.reading.source import Reading
+    from lacewing.reading.pipeline import compose, read_source
+    from lacewing.reading.resolving import resolve
+    from lacewing.reading.source import Reading, Rendering, Source
     from lacewing.times import parse_time
     from lacewing.url_lists import read_url_list
     from lacewing.urls import clean_url, host_of, origin_of
@@ -56,15 +63,91 @@ _PAGE = b"""<!doctype html><html lang=en><meta charset=utf-8><title>A | B</title
 _SITEMAP = b"""<?xml version="1.0" encoding="utf-8"?><urlset><!-- c --><url>
 <loc><![CDATA[https://e.com/a?b&amp;c&#38;]]></loc><lastmod>2020-01-02T03:04+01:00</lastmod></url>"""
 _FEED = b"<rss><item><link>/a&#x26;</link><pubDate>Thu, 02 Jan 2020 03:04:05 +0100</pubDate></item>"
+_ATOM = b"""<feed xmlns="a:b"><title>A</title><entry><link rel="alternate" href="b"/><author>
+<name>C</name></author><updated>2020-01-02</updated><content type="xhtml"><p>d</p></content></entry>
+<entry><summary type="html">&lt;p>e</summary></entry></feed>"""
+_WALL = b"""<title>Access denied</title><article><h1>Log in</h1><time>2 May 2020</time><form>
+<input type=password></form><div id=app>Loading...</div><noscript>a</noscript><script>a</script>"""
+_DRAWING = b"""BT /B 20 Tf 50 700 Td (1.2 Title) Tj /P 10 Tf 12 TL 0 -40 Td (Some prose, bro-) Tj
+(ken here. 10) ' /P 6 Tf 4 Ts (6) Tj 0 Ts /P 10 Tf (1. item . . . . . . 3) ' (- b) ' T*
+[(a) -9000 (b) -9000 (c)] TJ T* [(1) -9000 (2) -9000 (3)] TJ /F 9 Tf (x  = 1) ' ( y) '
+0 1 -1 0 20 300 Tm (turned) Tj ET"""
+# Two pages that both show one drawing. PDFium finds the objects without an index.
+_PDF = b"""%%PDF-1.4
+1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj
+2 0 obj<</Type/Pages/Count 2/Kids[3 0 R 3 0 R]/MediaBox[0 0 612 792]/Resources<</Font<<
+/P<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>/F<</Type/Font/Subtype/Type1/BaseFont/Courier>>
+/B<</Type/Font/Subtype/Type1/BaseFont/Helvetica-Bold>>>>>>>>endobj
+3 0 obj<</Type/Page/Parent 2 0 R/Contents 4 0 R/Rotate 0
+/Annots[<</Subtype/Link/Rect[0 600 99 700]/A<</S/URI/URI(http://e.com/)>>>>]>>endobj
+4 0 obj<<>>stream
+%s
+endstream endobj
+5 0 obj<</Title(A)/CreationDate(D:20200102)>>endobj
+trailer<</Root 1 0 R/Info 5 0 R>>"""
+_NOISY = b"""# A\n\n- Posted today, 5 min ago [a](http://e.com/a.3f2a9c1b.png?t=1&v=2#b)
+```\n token: aB3defghi
+```\nLast updated\n2 May 2020\nGenerated at 10:00
+Call +44 20 7946 0958, <a href="tel:12345">a&#64;e.com"""
+_READING_OPTIONS = [
+    load(ReadingOptions, given)
+    for given in (
+        {"formats": ["markdown", "text", "html", "tables"]},
+        {"formats": ["full_markdown", "comments_markdown", "blocks"], "block_ads": False},
+        {"formats": ["structured_data"], "images": True, "remove_base64_images": False},
+        {"only_main_content": False, "summary": True, "redact_pii": True},
+        {"include_selectors": ["p, li, td", "b"], "exclude_selectors": ["a", "tr"]},
+        {"extract_schema": {"a": {"selector": "*", "multiple": True, "fields": {"b": "[href]"}}}},
+    )
+]
+# Pieces of syntax for libFuzzer to insert, which it would not hit on a byte at a time.
+_TOKEN = re.compile(rb"</?\w+[ >]| [\w-]+=[\w:-]*|\"@?\w+\":|-?\d+ T\w|/\w+")
 
 
 def _text(data: bytes) -> str:
     return data.decode(errors="replace")
 
 
+def _check_read(source: Source, options: ReadingOptions = _READING_OPTIONS[0]) -> None:
+    orjson.dumps(read_source(source, options).page.to_dict())
+
+
 def reading(data: bytes) -> None:
-    page = read(data, _URL, formats=["markdown", "text", "html", "tables", "structured_data"])
-    orjson.dumps(page.to_dict())
+    """The length chooses the options."""
+    _check_read(Source(body=data, url=_URL), _READING_OPTIONS[len(data) % len(_READING_OPTIONS)])
+
+
+def unions(data: bytes) -> None:
+    """A static page, a zero byte, and the page as a browser rendered it."""
+    static, _, rendered = data.partition(b"\0")
+    source = Source(body=static, url=_URL, content_type="text/html")
+    options = _READING_OPTIONS[len(data) % len(_READING_OPTIONS)]
+    with suppress(Problem):
+        resolve(source, options, may_render=True)
+    both = replace(source, body=rendered, strategy="union", rendering=Rendering(source, None, []))
+    orjson.dumps(compose(resolve(both, options).document, options).page.to_dict())
+
+
+def xml(data: bytes) -> None:
+    _check_read(Source(body=data, url=_URL, content_type="application/xml"))
+
+
+def pdfs(data: bytes) -> None:
+    """A whole file, or else the drawing operators of a page."""
+    html, _ = pdf_to_html(data if data.startswith(b"%PDF") else _PDF % data)
+    html.encode()
+
+
+def diffs(data: bytes) -> None:
+    """Two texts, with a zero byte between them."""
+    old, new = (page_snapshot({"text": text}, []) for text in _text(data).partition("\0")[::2])
+    change = compare(old, new)
+    assert (change is None) == (old.hash == new.hash)
+    assert change is None or "\n@@ " in change.diff
+
+
+def masking(data: bytes) -> None:
+    redact(_text(data)).encode()
 
 
 def sitemaps(data: bytes) -> None:
@@ -119,7 +202,19 @@ _VALUES = [
 ]
 # Each target, and the inputs that it starts from.
 TARGETS: dict[Callable[[bytes], None], list[bytes]] = {
-    reading: [_PAGE, _FEED, b'{"a": [1]}', b"a,b\n1,2", b"# A\n\ntext"],
+    reading: [
+        page + b" " * padding
+        for page in (_PAGE, _WALL, b'{"a": [1]}', b"a,b\n1,2", _NOISY)
+        for padding in range(len(_READING_OPTIONS))
+    ],
+    unions: [
+        b"\0".join([_PAGE, _PAGE[:600] + b"<p data-lacewing=hidden>b"]),
+        _WALL + b"\0" + _PAGE,
+    ],
+    xml: [_FEED, _ATOM, _SITEMAP],
+    pdfs: [_DRAWING, _PDF % _DRAWING],
+    diffs: [_NOISY + b"\0" + _NOISY[20:]],
+    masking: [_NOISY, b"4111 1111 1111 1111 (020) 7946-0958 a [at] e.com %40\\u0040"],
     sitemaps: [_SITEMAP, _FEED, gzip.compress(_SITEMAP), b"https://e.com/a\r\nhttp://e.com/b"],
     url_lists: [b'name;url\r\n"a";e.com/a', b'[{"url": "e.com"}]', "e.com\n#".encode("utf-16")],
     urls: [b"http://u:p@www.E.com:80/a;jsessionid=1/%7e/2020/01/?utm_a=1&page=2#!/c", b"[::1]:1"],
@@ -145,8 +240,12 @@ def main() -> None:
     corpus.mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(TARGETS[target]):
         (corpus / str(number)).write_bytes(seed)
+    tokens = sorted({token for seed in TARGETS[target] for token in _TOKEN.findall(seed)})
+    dictionary = corpus.with_suffix(".dict")
+    dictionary.write_text("".join(f"{json.dumps(token.decode())}\n" for token in tokens))
     inputs = [str(corpus)] if all(flag.startswith("-") for flag in flags) else []
     defaults = ["-max_total_time=40", "-timeout=10", "-seed=1", "-print_final_stats=1"]
+    defaults += [f"-dict={dictionary}"] if tokens else []
     atheris.Setup([sys.argv[0], *defaults, *flags, *inputs], try_input)
     atheris.Fuzz()
 

@@ -2,7 +2,14 @@
 
 import pytest
 
-from lacewing import read
+from lacewing import Problem, read
+
+
+@pytest.mark.parametrize("ending", [b"<meta", b"<META", b"<meta ", b"<meta charset="])
+def test_a_body_that_is_cut_off_inside_a_meta_tag(ending):
+    assert read(b"<html>A sentence to read." + ending).text == "A sentence to read."
+    with pytest.raises(Problem, match="no text"):
+        read(b"<html><head>" + ending)
 
 
 @pytest.mark.parametrize("character", ["\x01", "\x0b", "\x0c", "\x1f", "\uffff"])

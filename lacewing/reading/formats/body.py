@@ -66,6 +66,12 @@ def open_body(source: Source) -> Body:
         return Body(media_type=Kind.HTML.value, html="", raw="", is_html=True)
 
 
+def decode(content_type: str | None, body: bytes) -> tuple[str, str]:
+    """The body's encoding, found as a browser finds it, and its text."""
+    # w3lib 2.6 panics, with no `Exception`, on a body that is cut off just there.
+    return html_to_unicode(content_type, body + b"\n" if body[-5:].lower() == b"<meta" else body)
+
+
 def _open(source: Source) -> Body:
     body, declared = source.body, media_type_of(source.content_type)
     if isinstance(body, bytes) and is_pdf(body):
@@ -77,7 +83,7 @@ def _open(source: Source) -> Body:
     if name := binary_name(body):
         raise Problem(Code.UNSUPPORTED, f"The body is {name}.")
     if isinstance(body, bytes):
-        body = html_to_unicode(source.content_type, body)[1]
+        body = decode(source.content_type, body)[1]
     text = body.removeprefix("\ufeff")
     kind = kind_of_text(text, declared)
     if kind is Kind.BINARY:

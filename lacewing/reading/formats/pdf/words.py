@@ -70,7 +70,7 @@ class PageWords:
         indexes = range(self._text_page.count_chars())
         codes = map(pdfium.FPDFText_GetUnicode, repeat(self._handle), indexes)
         text = "".join([chr(code) if code < 0x110000 else " " for code in codes])
-        words = []
+        words: list[Word] = []
         for match in _WORD.finditer(text):
             if self._is_stack(match):
                 words += starmap(self._word, enumerate(match[0], match.start()))
