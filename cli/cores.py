@@ -1,12 +1,9 @@
-"""How many cores this process may keep busy, and how it starts others to do so."""
+"""How many cores this process may keep busy."""
 
 import math
 import os
-import sys
 from pathlib import Path
 
-# Forked children share the memory of all that we loaded. macOS's system libraries don't survive it.
-FORKS = sys.platform == "linux"
 _CONTAINER_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 
 

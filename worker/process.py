@@ -20,6 +20,7 @@ from scrapy.utils.misc import load_object
 from crawler import settings
 from crawler.browser import usage
 from crawler.browser.executable import find_chromium
+from crawler.processes.nursery import nursery
 from crawler.running import open_spider, run
 from crawler.spiders.crawl import CrawlSpider
 from crawler.spiders.page import PageSpider
@@ -54,13 +55,15 @@ def preload() -> None:
 
 def main() -> None:
     """Work until SIGTERM or SIGINT."""
-    logs.configure("worker")
-    # Sites load when first asked for, but the operator should hear now if theirs is broken.
-    if own_folders() or own_entry_points():
-        from sites.registry import report_broken
+    # First, since the nursery keeps its own copy of all that we have touched by then.
+    with nursery():
+        logs.configure("worker")
+        # Sites load when first asked for, but the operator should hear now if theirs is broken.
+        if own_folders() or own_entry_points():
+            from sites.registry import report_broken
 
-        report_broken()
-    run(_serve(Backend.from_environment(), FetchSettings.from_environment()))
+            report_broken()
+        run(_serve(Backend.from_environment(), FetchSettings.from_environment()))
 
 
 async def _serve(backend: Backend, fetching: FetchSettings) -> None:

@@ -1,6 +1,5 @@
 """Runs a crawl or batch in this process: to stdout, or to an output that it can resume."""
 
-import gc
 import sqlite3
 import sys
 import time
@@ -12,14 +11,14 @@ from http.cookiejar import CookieJar
 from typing import Any
 
 from cli import terminal
-from cli.cores import FORKS, usable_cores
+from cli.cores import usable_cores
 from cli.local.outputs import open_output
 from cli.local.progress import explaining_waits, progress
 from cli.local.session_flags import cookies_from
 from cli.local.summary import Summary
 from crawler.crawling.local import Committed, LocalFrontier
 from crawler.fetching.hosts import LocalHostLimiter
-from crawler.processes.pool import ProcessPool
+from crawler.processes.nursery import nursery
 from crawler.processes.reading import warm_up
 from crawler.running import open_spider, run
 from crawler.spiders.crawl import CrawlSpider
@@ -41,9 +40,10 @@ def run_job(arguments: Namespace, options: ScrapeOptions, urls: list[str]) -> Su
     if arguments.json and not arguments.output:
         raise invalid("--json needs -o: without it, stdout holds the pages.", "Add -o, or drop it.")
     job = _Job(options, urls, arguments.output)
+    warm_up()
     try:
-        with cookies_from(arguments, is_saved=False) as cookies:
-            run(job.run(cookies, _readers()))
+        with cookies_from(arguments, is_saved=False) as cookies, nursery():
+            run(job.run(cookies))
     except KeyboardInterrupt:
         kept = " Run the same command again to go on." if arguments.output else ""
         terminal.say(f"Interrupted after {job.summary.tally.lines:,} pages.{kept}")
@@ -60,19 +60,6 @@ def run_job(arguments: Namespace, options: ScrapeOptions, urls: list[str]) -> Su
     return job.summary
 
 
-def _readers() -> ProcessPool | None:
-    """A process for each core, if there are several."""
-    if (count := min(usable_cores(), _MOST_READERS)) == 1:
-        return None
-    pool = ProcessPool(count)
-    if FORKS:
-        warm_up()
-        # A collection would write to every object, and so give each child its own copy.
-        gc.freeze()
-        pool.fork()
-    return pool
-
-
 class _Job:
     def __init__(self, options: ScrapeOptions, urls: list[str], output: str | None) -> None:
         self.summary = Summary(is_crawl=isinstance(options, CrawlOptions))
@@ -81,12 +68,12 @@ class _Job:
         self._output = open_output(output, options) if output else None
         self._show: Callable[[], None] = lambda: None
 
-    async def run(self, cookies: CookieJar, readers: ProcessPool | None) -> None:
+    async def run(self, cookies: CookieJar) -> None:
         started = time.monotonic()
         limiter = LocalHostLimiter(FetchSettings.from_environment())
         async with open_spider(CrawlSpider, limiter=limiter) as spider:
-            if readers:
-                spider.scraper.read_in(readers)
+            if (cores := min(usable_cores(), _MOST_READERS)) > 1:
+                spider.scraper.spread_over(cores)
             with ExitStack() as cleanup:
                 frontier = self._frontier(spider)
                 self.summary.tally = frontier.tally

@@ -108,7 +108,8 @@ class Survey:
         sample = await self._fetch_sample(pages, chosen)
         blocks = [seed.fingerprints, *(_fingerprints(got) for _, got in sample)]
         plan = replace(plan, chrome=sorted(learn_chrome(list(map(frozenset, blocks)))))
-        return plan, [discovery, *[await self._settle(plan, entry, got) for entry, got in sample]]
+        settled = await asyncio.gather(*(self._settle(plan, entry, got) for entry, got in sample))
+        return plan, [discovery, *settled]
 
     def _seconds_a_turn(self, plan: Plan) -> float:
         robots = self.attempts.scraper.known_robots(plan.landed)
@@ -181,7 +182,7 @@ class Survey:
     async def _settle(self, plan: Plan, entry: Entry, result: Result) -> Outcome:
         """Settle a page that was read before the chrome was known."""
         chrome = frozenset(plan.chrome)
-        if isinstance(result, Scraped) and chrome & result.reading.fingerprints:
+        if isinstance(result, Scraped) and chrome & result.reading.kept_fingerprints:
             try:
                 reading = await self.attempts.scraper.read(
                     result.source,

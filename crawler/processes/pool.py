@@ -6,8 +6,8 @@ The standard library's pools cannot kill one task, and outlive a parent that is 
 import asyncio
 import os
 import pickle
-import signal
 import socket
+import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
 from crawler.processes import child
+from crawler.processes.nursery import Nursery
 from lacewing.problems import Code, Problem
 from lacewing.reading.source import Observer
 
@@ -27,8 +28,8 @@ IDLE_SECONDS = 60
 
 @dataclass(eq=False)
 class _Child:
-    pid: int
     connection: socket.socket
+    kill: Callable[[], None]
     retirement: asyncio.TimerHandle | None = None
 
     @property
@@ -75,13 +76,6 @@ class ProcessPool:
         self._idle: list[_Child] = []
         self._dying: set[asyncio.Future[Any]] = set()
 
-    def fork(self) -> None:
-        """Start every child now, as a copy of this process, which saves loading the code again.
-
-        Only for a process that has no thread and no event loop yet.
-        """
-        self._idle = [self._start(_fork) for _ in range(self.size)]
-
     async def run(
         self, task: Callable[..., Result], seconds: float, observe: Observer | None = None
     ) -> Result:
@@ -122,43 +116,47 @@ class ProcessPool:
     def _take_child(self) -> _Child:
         while self._idle and self._idle[-1].has_died:
             self._kill(self._idle[-1])
-        process = self._idle.pop() if self._idle else self._start(_spawn)
+        process = self._idle.pop() if self._idle else self._start_child()
         if process.retirement:
             process.retirement.cancel()
         return process
 
-    def _start(self, launch: Callable[[socket.socket], int]) -> _Child:
+    def _start_child(self) -> _Child:
         ours, theirs = socket.socketpair()
         with theirs:
-            process = _Child(launch(theirs), ours)
+            process = _Child(ours, _fork(theirs) or self._spawn(theirs))
         ours.setblocking(False)
         self._children.add(process)
         return process
 
+    def _spawn(self, connection: socket.socket) -> Callable[[], None]:
+        # -P: a `crawler.py` in the working directory must not stand in for our package.
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", child.__name__, str(os.getpid())],
+            stdin=connection.fileno(),
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+        )
+
+        def kill() -> None:
+            process.kill()
+            # A process that holds a gigabyte takes a while to go.
+            dying = asyncio.get_running_loop().run_in_executor(None, process.wait)
+            self._dying.add(dying)
+            dying.add_done_callback(self._dying.discard)
+
+        return kill
+
     def _kill(self, process: _Child) -> None:
-        if process not in self._children:
-            return
-        self._children.remove(process)
-        with suppress(ValueError):
-            self._idle.remove(process)
-        os.kill(process.pid, signal.SIGKILL)
-        process.connection.close()
-        # A process that holds a gigabyte takes a while to go.
-        dying = asyncio.get_running_loop().run_in_executor(None, os.waitpid, process.pid, 0)
-        self._dying.add(dying)
-        dying.add_done_callback(self._dying.discard)
+        if process in self._children:
+            self._children.remove(process)
+            with suppress(ValueError):
+                self._idle.remove(process)
+            process.kill()
+            process.connection.close()
 
 
-def _spawn(connection: socket.socket) -> int:
-    # -P: a `crawler.py` in the working directory must not stand in for our package.
-    return os.posix_spawn(
-        sys.executable,
-        [sys.executable, "-P", "-m", child.__name__, str(os.getpid())],
-        {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-        file_actions=[(os.POSIX_SPAWN_DUP2, connection.fileno(), 0)],
-    )
-
-
-def _fork(connection: socket.socket) -> int:
-    parent = os.getpid()
-    return os.fork() or child.serve(connection, parent)
+def _fork(connection: socket.socket) -> Callable[[], None] | None:
+    """None where there is no nursery, or no longer."""
+    with suppress(ConnectionError):
+        return Nursery.current.start_child(connection) if Nursery.current else None
+    return None

@@ -1,7 +1,6 @@
 """What spiders call to fetch, scrape and read."""
 
 import asyncio
-import re
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, cast
@@ -21,6 +20,7 @@ from crawler.processes.reading import resolve_and_read
 from crawler.processes.waves import Waves
 from crawler.scraping.images import ImageDownloads
 from crawler.scraping.modes import Modes
+from crawler.scraping.responses import check_is_whole_page, plain_headers
 from crawler.scraping.results import NotModified, Scraped
 from crawler.sessions import Session
 from lacewing import prices
@@ -37,7 +37,6 @@ if TYPE_CHECKING:
     from crawler.browser.visit import Shown
 
 _MAY_DIFFER_IN_A_BROWSER = (Code.UNREACHABLE, Code.REDIRECT_LOOP)
-_RANGE_FROM_START = re.compile(r"bytes 0-(\d{1,18})/(\d{1,18})")
 
 
 class Scraper:
@@ -47,12 +46,10 @@ class Scraper:
         self._waves = Waves()
         self._renderer: Renderer | None = None
 
-    def read_in(self, pool: ProcessPool) -> None:
-        """Read light bulk pages in child processes too, as a lone process must to use more cores.
-
-        Call it before the first read. The pool is closed with the scraper.
-        """
-        self._pool, self._waves = pool, Waves(pool)
+    def spread_over(self, cores: int) -> None:
+        """Read light bulk pages in child processes too. Call it before the first read."""
+        self._pool = ProcessPool(cores)
+        self._waves = Waves(self._pool)
 
     async def close(self) -> None:
         await self._waves.close()
@@ -135,8 +132,8 @@ class Scraper:
             return Scraped(*await modes.without_static(asked, problem), {})
         if response.status == 304 and response.url in fetch.validators:
             raise NotModified(response.url)
-        headers = _plain_headers(response)
-        _check_is_whole_page(response.url, response.status, headers)
+        check_is_whole_page(response)
+        headers = plain_headers(response)
         source = replace(
             asked,
             body=response.body,
@@ -252,20 +249,3 @@ def _no_browser_scope() -> Problem:
 def _announce(observe: Observer | None, stage: str, message: str) -> None:
     if observe:
         observe("stage", {"stage": stage, "message": message})
-
-
-def _check_is_whole_page(url: str, status: int, headers: dict[str, str]) -> None:
-    if 300 <= status < 400:
-        detail = f"{url} answered {status}, with neither a page nor a redirect to follow."
-        raise Problem(Code.STATUS, detail, target_status=status)
-    if status == 206:
-        span = _RANGE_FROM_START.fullmatch(headers.get("content-range", ""))
-        if not span or int(span[1]) + 1 != int(span[2]):
-            raise Problem(Code.STATUS, f"{url} sent only a part (206).", target_status=status)
-
-
-def _plain_headers(response: Response) -> dict[str, str]:
-    return {
-        name.decode(errors="replace").lower(): b", ".join(values).decode(errors="replace")
-        for name, values in dict.items(response.headers)
-    }

@@ -73,10 +73,12 @@ def compose(
         total = len(document.blocks)
         observe("select", {"kept": len(parts.main), "total": total, "methods": parts.removed})
     page = assemble(document, verdict, parts, options)
+    marks = [block.fingerprint for block in document.blocks] if fingerprints else []
     return Reading(
         page,
         document.links,
-        frozenset(block.fingerprint for block in document.blocks) if fingerprints else frozenset(),
+        frozenset(marks),
+        frozenset(mark for mark, why in zip(marks, verdict.dropped_by, strict=False) if not why),
         text="" if page.markdown or page.text else "\n".join(block.text for block in parts.main),
     )
 

@@ -61,6 +61,8 @@ class Reading:
     links: dict[str, str]
     # One per block, the same in every process. Filled only on request, to learn site chrome.
     fingerprints: frozenset[int] = frozenset()
+    # Those of the main content. Chrome that holds none of them would change nothing.
+    kept_fingerprints: frozenset[int] = frozenset()
     comparison: Comparison | None = None
     # The main content, where the page itself has it neither as Markdown nor as text.
     text: str = ""

@@ -9,6 +9,7 @@ from functools import partial
 import psutil
 import pytest
 
+from crawler.processes.nursery import FORKS
 from crawler.processes.pool import ProcessPool
 from crawler.processes.waves import Waves
 from lacewing.problems import Code, Problem
@@ -90,19 +91,18 @@ def test_a_page_whose_visit_was_cancelled_is_not_read():
 
 
 PARENT = """
-import asyncio, functools, os, sys, time
+import asyncio, contextlib, functools, os, sys, time
+from crawler.processes.nursery import nursery
 from crawler.processes.pool import ProcessPool
 
-pool = ProcessPool()
-if sys.argv[1] == "forked":
-    pool.fork()
-
 async def main():
+    pool = ProcessPool()
     pid = await pool.run(os.getpid, 60)
     asyncio.get_running_loop().call_later(0.1, lambda: print(pid, flush=True))
     await pool.run(functools.partial(time.sleep, 600), 600)
 
-asyncio.run(main())
+with nursery() if sys.argv[1] == "forked" else contextlib.nullcontext():
+    asyncio.run(main())
 """
 
 
@@ -112,3 +112,31 @@ def test_a_busy_child_dies_with_a_killed_parent(start):
         pid = int(parent.stdout.readline())
         parent.kill()
     wait_until(lambda: is_gone(pid))
+
+
+ORPHANED = """
+import asyncio, functools, os, psutil, time
+from crawler.processes.nursery import nursery
+from crawler.processes.pool import ProcessPool
+
+async def main():
+    pool = ProcessPool()
+    [parent] = psutil.Process().children()
+    assert await pool.run(os.getppid, 60) == parent.pid
+    await asyncio.gather(pool.run(functools.partial(time.sleep, 600), 0.05), return_exceptions=True)
+    while parent.children():
+        await asyncio.sleep(0.01)
+    parent.kill()
+    while parent.status() != psutil.STATUS_ZOMBIE:
+        await asyncio.sleep(0.01)
+    assert await pool.run(os.getppid, 60) == os.getpid()
+    await pool.close()
+
+with nursery():
+    asyncio.run(main())
+"""
+
+
+@pytest.mark.skipif(not FORKS, reason="There is no nursery here.")
+def test_the_nursery_starts_and_kills_children_and_is_not_missed_if_it_dies():
+    subprocess.run([sys.executable, "-c", ORPHANED], check=True, timeout=60)

@@ -1,0 +1,28 @@
+"""What a final response says, apart from its body."""
+
+import re
+
+from scrapy.http import Response
+
+from lacewing.problems import Code, Problem
+
+_RANGE_FROM_START = re.compile(rb"bytes 0-(\d{1,18})/(\d{1,18})")
+
+
+def check_is_whole_page(response: Response) -> None:
+    url, status = response.url, response.status
+    if 300 <= status < 400:
+        detail = f"{url} answered {status}, with neither a page nor a redirect to follow."
+        raise Problem(Code.STATUS, detail, target_status=status)
+    if status == 206:
+        span = _RANGE_FROM_START.fullmatch(response.headers.get(b"Content-Range") or b"")
+        if not span or int(span[1]) + 1 != int(span[2]):
+            raise Problem(Code.STATUS, f"{url} sent only a part (206).", target_status=status)
+
+
+def plain_headers(response: Response) -> dict[str, str]:
+    """With names in lower case."""
+    return {
+        name.decode(errors="replace").lower(): b", ".join(values).decode(errors="replace")
+        for name, values in dict.items(response.headers)
+    }
