@@ -7,7 +7,7 @@ and each of its redirects, is held to the same rules here before the browser may
 import asyncio
 import time
 from base64 import b64encode
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from importlib.resources import files
 
@@ -15,6 +15,7 @@ from scrapy.http import Response
 from w3lib.encoding import html_to_unicode, resolve_encoding
 
 from crawler.browser.tab import Event, Tab
+from crawler.fetching.cookies import merged_cookies
 from crawler.fetching.hosts import HostLimiter, Permit
 from crawler.fetching.redirects import MAX_REDIRECTS
 from crawler.fetching.state import Fetch, Hop
@@ -167,10 +168,11 @@ class Gate:
         fetch = self._fetch
         if not (fetch.headers and fetch.origin and stays_on(fetch.origin, request["url"])):
             return {}
-        merged = {
-            name.lower(): value for name, value in (request["headers"] | fetch.headers).items()
-        }
-        return {"headers": [{"name": name, "value": value} for name, value in merged.items()]}
+        own, given = _in_lower_case(request["headers"]), _in_lower_case(fetch.headers)
+        if "cookie" in own and "cookie" in given:
+            given["cookie"] = merged_cookies(given["cookie"].encode(), own["cookie"]).decode()
+        headers = own | given
+        return {"headers": [{"name": name, "value": value} for name, value in headers.items()]}
 
     def _release_permit(self) -> None:
         if permit := self._permit:
@@ -184,6 +186,10 @@ def _go_on(**changes: object) -> tuple[str, Event]:
 
 def _drop(reason: str) -> tuple[str, Event]:
     return "Fetch.failRequest", {"errorReason": reason}
+
+
+def _in_lower_case(headers: Mapping[str, str]) -> dict[str, str]:
+    return {name.lower(): value for name, value in headers.items()}
 
 
 def _replay(response: Response) -> Event:

@@ -22,7 +22,7 @@ class CookiesMiddleware:
             _store(request, _as_set_cookies(request.cookies))
             request.cookies = {}
         if kept := _cookie_header(trip_of(request).fetch.cookies, request.url):
-            request.headers[b"Cookie"] = _merged(request.headers.get(b"Cookie") or b"", kept)
+            request.headers[b"Cookie"] = merged_cookies(request.headers.get(b"Cookie") or b"", kept)
 
     def process_response(self, request: Request, response: Response) -> Response:
         if lines := response.headers.getlist(b"Set-Cookie"):
@@ -70,7 +70,7 @@ def _as_set_cookies(cookies: Any) -> list[str]:
     return [f"{one['name']}={one['value']}; Path={one.get('path', '/')}" for one in cookies]
 
 
-def _merged(given: bytes, kept: str) -> bytes:
+def merged_cookies(given: bytes, kept: str) -> bytes:
     """Both sets of cookies. Where the site has replaced a given one, its value wins."""
     newer = kept.encode().split(b"; ")
     names = set(map(_name, newer))

@@ -106,6 +106,13 @@ def test_custom_headers_go_to_the_targets_origin_only(browser, site, make_site):
     assert all(hit.headers["User-Agent"].startswith("Lacewing/") for hit in site.hits + other.hits)
 
 
+def test_a_given_cookie_goes_beside_those_that_the_site_sets(browser, site):
+    site["/data"] = lambda hit: plain(hit.headers["Cookie"])
+    page = shell("fetch('/data').then(async (answer) => app.append(await answer.text()))")
+    site["/"] = Reply(page, headers={"Set-Cookie": "csrf=2"})
+    assert browser.text(site.url(), custom_headers={"Cookie": "sid=1"}) == "sid=1; csrf=2"
+
+
 def test_chromium_calls_no_one_unasked(browser, site, monkeypatch):
     wanted = set()
     connect = proxy._connect
