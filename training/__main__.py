@@ -1,9 +1,9 @@
 """`python -m training fit` retrains the model, and `python -m training measure` tests it."""
 
+import argparse
 from pathlib import Path
 
 import numpy as np
-from cyclopts import App
 
 from lacewing.reading.content.model import MODEL_FILE
 from training import fitting
@@ -12,19 +12,15 @@ from training.measuring import cross_validate, summary
 
 SHARED = Path(__file__).parents[2] / "shared"
 
-app = App(name="training", help="Train and measure the model of main content and page type.")
 
-
-@app.command
-def fit(shared: Path = SHARED) -> None:
+def fit(shared: Path) -> None:
     """Train on every labelled page, and replace the model in the package."""
     arrays = fitting.fit(_examples(_pages(shared)))
     np.savez_compressed(str(MODEL_FILE), allow_pickle=False, **arrays)
     print(f"Wrote {MODEL_FILE}")
 
 
-@app.command
-def measure(shared: Path = SHARED, *, worst: int = 0) -> None:
+def measure(shared: Path, worst: int) -> None:
     """Print accuracy by 5-fold cross-validation, grouped by site, and the `worst` pages."""
     pages = _pages(shared)
     results = list(cross_validate(pages, _examples(pages)))
@@ -46,5 +42,17 @@ def _examples(pages: list[LabelledPage]) -> list[Example]:
     return [example for page in pages for example in examples_of(page, parse_page(page))]
 
 
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
+    parser.add_argument("command", choices=["fit", "measure"])
+    parser.add_argument("--shared", type=Path, default=SHARED, help="holds wcxb/ and news/")
+    parser.add_argument("--worst", type=int, default=0, help="how many pages `measure` lists")
+    given = parser.parse_args()
+    if given.command == "fit":
+        fit(given.shared)
+    else:
+        measure(given.shared, given.worst)
+
+
 if __name__ == "__main__":
-    app()
+    main()

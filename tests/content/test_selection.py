@@ -35,6 +35,22 @@ def test_a_manual_ends_where_an_unmarked_sidebar_begins():
     assert read(html, "https://docs.skerrow.example/api.html").text.endswith("Returns metres.")
 
 
+def test_a_generated_manual_loses_the_tables_that_lead_to_other_pages():
+    links = "<table><tr><th colspan=2>3.1. Tides<tr><td><a href=a>Prev</a><td><a href=b>Next</a>"
+    links += "<tr><td>2.9. How the harbour was dredged<td>3.2. Currents in the outer sound"
+    html = f"""<title>3.1.\xa0Tides (Skerrow Manual)</title><div class=navheader>{links}</table><hr>
+    </div><div><h2>3.1.\xa0Tides</h2>{paragraphs(STORY[:2])}</div>
+    <div class=navfooter><hr>{links}</table></div>"""
+    assert read(html).text.split("\n\n") == ["3.1. Tides", *STORY[:2]]
+
+
+def test_a_footnote_is_kept_with_the_text_that_cites_it():
+    citing = f'<p>{STORY[0]}<sup><a class="footnote-ref" href="#fn1">1</a></sup></p>'
+    notes = '<footer class="site-info"><ol><li id="fn1"><a href="/x">Ibid.</a></ol></footer>'
+    html = templated(TITLE, citing + paragraphs(STORY[1:]), after=notes)
+    assert "[^1]: [Ibid.]" in read(html, "https://news.example/boats").markdown
+
+
 def test_the_template_is_judged_by_the_model():
     blocks = read(templated(TITLE, paragraphs(STORY)), formats=["blocks"]).blocks
     assert any(0 < block.score < 1 for block in blocks)

@@ -4,6 +4,8 @@ The model was trained to match labelled words. It does not know that a short lin
 paragraphs is as much the author's as they are, or that a table's heading goes with the table.
 """
 
+from itertools import compress
+
 import numpy as np
 
 from lacewing.reading.content.facts import KINDS, NAV
@@ -49,6 +51,23 @@ def exhibits(page: Survey, kept: Array) -> Array:
     is_exhibit = (facts.is_data | is_caption) & (facts.link_share < _MOSTLY_LINKS)
     held = outline.totals(kept * (facts.size + 0.01))
     found: Array = is_exhibit & outline.blocks_of((held >= _NEARLY_ALL * held[0]).nonzero()[0][-1])
+    return found
+
+
+def cited_footnotes(page: Survey, kept: Array) -> Array:
+    """Wherever the page puts them."""
+    nested = (page.facts.nesting > 0) & ~kept
+    notes = {
+        position: nest.label
+        for position in nested.nonzero()[0].tolist()
+        for nest in page.blocks[position].nesting
+        if nest.kind == "footnote"
+    }
+    found = np.zeros(len(kept), bool)
+    if notes:
+        marks = (mark for block in compress(page.blocks, kept) for mark in block.marks)
+        cited = {label for style, _, _, label in marks if style == "footnote"}
+        found[[position for position, label in notes.items() if label in cited]] = True
     return found
 
 

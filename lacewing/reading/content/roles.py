@@ -45,8 +45,8 @@ class Role(IntFlag):
 # A word that starts with 0 is a tag.
 _WORDS = {
     Role.MENU: "0nav nav navbar navigation menu submenu megamenu topnav subnav pagination pager",
-    Role.FOOTER: "0footer footer foot contentinfo copyright",
-    Role.HEADER: "0header header masthead topbar",
+    Role.FOOTER: "0footer footer foot navfooter contentinfo copyright",
+    Role.HEADER: "0header header navheader masthead topbar",
     Role.SIDEBAR: "0aside sidebar aside rail complementary",
     Role.COMMENT: "comment comments commentlist disqus kommentare comentarios",
     Role.RELATED: "related recommended similar upsell recent popular trending latest",

@@ -108,6 +108,7 @@ def _completed(page: Survey, kind: Classification, kept: Array, furniture: Array
         guarantees.gaps_among_peers,
         guarantees.exhibits,
         _RULES_BY_TYPE.get(kind.page_type),
+        guarantees.cited_footnotes,
         guarantees.headings_over,
         guarantees.figures_among,
     )
