@@ -1,8 +1,7 @@
-import subprocess
-
 import pytest
 
-from tests.harness.stack import LACEWING, environment
+from tests.command_line.forking import run_forked
+from tests.harness.stack import environment
 
 UNTHROTTLED = {"LACEWING_HOST_RPS": "0"}
 
@@ -12,15 +11,8 @@ def lacewing(tmp_path):
     """Runs the command to its end in `tmp_path`, and holds that it never shows a traceback."""
 
     def run(*arguments, env=None, stdin=""):
-        result = subprocess.run(
-            [*LACEWING, *map(str, arguments)],
-            env=environment(UNTHROTTLED | (env or {})),
-            cwd=tmp_path,
-            input=stdin,
-            capture_output=True,
-            encoding="utf-8",
-            timeout=100,
-        )
+        settings = environment(UNTHROTTLED | (env or {}))
+        result = run_forked(list(map(str, arguments)), settings, tmp_path, stdin)
         assert "Traceback" not in result.stderr, result.stderr
         return result
 
