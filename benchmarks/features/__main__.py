@@ -10,7 +10,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from statistics import median
 from typing import Any
 
 from benchmarks.features import inputs, interfaces
@@ -37,12 +36,12 @@ class Feature:
 
 FEATURES = {
     "html": Feature("scrape", 200, "sections", inputs.html_page),
-    "pdf": Feature("scrape", 10, "pages", inputs.pdf_file),
+    "pdf": Feature("scrape", 5, "pages", inputs.pdf_file),
     "rendered": Feature("scrape", 100, "sections", inputs.scripted_page),
-    "batch": Feature("batch", 100, "URLs", inputs.url_list),
-    "crawl": Feature("crawl", 100, "pages", inputs.linked_pages),
-    "refresh": Feature("refresh", 100, "pages", inputs.earlier_crawls),
-    "map": Feature("map", 5000, "URLs", inputs.sitemap),
+    "batch": Feature("batch", 50, "URLs", inputs.url_list),
+    "crawl": Feature("crawl", 50, "pages", inputs.linked_pages),
+    "refresh": Feature("refresh", 50, "pages", inputs.earlier_crawls),
+    "map": Feature("map", 2000, "URLs", inputs.sitemap),
     "search": Feature("search", 10, "results", inputs.new_query, uses_up_input=True),
     "typed": Feature("extract", 100, "products", inputs.product_list, uses_up_input=True),
     "monitor": Feature("check", 50, "changes", inputs.changed_monitor, uses_up_input=True),
@@ -78,7 +77,7 @@ def open_interfaces(cleanup: ExitStack) -> tuple[Bench, dict[str, Any]]:
 def timings(
     bench: Bench, feature: Feature, size: int, calls: list[Callable[..., Any]], runs: int
 ) -> Iterator[float]:
-    """Each call's median, in seconds."""
+    """Each call's best time, in seconds. The first run may have to start a browser or a reader."""
     bench.site.pages.clear()
     given = feature.make_input(bench, size)
     for call in calls:
@@ -90,7 +89,7 @@ def timings(
             answer = call(given, size)
             seconds.append(time.perf_counter() - started)
             assert marks_in(answer) == size, f"{call} gave {marks_in(answer)} of {size} marks"
-        yield median(seconds)
+        yield min(seconds)
 
 
 def rows_of(name: str, bench: Bench, through: dict[str, Any], runs: int) -> Iterator[list[str]]:
