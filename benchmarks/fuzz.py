@@ -68,6 +68,8 @@ _ATOM = b"""<feed xmlns="a:b"><title>A</title><entry><link rel="alternate" href=
 <entry><summary type="html">&lt;p>e</summary></entry></feed>"""
 _WALL = b"""<title>Access denied</title><article><h1>Log in</h1><time>2 May 2020</time><form>
 <input type=password></form><div id=app>Loading...</div><noscript>a</noscript><script>a</script>"""
+_SAVED = b"""Content-Type: multipart/related; boundary=b\n\n--b\nContent-Type: text/html; charset=gbk
+Content-Transfer-Encoding: base64\nContent-Location: http://e.com/\n\nPHA+QQ==\n--b--"""
 _DRAWING = b"""BT /B 20 Tf 50 700 Td (1.2 Title) Tj /P 10 Tf 12 TL 0 -40 Td (Some prose, bro-) Tj
 (ken here. 10) ' /P 6 Tf 4 Ts (6) Tj 0 Ts /P 10 Tf (1. item . . . . . . 3) ' (- b) ' T*
 [(a) -9000 (b) -9000 (c)] TJ T* [(1) -9000 (2) -9000 (3)] TJ /F 9 Tf (x  = 1) ' ( y) '
@@ -204,7 +206,7 @@ _VALUES = [
 TARGETS: dict[Callable[[bytes], None], list[bytes]] = {
     reading: [
         page + b" " * padding
-        for page in (_PAGE, _WALL, b'{"a": [1]}', b"a,b\n1,2", _NOISY)
+        for page in (_PAGE, _WALL, _SAVED, b'{"a": [1]}', b"a,b\n1,2", _NOISY)
         for padding in range(len(_READING_OPTIONS))
     ],
     unions: [

@@ -2,7 +2,8 @@
 
     python benchmarks/metadata.py ../shared/wcxb
 
-A field is right when it equals the label, ignoring case, spaces and punctuation.
+A field is right when it equals the label, ignoring case, spaces and punctuation. `any_date` is
+`published` or else `modified`, for comparing with extractors that give only one date.
 """
 
 import gzip
@@ -14,11 +15,11 @@ from pathlib import Path
 
 from lacewing import Problem, read
 
-FIELDS = ("title", "author", "published")
+FIELDS = ("title", "author", "published", "any_date")
 
 
 def comparable(field: str, value: str | None) -> str:
-    text = (value or "")[:10] if field == "published" else value or ""
+    text = (value or "")[:10] if field in ("published", "any_date") else value or ""
     return re.sub(r"\W+", "", text).lower()
 
 
@@ -39,6 +40,8 @@ def main(folder: Path) -> None:
             metadata = vars(read(html.decode(errors="replace"), row["url"]).metadata)
         except Problem as problem:
             metadata, refused[row["id"]] = {}, problem.code.name
+        metadata["any_date"] = metadata.get("published") or metadata.get("modified")
+        row["any_date"] = row["published"]
         for field in FIELDS:
             found, label = (comparable(field, values.get(field)) for values in (metadata, row))
             outcomes[field][outcome(found, label)] += 1

@@ -6,7 +6,7 @@ from lacewing.tracking import PATH_SESSION, TRACKING_PAIR
 
 _VOLATILE_NAME = re.compile(
     r"_+|t|ts|time(?:stamp)?|cb|cache\w*|nocache|bust\w*|rand(?:om)?|rnd|hash|etag"
-    r"|\w*(?:token|nonce|csrf|xsrf)\w*|sig(?:nature)?|hmac|exp(?:ires)?|policy|key-pair-id"
+    r"|(?=\w*(?:token|nonce|csrf|xsrf))\w++|sig(?:nature)?|hmac|exp(?:ires)?|policy|key-pair-id"
     r"|x-(?:amz|goog)-.*|session(?:_?id)?|sid",
     re.I,
 )

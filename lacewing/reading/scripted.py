@@ -6,17 +6,14 @@ from selectolax.lexbor import LexborNode
 
 from lacewing.reading.blocks import Block, Document
 from lacewing.reading.refusals import ScriptShell, is_placeholder
+from lacewing.reading.refusals.shells import APP_ROOTS
 from lacewing.reading.refusals.view import content_of
 
 # Lengths of a page's own text. Past the first, whatever a script adds is taken for a widget.
 _MAX_BESIDE_SCRIPTED = 1500
 _MAX_INTRODUCTION = 600
 _CHROME = frozenset({"nav", "header", "footer", "aside", "dialog", "form"})
-_APP_ROOTS = (
-    "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #q-app, #react-root, #app-root, app-root,"
-    " [data-reactroot], [ng-view], [ui-view], router-outlet, main, [role=main], [aria-busy=true],"
-    " [hx-trigger~=load]"
-)
+_FILLED_BY_SCRIPT = f"{APP_ROOTS}, router-outlet, [role=main], [aria-busy=true], [hx-trigger~=load]"
 _CONTAINERS = ":is(div, section, article, ul, ol, table, tbody, p)[id]"
 _MOST_CONTAINERS = 50
 _WRITES = re.compile(
@@ -33,18 +30,19 @@ class PartlyScripted(ScriptShell):
 
 
 def awaits_scripts(document: Document) -> bool:
-    scripts = document.declared.scripts
-    if not (scripts and document.body.is_html) or (own := _own_blocks(document.blocks)) is None:
+    if not (document.declared.scripts and document.body.is_html):
+        return False
+    if (own := _own_blocks(document.blocks)) is None:
         return False
     if any(is_placeholder(block.text) or _is_template(block) for block in own):
         return True
     content = content_of(document.tree)
-    if any(map(_is_empty, content.css(_APP_ROOTS))):
+    if any(map(_is_empty, content.css(_FILLED_BY_SCRIPT))):
         return True
     is_bare = all(block.kind == "heading" for block in own)
     if is_bare and any(map(_is_empty, content.css(_CONTAINERS)[:_MOST_CONTAINERS])):
         return True
-    code = "\n".join(script.text() for script in scripts)
+    code = document.declared.code()
     if not _WRITES.search(code):
         return False
     is_short = sum(len(block.text) for block in own) <= _MAX_INTRODUCTION

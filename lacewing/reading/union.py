@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 
 from lacewing.reading.blocks import Block, Document, Node
+from lacewing.reading.html.roles import MEASURED
 from lacewing.reading.refusals import is_placeholder
 from lacewing.reading.source import Comparison
 
@@ -19,7 +20,7 @@ _WORD = re.compile(r"\w+")
 _NUMBER = re.compile(r"\d[\d.,:]*")
 # The end of a shortened text: what is left of a word, an ellipsis, and perhaps "Read more".
 _CUT_OFF = re.compile(r"\b\w{0,30} ?(?:…|\.\.\.).{0,20}$")
-_MEASURED_HIDDEN = '[data-lacewing~="hidden"]'
+_MEASURED_HIDDEN = f"[{MEASURED}~=hidden]"
 
 
 class Union:

@@ -125,3 +125,22 @@ def test_json_keeps_its_value(value):
 def test_any_body_gives_a_page_or_a_problem(start, rest, declared):
     problem = problem_of(start + rest, declared)
     assert problem is None or problem.code in (Code.UNSUPPORTED, Code.EMPTY)
+
+
+def test_the_html_in_a_feed_has_the_limits_of_a_page():
+    entry = f"<item><description>{'&lt;div>' * 50_000}Deep</description></item>"
+    assert problem_of(f"<rss>{entry}</rss>").code is Code.TOO_COMPLEX
+
+
+@pytest.mark.parametrize("line_end", ["\r\n", "\n"])
+def test_a_page_saved_as_one_file(line_end):
+    head = 'From: <Saved by Blink>\nContent-Type: multipart/related;\n\tboundary="b"\n\n--b\n'
+    part = (
+        "Content-Type: text/html\nContent-Transfer-Encoding: quoted-printable\n"
+        "Content-Location: https://example.org/menu/\n\n"
+        '<p>Caf=C3=A9 on Mon=\nday: <a href=3D"tea">tea</a></p>\n--b--\n'
+    )
+    page = served((head + part).replace("\n", line_end).encode(), url=None)
+    assert page.markdown == "Café on Monday: [tea](https://example.org/menu/tea)"
+    assert problem_of(head.encode()).code is Code.UNSUPPORTED
+    assert "multipart/related" in served(f"Note: a header.\n\n{head}".encode()).markdown

@@ -173,6 +173,22 @@ def test_structured_data_under_many_unclosed_tags():
     assert page.structured_data["json-ld"] == [{"name": "Quay"}]
 
 
+def test_links_count_as_rdfa_only_where_they_state_something():
+    body = (
+        '<a rel=nofollow href=/a>A</a><a rel=license href=/b>B</a><a rel="dc:source" href=/c>C</a>'
+    )
+    [item] = structured(body=body).structured_data["rdfa"]
+    assert {name.rpartition("/")[2] for name in item} == {"@id", "vocab#license", "source"}
+    in_vocabulary = '<p vocab="https://schema.org/"><a rel=author href=/d>D</a></p>'
+    assert "https://schema.org/author" in structured(body=in_vocabulary).structured_data["rdfa"][0]
+
+
+def test_microdata_that_nests_endlessly_costs_a_warning():
+    page = structured(json_ld({"name": "Quay"}), "<div itemscope itemprop=part>a" * 200)
+    assert page.structured_data["json-ld"] == [{"name": "Quay"}]
+    assert ["nest more than" in warning for warning in page.warnings] == [True]
+
+
 def test_structured_data_fetches_nothing(site):
     url = site.url("/vocabulary")
     body = f'<p vocab="{url}" prefix="v: {url}#" typeof="v:Place"><b property="name">Quay</b></p>'

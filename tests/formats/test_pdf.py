@@ -177,3 +177,9 @@ def test_no_word_is_lost_or_doubled_wherever_it_stands(places):
     page = [put(w, 10 + 100 * x, 700 - 12 * y, 8) for w, (x, y) in zip(words, places, strict=True)]
     found = [word for word in served(pdf(page)).text.split() if word.startswith("word")]
     assert sorted(found) == sorted(words)
+
+
+def test_scattered_labels_are_no_table():
+    labels = [put("ab", 30 * at + shift, 700 - 12 * at) for at in range(40) for shift in (0, 1500)]
+    page = served(pdf(labels))
+    assert (page.tables, page.text.count("ab")) == ([], 80)

@@ -7,7 +7,8 @@ from itertools import chain
 
 from lacewing.terms import terms_in
 
-_SENTENCE_END = re.compile(r"[.!?…؟۔।։።]++[\"'”’»)\]]*+\s++|[。！？]++[」』”）]*+")
+_STOP = "[.!?…؟۔।։።]"
+_SENTENCE_END = re.compile(rf"{_STOP}(?<!{_STOP}.){_STOP}*+[\"'”’»)\]]*+\s++|[。！？]++[」』”）]*+")
 _ABBREVIATION = re.compile(
     r"(?:\b[^\W\d]|\b(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|Inc|Ltd|vs|No|Nr|Fig|approx|ca|bzw|al))\.\s+$"
 )

@@ -1,12 +1,14 @@
 """Opens a body of any readable kind as HTML."""
 
 from dataclasses import dataclass, field
+from html import escape
 
 import numpy as np
 from w3lib.encoding import html_to_unicode
 
 from lacewing.problems import Code, Problem
 from lacewing.reading.formats import texts
+from lacewing.reading.formats.mhtml import is_mhtml, saved_page
 from lacewing.reading.formats.sniffing import (
     Kind,
     binary_name,
@@ -82,6 +84,8 @@ def _open(source: Source) -> Body:
         return Body(media_type=Kind.PDF.value, html=html, raw=html, warnings=warnings)
     if name := binary_name(body):
         raise Problem(Code.UNSUPPORTED, f"The body is {name}.")
+    if isinstance(body, bytes) and is_mhtml(body):
+        return _open_mhtml(body)
     if isinstance(body, bytes):
         body = decode(source.content_type, body)[1]
     text = body.removeprefix("\ufeff")
@@ -93,6 +97,14 @@ def _open(source: Source) -> Body:
     if not text.strip():
         raise Problem(Code.EMPTY, "The body is empty.", hint="Check the URL or the file.")
     return _open_text(text, kind, declared, source.url)
+
+
+def _open_mhtml(body: bytes) -> Body:
+    page = saved_page(body)
+    text = decode(page.content_type, page.body)[1]
+    # It comes last, so that a <base> of the page's own wins.
+    html = f'{text}<base href="{escape(page.url)}">'
+    return Body(media_type=Kind.HTML.value, html=html, raw=text, is_html=True)
 
 
 def _open_text(text: str, kind: Kind, declared: str, url: str | None) -> Body:

@@ -5,7 +5,7 @@ import re
 from codecs import BOM_UTF8
 from enum import Enum
 
-SNIFFED_LENGTH = 2048
+_SNIFFED_LENGTH = 2048
 
 
 class Kind(Enum):
@@ -64,7 +64,7 @@ def binary_name(body: bytes | str) -> str | None:
 
 def kind_of_text(text: str, media_type: str) -> Kind:
     """The kind of a decoded body. Servers mislabel, so unmistakable content beats the label."""
-    start = text[:SNIFFED_LENGTH]
+    start = text[:_SNIFFED_LENGTH]
     if _HTML_DOCUMENT.match(start):
         return Kind.HTML
     if len(_CONTROL_CHARACTER.findall(start)) > 2 + len(start) // 50:

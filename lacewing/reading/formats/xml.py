@@ -72,9 +72,17 @@ def _content(entry: Element) -> str:
                 return _inline_html(node)
             if node.get("type", "text" if entry.tag == "entry" else "html") == "text":
                 return escape(node.text or "")
-            # Parsed alone, so that a tag left open cannot swallow the entries after it.
-            return LexborHTMLParser(f"<body>{node.text}").css("body")[0].inner_html or ""
+            return _balanced(node.text or "")
     return ""
+
+
+def _balanced(html: str) -> str:
+    """Parsed alone, so that a tag left open cannot swallow the entries after it."""
+    # The HTML reader imports this package.
+    from lacewing.reading.html.limits import check_limits
+
+    check_limits(html, html.count("<"))
+    return LexborHTMLParser(f"<body>{html}").css("body")[0].inner_html or ""
 
 
 def _inline_html(node: Element) -> str:

@@ -38,6 +38,9 @@ class Declared:
     scripts: list[LexborNode]
     sought: Sought
 
+    def code(self) -> str:
+        return "\n".join(script.text() for script in self.scripts)
+
     def first_meta(self, *names: str) -> str | None:
         for name in names:
             if name in self.meta:

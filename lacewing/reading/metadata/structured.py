@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import takewhile
 from typing import Any
 
 import orjson
@@ -11,9 +12,12 @@ from lacewing.reading.metadata.declared import is_json_ld, unwrap_json
 _UNNAMED_ITEMS = "//body//*[@typeof][not(@about or @resource or @href or @src)]"
 # Outside a vocabulary, a `rel` such as "nofollow" states nothing.
 _RDFA_NODES = (
-    "//base | //*[@property or @typeof or @rev] | //*[@rel][ancestor-or-self::*[@vocab]]"
-    " | //*[contains(@rel, ':') or contains(@rel, 'license') or contains(@rel, 'describedby')]"
+    "//*[self::base or @property or @typeof or @rev or @rel[$has_vocabulary"
+    " or contains(., ':') or contains(., 'license') or contains(., 'describedby')]]"
 )
+# extruct takes time by the square of this depth.
+_MAX_ITEM_DEPTH = 30
+_TOO_DEEP_ITEMS = f"//*[@itemscope][ancestor::*[@itemscope][{_MAX_ITEM_DEPTH}]]"
 _BLANK = "urn:lacewing:blank:"
 # lxml reads these characters, but refuses to be given them.
 _NOT_XML = dict.fromkeys({*range(0x20), 0xFFFE, 0xFFFF} - set(b"\t\n\r"), " ")
@@ -55,13 +59,19 @@ def read_structured_data(html: str, base_url: str | None) -> tuple[dict[str, Any
     return {
         "json-ld": json_ld,
         "microdata": attempt(
-            "microdata", partial(extruct.MicrodataExtractor().extract_items, root, base)
+            "microdata", partial(_microdata, extruct.MicrodataExtractor(), root, base)
         ),
         "opengraph": attempt(
             "OpenGraph", partial(extruct.OpenGraphExtractor().extract_items, root)
         ),
         "rdfa": attempt("RDFa", partial(_rdfa, extruct.RDFaExtractor(), root, base)),
     }, warnings
+
+
+def _microdata(extractor: Any, root: Any, base_url: str) -> Any:
+    if root.xpath(_TOO_DEEP_ITEMS):
+        raise ValueError(f"its items nest more than {_MAX_ITEM_DEPTH} deep")
+    return extractor.extract_items(root, base_url)
 
 
 def _rdfa(extractor: Any, root: Any, base_url: str) -> Any:
@@ -79,8 +89,10 @@ def _rdfa(extractor: Any, root: Any, base_url: str) -> Any:
 
 def _prune_to_rdfa(root: Any) -> None:
     """Removes the branches with no RDFa in them, since its parser spends long on every element."""
-    marked = set(root.xpath(_RDFA_NODES))
-    needed = {ancestor for node in marked for ancestor in node.iterancestors()}
+    marked = set(root.xpath(_RDFA_NODES, has_vocabulary=root.xpath("boolean(//@vocab)")))
+    needed: set[Any] = set()
+    for node in marked:
+        needed.update(list(takewhile(lambda above: above not in needed, node.iterancestors())))
     pending = [root]
     while pending:
         if (node := pending.pop()) in marked:

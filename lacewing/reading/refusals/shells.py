@@ -13,13 +13,13 @@ _MAX_HEADING = 60
 _MAX_BESIDE_APP = 200
 _MAX_NOTICE = 250
 
-_APP_ROOTS = (
+APP_ROOTS = (
     "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #q-app, #react-root, #app-root,"
     " #application, app-root, [data-reactroot], [ng-view], [ui-view], main"
 )
-_CONTAINERS = f"{_APP_ROOTS}, div[id], section[id], ul[id], tbody[id]"
+_CONTAINERS = f"{APP_ROOTS}, div[id], section[id], ul[id], tbody[id]"
 # Any other empty container may as well be for a map or a chat box.
-_FOR_CONTENT = f"{_APP_ROOTS}, ul[id], tbody[id], " + ", ".join(
+_FOR_CONTENT = f"{APP_ROOTS}, ul[id], tbody[id], " + ", ".join(
     f":is(div, section)[id*={name} i]"
     for name in ("app", "content", "data", "feed", "item", "list", "main", "post", "product",
                  "result", "root", "table", "view")
@@ -71,12 +71,12 @@ def is_shell(view: View, rendered: bool) -> bool:
         is_loading = any(map(_WAITING.fullmatch, lines))
         return is_loading or (not rendered and _awaits_filling(view))
     # Beside more than a heading, an empty container is mostly a widget.
-    return is_waiting and _has_empty(content, _APP_ROOTS)
+    return is_waiting and _has_empty(content, APP_ROOTS)
 
 
 def _awaits_filling(view: View) -> bool:
     """Whether an empty container is named for content, or a script in the page names it."""
-    content, code = view.content, "\n".join(script.text() for script in view.declared.scripts)
+    content, code = view.content, view.declared.code()
     return _has_empty(content, _FOR_CONTENT) or any(
         re.search(rf"[\"'#]{re.escape(node.id or '')}[\"']", code)
         for node in _empty(content, _CONTAINERS)

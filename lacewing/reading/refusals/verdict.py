@@ -27,7 +27,7 @@ Finding = tuple[type[Problem], Code, str]
 def check_page(document: Document, redact_pii: bool = False) -> None:
     """An error status always raises."""
     source, view = document.source, View(document)
-    if not (found := _refusal(source, view) or _failure(source, view)):
+    if not (found := _refusal(view) or _failure(view)):
         return
     kind, code, cause = found
     raise kind(
@@ -40,8 +40,9 @@ def check_page(document: Document, redact_pii: bool = False) -> None:
     )
 
 
-def _refusal(source: Source, view: View) -> Finding | None:
+def _refusal(view: View) -> Finding | None:
     """A wall or a login page, whatever status it came with."""
+    source = view.source
     if source.status in _GONE or len(view.text) > LONGEST_STAND_IN:
         return None
     if vendor := wall_vendor(view):
@@ -56,13 +57,13 @@ def _refusal(source: Source, view: View) -> Finding | None:
     return None
 
 
-def _failure(source: Source, view: View) -> Finding | None:
-    if (status := source.status or 200) >= 400:
+def _failure(view: View) -> Finding | None:
+    if (status := view.source.status or 200) >= 400:
         name = next((f" {known.phrase}" for known in HTTPStatus if known == status), "")
         code = Code.BLOCKED if status in _REFUSING else Code.STATUS
         code = Code.LOGIN_REQUIRED if status in _NEEDS_LOGIN else code
         return Problem, code, f"The site answered {status}{name}."
-    if is_shell(view, source.strategy in _RENDERED):
+    if is_shell(view, view.source.strategy in _RENDERED):
         return ScriptShell, Code.EMPTY, "The page is a shell: its content comes by script."
     if not view.text.strip() and not view.tree.css_first("img, a[href]"):
         return EmptyPage, Code.EMPTY, "The page has no text."

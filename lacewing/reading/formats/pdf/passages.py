@@ -18,6 +18,8 @@ _CELL_GAP = 1.1
 _INDENT = 0.7
 _COMMON_LEADING = 1.3
 _MAX_HEADING_LENGTH = 200
+# Past this, it is the scattered labels of a map or a chart.
+_MOST_COLUMNS = 60
 
 Kind = Literal["paragraph", "heading", "item", "code", "table"]
 
@@ -50,7 +52,7 @@ class Passages:
         right_edge = max(row[-1].right for row in column)
         for has_cells, run in groupby(map(_cells, column), lambda cells: len(cells) > 1):
             rows = list(run)
-            if has_cells and len(rows) > 1 and len(column_spans(rows)) > 1:
+            if has_cells and len(rows) > 1 and 1 < len(column_spans(rows)) <= _MOST_COLUMNS:
                 yield Passage("table", rows)
                 continue
             groups: list[list[Line]] = []
