@@ -6,8 +6,6 @@ python -m benchmarks.monitors idle [COUNT]
 
 import argparse
 import shutil
-import socket
-import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
@@ -17,6 +15,7 @@ from typing import Any
 
 from ulid import ULID
 
+from benchmarks.load import served
 from benchmarks.measuring import cpu_seconds, print_table
 from tests.harness.site import Site, article
 from tests.harness.stack import Stack
@@ -26,30 +25,15 @@ from worker.monitors.records import monitor_key
 _SETTINGS = {"LACEWING_MONITOR_MIN_INTERVAL": "1"}
 _IDLE_SECONDS = 15
 _INTERVAL = 2
-_NGINX = """
-daemon off; master_process off; pid {home}/pid; error_log stderr crit;
-events {{}}
-http {{
-    types {{ text/html html; }}
-    access_log off;
-    server {{ listen 127.0.0.1:{port}; root {home}/site; }}
-}}
-"""
 
 
 @contextmanager
 def served_copy(folder: Path) -> Iterator[tuple[Path, str]]:
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        port = spare.getsockname()[1]
     with tempfile.TemporaryDirectory() as home:
-        shutil.copytree(folder, f"{home}/site", ignore_dangling_symlinks=True)
-        Path(home, "nginx.conf").write_text(_NGINX.format(home=home, port=port))
-        with subprocess.Popen(["nginx", "-c", f"{home}/nginx.conf"]) as nginx:
-            try:
-                wait_until(Path(home, "pid").exists)
-                yield Path(home, "site"), f"http://127.0.0.1:{port}/index.html"
-            finally:
-                nginx.terminate()
+        root = Path(home, "site")
+        shutil.copytree(folder, root, ignore_dangling_symlinks=True)
+        with served(root) as origin:
+            yield root, f"{origin}/index.html"
 
 
 def create(stack: Stack, **options: Any) -> str:

@@ -4,12 +4,11 @@ python -m benchmarks.typed_reads
 """
 
 import argparse
-import re
-import subprocess
 from contextlib import closing
 from pathlib import Path
 
-from benchmarks.measuring import cpu_seconds, print_table
+from benchmarks.load import under_load
+from benchmarks.measuring import print_table
 from cli.cores import usable_cores
 from tests.harness.site import Site
 from tests.harness.stack import Stack
@@ -27,17 +26,9 @@ PATHS = {
 def measure(stack: Stack, path: str, seconds: int, connections: int) -> list[str]:
     first = stack.client.get(path, headers={"X-API-Key": KEY})
     assert first.json().get("status") == "success", first.text
-    command = ["wrk", "-t1", f"-c{connections}", f"-d{seconds}s", "--latency"]
-    before = cpu_seconds(stack.process.pid)
-    report = subprocess.check_output([*command, f"-HX-API-Key: {KEY}", stack.url + path], text=True)
-    spent = cpu_seconds(stack.process.pid) - before
-    assert "Non-2xx" not in report and "Socket errors" not in report, report
-    count, rate, slowest = (
-        re.findall(pattern, report)[0]
-        for pattern in (r"(\d+) requests in", r"Requests/sec:\s+(\d+)", r"99%\s+(\S+)")
-    )
+    load = under_load(stack, path, seconds, connections, f"-HX-API-Key: {KEY}")
     size = f"{len(first.content) / 1000:.1f} KB"
-    return [size, f"{int(rate):,}", slowest, f"{1000 * spent / int(count):.2f} ms"]
+    return [size, f"{load.per_second:,.0f}", load.slowest, f"{load.server_cpu_ms:.2f} ms"]
 
 
 def main() -> None:

@@ -35,6 +35,7 @@ logger = logging.getLogger(__name__)
 class Registry:
     sites: dict[str, type[Site]] = field(default_factory=dict)
     broken: list[BrokenSite] = field(default_factory=list)
+    _spiders: dict[str, Site] = field(default_factory=dict)
 
     @cached_property
     def catalog(self) -> Catalog:
@@ -53,7 +54,9 @@ class Registry:
                 f"Lacewing's processes have loaded different code or settings for {domain}.",
                 hint="Restart after changing a site. Give every worker the same sites and mirrors.",
             )
-        return _spider(site)
+        if domain not in self._spiders:
+            self._spiders[domain] = site()
+        return self._spiders[domain]
 
     def add(self, source: str, load: Callable[[], Any]) -> None:
         """`load` gives a site or a module of them. Any failure is noted, and harms no other."""
@@ -126,11 +129,6 @@ class SiteLoader(SpiderLoader):
         super().__init__(settings)
         self._spiders.update(installed().sites)
         report_broken()
-
-
-@cache
-def _spider(site: type[Site]) -> Site:
-    return site()
 
 
 def _candidates(root: Path) -> Iterator[Path]:

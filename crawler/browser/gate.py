@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 
 from scrapy.http import Response
-from w3lib.encoding import html_to_unicode, resolve_encoding
+from w3lib.encoding import resolve_encoding
 
 from crawler.browser.tab import Event, Tab
 from crawler.fetching.cookies import merged_cookies
@@ -22,6 +22,7 @@ from crawler.fetching.state import Fetch, Hop
 from crawler.fetching.trip import stays_on
 from lacewing.options.scrape import ScrapeOptions
 from lacewing.problems import Code, Problem
+from lacewing.reading.formats import decode
 from lacewing.urls import host_of
 
 # Raises if robots.txt or the address guard keeps us from the URL.
@@ -212,7 +213,7 @@ def _replay(response: Response) -> Event:
 def _content_type(response: Response) -> str:
     """Where no encoding is declared, a static page is read as UTF-8. Chromium never guesses it."""
     given = (response.headers.get(b"Content-Type") or b"text/html").decode("latin-1")
-    encoding, text = html_to_unicode(given, response.body)
+    encoding, text = decode(given, response.body)
     is_utf8 = resolve_encoding(encoding) == "utf-8" and "\ufffd" not in text
     return f"{given.partition(';')[0]}; charset=utf-8" if is_utf8 else given
 

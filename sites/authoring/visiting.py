@@ -7,10 +7,10 @@ from scrapy.http import Response
 
 from crawler.fetching.retries import retry_after
 from crawler.fetching.state import Fetch
+from crawler.scraping.responses import check_is_whole_page
 from crawler.scraping.scraper import Scraper
 from lacewing import prices
 from lacewing.options.scrape import ScrapeOptions
-from lacewing.problems import Code, Problem
 from lacewing.reading.source import Source
 from sites.catalog.entries import Address
 
@@ -43,9 +43,7 @@ async def visit(site: "Site", address: Address, scraper: Scraper, fetch: Fetch) 
 async def _download(url: str, scraper: Scraper, fetch: Fetch) -> Visit:
     """Not a scrape, which would refuse a shell whose scripts hold the data."""
     response = await scraper.fetch(url, fetch)
-    if response.status == 206 or 300 <= response.status < 400:
-        detail = f"{response.url} answered {response.status}, which is not a whole page."
-        raise Problem(Code.STATUS, detail, target_status=response.status)
+    check_is_whole_page(response)
     return Visit(source_of(response), prices.STATIC_PAGE, retry_after(response))
 
 

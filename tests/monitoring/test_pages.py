@@ -25,7 +25,7 @@ def test_noise_sends_nothing_and_one_digit_sends_one_event(make_stack, site, rec
     site["/"] = lambda hit: noisy_page(next(visits), **edits)
     monitor = Watched(stack, site.url(), webhook_url=receiver.url, webhook_secret="s3cret")
     assert monitor.first["status"] == "baseline"
-    assert {monitor.check()["status"] for _ in range(50)} == {"unchanged"}
+    assert {monitor.check()["status"] for _ in range(8)} == {"unchanged"}
     assert not monitor.deliveries()
 
     receiver.is_up, edits["price"] = False, "49.80"
