@@ -68,7 +68,8 @@ _ATOM = b"""<feed xmlns="a:b"><title>A</title><entry><link rel="alternate" href=
 <entry><summary type="html">&lt;p>e</summary></entry></feed>"""
 _WALL = b"""<title>Access denied</title><article><h1>Log in</h1><time>2 May 2020</time><form>
 <input type=password></form><div id=app>Loading...</div><noscript>a</noscript><script>a</script>"""
-_SAVED = b"""Content-Type: multipart/related; boundary=b\n\n--b\nContent-Type: text/html; charset=gbk
+_SAVED = b"""Content-Type: multipart/related; boundary=b\n\n--b
+Content-Type: text/html; charset=gbk
 Content-Transfer-Encoding: base64\nContent-Location: http://e.com/\n\nPHA+QQ==\n--b--"""
 _DRAWING = b"""BT /B 20 Tf 50 700 Td (1.2 Title) Tj /P 10 Tf 12 TL 0 -40 Td (Some prose, bro-) Tj
 (ken here. 10) ' /P 6 Tf 4 Ts (6) Tj 0 Ts /P 10 Tf (1. item . . . . . . 3) ' (- b) ' T*
