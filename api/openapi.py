@@ -1,5 +1,6 @@
 """The OpenAPI document, derived from the dataclasses that routes take and give."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from http import HTTPStatus
@@ -7,7 +8,7 @@ from typing import Any, cast
 
 import marshmallow
 from flask import Flask
-from flask_smorest import Api
+from flask_smorest import Api, Blueprint
 from marshmallow.fields import Dict, Field, List, Nested
 from marshmallow_dataclass import class_schema
 
@@ -58,6 +59,8 @@ class _AnswerSchema(marshmallow.Schema):
 
 
 class DocumentedApi(Api):  # type: ignore[misc]
+    """Writes its document at the first request for it. Most servers never get one."""
+
     DEFAULT_ERROR_RESPONSE_NAME = "Problem"
 
     def __init__(self, app: Flask) -> None:
@@ -67,6 +70,21 @@ class DocumentedApi(Api):  # type: ignore[misc]
         self.ma_plugin.converter.add_parameter_attribute_function(_describe_query_form)
         for name, scheme in _SECURITY_SCHEMES.items():
             self.spec.components.security_scheme(name, scheme)
+        self._undocumented: list[Blueprint] = []
+        self._writing = threading.Lock()
+
+    def register_blueprint(self, routes: Blueprint) -> None:
+        self._app.register_blueprint(routes)
+        self._undocumented.append(routes)
+
+    def document(self) -> dict[str, Any]:
+        with self._writing:
+            while self._undocumented:
+                routes = self._undocumented.pop(0)
+                name = routes.name
+                routes.register_views_in_doc(self, self._app, self.spec, name=name, parameters=None)
+                self.spec.tag({"name": name, "description": routes.description})
+            return dict(self.spec.to_dict())
 
     def _register_responses(self) -> None:
         response = {"description": "A problem: its cause and its cure.", "content": _problem_form()}

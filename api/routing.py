@@ -5,6 +5,7 @@ from typing import Any
 
 from flask import Response, g
 from flask_smorest import Blueprint
+from flask_smorest.utils import deepupdate
 
 from api.access import PUBLIC, Access, View, needs
 from api.answers import json_response
@@ -19,6 +20,7 @@ class Routes(Blueprint):  # type: ignore[misc]
 
     def __init__(self, name: str, prefix: str, description: str) -> None:
         super().__init__(name, __name__, url_prefix=prefix, description=description)
+        self._prepare_doc_cbks.append(_add_description)
 
     def serve(
         self,
@@ -47,15 +49,19 @@ class Routes(Blueprint):  # type: ignore[misc]
             for method in methods.split():
                 handler = _handler(view, scope, takes, revises, statuses[0])
                 handler = needs(scope, counted=counted)(handler)
-                operation = describe_operation(method, scope, takes, gives, statuses, headers or {})
-                # Where flask-smorest looks for what its `doc` decorator was given.
-                handler.__dict__["_apidoc"] = {"manual_doc": operation}
+                # Where flask-smorest's own decorators leave notes for their callbacks.
+                declared = (method, scope, takes, gives, statuses, headers or {})
+                handler.__dict__["_apidoc"] = {"declared": declared}
                 self.add_url_rule(
                     path, f"{method.lower()}_{view.__name__}", handler, methods=[method]
                 )
             return view
 
         return register
+
+
+def _add_description(operation: dict[str, Any], notes: dict[str, Any], **_: Any) -> Any:
+    return deepupdate(operation, describe_operation(*notes["declared"]))
 
 
 def _handler(

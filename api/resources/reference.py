@@ -15,7 +15,7 @@ pages = Blueprint("reference", __name__)
 @needs(PUBLIC)
 def openapi() -> Response:
     api = current_app.extensions["flask-smorest"]["apis"][""]["ext_obj"]
-    return json_response(api.spec.to_dict())
+    return json_response(api.document())
 
 
 @pages.get("/swagger")
