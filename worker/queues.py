@@ -115,9 +115,12 @@ class RelayWorker(SimpleWorker):
         return None
 
     def execute_job(self, job: Job, queue: Queue) -> None:
-        running = asyncio.run_coroutine_threadsafe(self._perform(job), self._loop)
-        running.add_done_callback(lambda _: self._capacity.release())
+        self._loop.call_soon_threadsafe(self._start, job)
         self._capacity.acquire()
+
+    def _start(self, job: Job) -> None:
+        running = self._loop.create_task(self._perform(job))
+        running.add_done_callback(lambda _: self._capacity.release())
 
     def heartbeat(self, timeout: int | None = None, pipeline: Pipeline | None = None) -> None:
         if time.monotonic() > self._last_beat + self._HEARTBEAT_SECONDS:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import orjson
@@ -23,6 +24,7 @@ from worker.scrapes.flights import Message
 # A function is given this long past its deadline to report the time-out in its own words.
 _OVERTIME_SECONDS = 1.0
 _RESEND_SECONDS = 0.25
+_find = cache(import_attribute)
 
 logger = logging.getLogger(__name__)
 
@@ -114,7 +116,7 @@ async def _outcome(
         return Problem(Code.UNAVAILABLE, "No worker was free within `timeout`.")
     try:
         async with asyncio.timeout(assignment.seconds + _OVERTIME_SECONDS):
-            return orjson.dumps(await import_attribute(function)(assignment, **arguments))
+            return orjson.dumps(await _find(function)(assignment, **arguments))
     except Problem as problem:
         return problem
     except TimeoutError:
