@@ -15,13 +15,10 @@ from secrets import token_hex
 
 from redis import RedisError
 from rq.job import Job
-from scrapy.utils.misc import load_object
 
-from crawler import settings
 from crawler.browser import usage
 from crawler.browser.executable import find_chromium
-from crawler.processes.nursery import nursery
-from crawler.running import open_spider, run
+from crawler.running import load_components, open_spider, run
 from crawler.spiders.crawl import CrawlSpider
 from crawler.spiders.page import PageSpider
 from lacewing.problems import Problem
@@ -48,22 +45,18 @@ def preload() -> None:
     """Load what each worker would otherwise load for itself, so that forked ones share it."""
     for name in ("worker.jobs.shift", "worker.scrapes.work"):
         import_module(name)
-    handlers = filter(None, settings.DOWNLOAD_HANDLERS.values())
-    for path in (settings.DOWNLOADER, *handlers, *settings.DOWNLOADER_MIDDLEWARES_BASE):
-        load_object(path)
+    load_components()
 
 
 def main() -> None:
     """Work until SIGTERM or SIGINT."""
-    # First, since the nursery keeps its own copy of all that we have touched by then.
-    with nursery():
-        logs.configure("worker")
-        # Sites load when first asked for, but the operator should hear now if theirs is broken.
-        if own_folders() or own_entry_points():
-            from sites.registry import report_broken
+    logs.configure("worker")
+    # Sites load when first asked for, but the operator should hear now if theirs is broken.
+    if own_folders() or own_entry_points():
+        from sites.registry import report_broken
 
-            report_broken()
-        run(_serve(Backend.from_environment(), FetchSettings.from_environment()))
+        report_broken()
+    run(_serve(Backend.from_environment(), FetchSettings.from_environment()))
 
 
 async def _serve(backend: Backend, fetching: FetchSettings) -> None:

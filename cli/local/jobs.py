@@ -20,7 +20,7 @@ from crawler.crawling.local import Committed, LocalFrontier
 from crawler.fetching.hosts import LocalHostLimiter
 from crawler.processes.nursery import nursery
 from crawler.processes.reading import warm_up
-from crawler.running import open_spider, run
+from crawler.running import load_components, open_spider, run
 from crawler.spiders.crawl import CrawlSpider
 from lacewing.options.jobs import CrawlOptions
 from lacewing.options.schema import describe, dump
@@ -40,6 +40,7 @@ def run_job(arguments: Namespace, options: ScrapeOptions, urls: list[str]) -> Su
     if arguments.json and not arguments.output:
         raise invalid("--json needs -o: without it, stdout holds the pages.", "Add -o, or drop it.")
     job = _Job(options, urls, arguments.output)
+    load_components()
     warm_up()
     try:
         with cookies_from(arguments, is_saved=False) as cookies, nursery():

@@ -65,6 +65,7 @@ def _read(name: str, url: str | None, options: ScrapeOptions) -> Page:
 def _fetch(url: str, options: ScrapeOptions, arguments: Namespace) -> Page:
     # Scrapy takes longer to load than a file takes to read.
     from crawler.fetching.state import Fetch
+    from crawler.processes.nursery import nursery
     from crawler.running import open_spider, run
     from crawler.spiders.page import PageSpider
 
@@ -74,5 +75,5 @@ def _fetch(url: str, options: ScrapeOptions, arguments: Namespace) -> Page:
             fetch = Fetch.for_options(options, cookies=cookies)
             return (await spider.scraper.scrape(url, options, fetch)).reading.page
 
-    with cookies_from(arguments, is_saved=True) as cookies:
+    with cookies_from(arguments, is_saved=True) as cookies, nursery():
         return run(scrape())

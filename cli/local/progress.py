@@ -11,6 +11,8 @@ from crawler.fetching.holds import Hold, worth_telling
 from lacewing.tally import Tally
 
 _SECONDS_BETWEEN_LINES = 5.0
+# A batch may meet thousands of such hosts.
+_MOST_HOLDS_TOLD = 20
 
 
 @contextmanager
@@ -54,11 +56,10 @@ def explaining_waits(holds: Callable[[], Iterable[Hold]]) -> Iterator[None]:
         told: set[tuple[str, str]] = set()
         while True:
             await asyncio.sleep(1)
-            current = {(hold.code, hold.host): hold for hold in worth_telling(holds())}
-            for subject, hold in current.items():
-                if subject not in told:
+            for hold in worth_telling(holds()):
+                if (hold.code, hold.host) not in told and len(told) < _MOST_HOLDS_TOLD:
+                    told.add((hold.code, hold.host))
                     terminal.say(f"warning: {hold.warning}")
-            told = set(current)
 
     watching = asyncio.create_task(watch())
     try:

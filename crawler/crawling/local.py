@@ -4,6 +4,7 @@ import time
 from collections import OrderedDict, defaultdict
 from collections.abc import Awaitable, Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any
 
 from crawler.crawling.frontier import Claim, Entry, Line, Outcome, Skip, StopReason, Taken
@@ -83,8 +84,8 @@ class LocalFrontier:
         return Taken(claims, min(filter(None, waits), default=POLL_SECONDS))
 
     def hosts(self) -> set[str]:
-        """Those that are being visited, or are next."""
-        lanes = self._queued.get(self._current_level(), ())
+        """Those that are being visited, and the first few that are next."""
+        lanes = islice(self._queued.get(self._current_level(), ()), 20)
         return {*lanes, *(entry.host for entry in self._pending.values())}
 
     async def commit(self, groups: list[list[Outcome]]) -> None:

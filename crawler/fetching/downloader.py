@@ -143,7 +143,8 @@ def _first_hop(wanted: Request | str, fetch: Fetch) -> Request:
     trip = Trip(fetch, origin, credentials)
     meta = {TRIP: trip, "verbatim_url": True}
     if isinstance(wanted, str):
-        return Request(url, meta=meta)
+        # Naming the handler, which serves both schemes, spares Scrapy parsing the URL again.
+        return Request(url, meta=meta | {"download_handler": "https"})
     trip.headers |= wanted.headers.to_tuple_list()
     meta = wanted.meta | meta
     meta.pop(FETCH, None)

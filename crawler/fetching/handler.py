@@ -21,9 +21,11 @@ from crawler.fetching.connections import (
 )
 from crawler.fetching.downloader import downloader_of
 from crawler.fetching.guard import AddressGuard
+from crawler.fetching.headers import headers_of
 from crawler.fetching.state import Fetch
 from crawler.fetching.trip import trip_of
 from lacewing.problems import Code, Problem
+from lacewing.reading.formats.sniffing import media_type_of
 from lacewing.urls import host_of
 
 # Three attempts fit in the default budget, so a silent address is reported as unreachable.
@@ -67,7 +69,7 @@ class GuardedHandler:
         async with await self._send(request) as answer:
             if self._proxy and answer.status == 407:
                 raise proxy_problem("The proxy answered 407: it wants other credentials.")
-            media_type = answer.headers.get("Content-Type", "").partition(";")[0].strip().lower()
+            media_type = media_type_of(answer.headers.get("Content-Type"))
             if fetch.check_content_type and 200 <= answer.status < 300:
                 fetch.check_content_type(media_type)
             body = await _read_body(answer, fetch, host_of(request.url))
@@ -75,7 +77,9 @@ class GuardedHandler:
         kind = responsetypes.from_mimetype(media_type)
         if kind is Response:
             kind = responsetypes.from_body(body)
-        return kind(request.url, status=answer.status, headers=headers, body=body, request=request)
+        response = kind(request.url, status=answer.status, body=body, request=request)
+        response.headers = headers_of(headers)
+        return response
 
     async def _send(self, request: Request) -> aiohttp.ClientResponse:
         url = _verbatim(request.url)

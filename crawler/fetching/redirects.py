@@ -10,6 +10,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from crawler.fetching.trip import FOR_ROBOTS, split_credentials, trip_of
 from lacewing.problems import Code, Problem
+from lacewing.reading.formats import decode
 from lacewing.urls import MAX_URL_LENGTH, without_credentials
 
 MAX_REDIRECTS = 20
@@ -99,6 +100,7 @@ def _meta_refresh(response: Response) -> str:
         return ""
     # One in <noscript> leads to a page that asks for JavaScript. The parser would move it out
     # of a <noscript> in the head, but keeps the content of a <template> apart.
-    html = _NOSCRIPT_TAG.sub(r"<\1template", start.decode(response.encoding, "replace"))
+    content_type = (response.headers.get(b"Content-Type") or b"").decode("latin-1")
+    html = _NOSCRIPT_TAG.sub(r"<\1template", decode(content_type, start)[1])
     meta = LexborHTMLParser(html).css_first('meta[http-equiv="refresh" i]')
     return (meta and meta.attributes.get("content")) or ""

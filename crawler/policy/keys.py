@@ -1,6 +1,7 @@
 """When two URLs name one page. A key only detects repeats: a URL is fetched as it was linked."""
 
 import re
+from functools import lru_cache
 from hashlib import blake2b
 from string import ascii_letters, digits
 from typing import NamedTuple
@@ -21,6 +22,8 @@ class Parts(NamedTuple):
     route: str
 
 
+# A link is judged by several rules in a row.
+@lru_cache(maxsize=16)
 def split_url(url: str) -> Parts:
     """The parts of an absolute URL in normal form, several times faster than `urlsplit`."""
     address, _, fragment = url.partition("#")
@@ -34,7 +37,7 @@ def split_url(url: str) -> Parts:
 def fetchable(url: str) -> str:
     """The URL as linked, less a fragment that only points into the page."""
     address, _, fragment = url.partition("#")
-    return url if _is_route(fragment) else address
+    return url if fragment and _is_route(fragment) else address
 
 
 def url_key(url: str, *, ignore_query: bool = False) -> str:

@@ -3,6 +3,7 @@
 import re
 
 from crawler.policy.keys import split_url
+from lacewing.reading.formats.sniffing import media_type_of
 
 _EXTENSIONS = {
     "pdf": "pdf",
@@ -52,13 +53,9 @@ def path_kind(path: str) -> str:
     return kind
 
 
-def media_type(content_type: str | None) -> str:
-    return re.split("[;,]", content_type or "", maxsplit=1)[0].strip().lower()
-
-
 def type_kind(content_type: str | None) -> str:
     """The same kinds, from a Content-Type header."""
-    media = media_type(content_type)
+    media = media_type_of(content_type)
     if media in _PAGE_TYPES:
         return "page"
     return next((kind for kind, form in _TYPE_KINDS.items() if re.match(form, media)), "other_file")

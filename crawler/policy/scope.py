@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from urllib.parse import unquote
 
 from crawler.policy.keys import split_url, url_key
-from crawler.policy.kinds import media_type, path_kind, type_kind
+from crawler.policy.kinds import path_kind, type_kind
 from crawler.policy.refusal import Refusal
 from lacewing.options.globs import PathGlob
 from lacewing.options.jobs import CrawlScope
 from lacewing.patterns import matches_any
+from lacewing.reading.formats.sniffing import media_type_of
 
 _PAGE_EXTENSION = re.compile(
     r"\.(?:[sx]?html?|php\d?|aspx?|jspx?|cfm|cgi|do|action|md|txt|xml|json|pdf)$", re.IGNORECASE
@@ -60,7 +61,7 @@ class Scope:
 
     def refusal_of_type(self, content_type: str | None) -> Refusal | None:
         """Refuses a response that is no page. The seed is not to be judged by this."""
-        evidence = f"Its type, {media_type(content_type)[:100]},"
+        evidence = f"Its type, {media_type_of(content_type)[:100]},"
         return self._kind_refusal(type_kind(content_type), evidence)
 
     def _folder_refusal(self, path: str) -> Refusal | None:

@@ -1,7 +1,8 @@
 """A copy of this process, made before it has threads, that forks the pools' children.
 
 A forked child is ready in milliseconds and shares our memory. A new interpreter takes a third of a
-second to load the same code again.
+second to load the same code again. The commands keep a nursery; workers do not, because it would
+add 5 MB to each idle one.
 """
 
 import gc

@@ -85,6 +85,12 @@ def test_only_an_immediate_refresh_is_followed(resident, site, html, lands):
     assert resident.fetch(site.url()).url == site.url(lands)
 
 
+def test_a_refresh_is_read_from_a_body_that_is_cut_off_in_a_tag(resident, site):
+    html = '<meta http-equiv="refresh" content="0; url=/next"><meta'
+    site["/"] = Reply(html, content_type="text/html")
+    assert resident.fetch(site.url()).url == site.url("/next")
+
+
 def test_headers_and_credentials_stay_on_their_origin(resident, make_site):
     home, away = make_site(), make_site()
     home["/"], away["/"] = redirect(away.url()), redirect(home.url("/back"))

@@ -22,7 +22,6 @@ from worker.scripts import Script
 
 _LISTEN = Script("jobs/lua/listen.lua")
 _POLL_SECONDS = 0.1
-_DUPLICATES = "identical-content"
 _EVENT_ID = re.compile(r"([0-9A-Z]{26})-([0-9]{1,9})-([0-9]{1,9})")
 _CONTENT = frozenset({*get_args(Format), "links", "images", "screenshot", "extracted", "summary"})
 
@@ -57,7 +56,7 @@ def follow(
         yield from _opening(job)
     next_row = after[0]
     fetching: set[str] = set()
-    warned: set[str] = set()
+    warned: set[tuple[str, str]] = set()
     while True:
         # The record is read before the rows, so a final status means that no row is missing.
         job = records.get(backend, job.account, job.id)
@@ -73,11 +72,7 @@ def follow(
         if new := now_fetching - fetching:
             yield Event({"type": "fetching", "urls": sorted(new)})
         fetching = now_fetching
-        warnings = _warnings(backend, job)
-        for subject, message in warnings.items():
-            if subject not in warned:
-                yield Event({"type": "warning", "code": subject.split()[0], "message": message})
-        warned = {*warnings, *warned & {_DUPLICATES}}
+        yield from _new_warnings(backend, job, warned)
         if not job.is_open:
             yield from _closing(backend, job)
             return
@@ -85,11 +80,14 @@ def follow(
         time.sleep(_POLL_SECONDS)
 
 
-def _warnings(backend: Backend, job: Job) -> dict[str, str]:
-    """Each under its code and subject, which stay the same while its figures change."""
-    holds = {f"{hold.code} {hold.host}": hold.warning for hold in records.holds(backend, job)}
-    duplicates = job.tally.duplicate_warnings()
-    return holds | {_DUPLICATES: duplicates[0]} if duplicates else holds
+def _new_warnings(backend: Backend, job: Job, warned: set[tuple[str, str]]) -> Iterator[Event]:
+    """Each code once for each host, however its figures change."""
+    warnings = [(hold.code, hold.host, hold.warning) for hold in records.holds(backend, job)]
+    warnings += [("identical-content", "", text) for text in job.tally.duplicate_warnings()]
+    for code, host, message in warnings:
+        if (code, host) not in warned:
+            warned.add((code, host))
+            yield Event({"type": "warning", "code": code, "message": message})
 
 
 def _listen(backend: Backend, job: Job) -> set[str]:
