@@ -19,7 +19,7 @@ from zlib import crc32
 from scrapy.settings import BaseSettings
 from scrapy.spiderloader import SpiderLoader
 
-from lacewing.problems import Code, Problem
+from lacewing.problems import Problem
 from lacewing.site_index import BrokenSite
 from sites.authoring import Site
 from sites.catalog.catalog import Catalog
@@ -45,18 +45,16 @@ class Registry:
     def site(self, host: str) -> type[Site]:
         return self.sites[self.catalog.site(host).domain]
 
-    def spider_at(self, domain: str, revision: str) -> Site:
-        """The site as another process described it. It has no crawler of its own."""
-        site = self.sites.get(domain)
-        if not site or site.described().entry.revision != revision:
-            raise Problem(
-                Code.UNAVAILABLE,
-                f"Lacewing's processes have loaded different code or settings for {domain}.",
-                hint="Restart after changing a site. Give every worker the same sites and mirrors.",
-            )
+    def spider(self, domain: str) -> Site:
+        """It has no crawler of its own: it lends its methods to those that fetch for it."""
         if domain not in self._spiders:
-            self._spiders[domain] = site()
+            self._spiders[domain] = self.sites[domain]()
         return self._spiders[domain]
+
+    def spider_at(self, domain: str, revision: str) -> Site | None:
+        """The site that another process described, unless this one has other code for it."""
+        site = self.sites.get(domain)
+        return self.spider(domain) if site and site.described().entry.revision == revision else None
 
     def add(self, source: str, load: Callable[[], Any]) -> None:
         """`load` gives a site or a module of them. Any failure is noted, and harms no other."""

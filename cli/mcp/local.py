@@ -115,6 +115,5 @@ class LocalEngine:
         limiter.release(await limiter.acquire(site.domain, deadline=math.inf))
         fetch = Fetch(timeout=timeout, urgent=True)
         found = await visit(site, address, self._spider.scraper, fetch)
-        entry = site.described().entry
-        extracted = await self._extractors.read(entry, address, found, fetch.remaining)
+        extracted = await self._extractors.read(site, address, found, fetch.remaining)
         return Fetched(Record.of(extracted), found.credits)

@@ -58,7 +58,7 @@ class Tab:
         # Playwright tells its driver of an event's first listener and of its last. With these,
         # the listeners that come and go with each visit cost nothing.
         for event in ("request", "requestfinished", "requestfailed"):
-            page.on(event, lambda _: None)  # type: ignore[call-overload]
+            page.on(event, lambda _: None)
         devtools.on("Fetch.requestPaused", self._paused)
 
     @classmethod

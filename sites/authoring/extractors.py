@@ -13,9 +13,10 @@ from lacewing.problems import Code, Problem
 from lacewing.reading.source import Observer, Source
 from sites.authoring.extracting import Extracted, extract
 from sites.authoring.visiting import Visit
-from sites.catalog.entries import Address, SiteEntry
+from sites.catalog.entries import Address
 
 if TYPE_CHECKING:
+    from sites.authoring.site import Site
     from sites.registry import Registry
 
 _LOADING_SECONDS = 60
@@ -30,14 +31,17 @@ class Extractors:
         self._pool = ProcessPool(idle_seconds=_IDLE_SECONDS)
         self._loading = asyncio.create_task(self._pool.run(_load, _LOADING_SECONDS))
 
-    async def read(
-        self, site: SiteEntry, address: Address, found: Visit, seconds: float
-    ) -> Extracted:
-        task = partial(_extract, site.domain, site.revision, found.source, address)
+    async def read(self, site: "Site", address: Address, found: Visit, seconds: float) -> Extracted:
+        task = partial(
+            _extract, site.domain, site.described().entry.revision, found.source, address
+        )
         try:
             async with asyncio.timeout(seconds):
                 await asyncio.wait([self._loading])
-                return await self._pool.run(task, seconds + 1, _log_here)
+                if extracted := await self._pool.run(task, seconds + 1, _log_here):
+                    return extracted
+                # Its files have changed since it was loaded, so only this process has its code.
+                return await asyncio.to_thread(extract, site, found.source, address)
         except TimeoutError:
             raise Problem(Code.TIMEOUT, "The page was not extracted within `timeout`.") from None
         except Problem as problem:
@@ -64,9 +68,10 @@ def _load() -> None:
 
 def _extract(
     domain: str, revision: str, source: Source, address: Address, observe: Observer
-) -> Extracted:
+) -> Extracted | None:
     logging.basicConfig(level=logging.INFO, handlers=[_ToParent(observe)], force=True)
-    return extract(_installed().spider_at(domain, revision), source, address)
+    site = _installed().spider_at(domain, revision)
+    return extract(site, source, address) if site else None
 
 
 class _ToParent(logging.Handler):

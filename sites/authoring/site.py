@@ -123,7 +123,7 @@ class Site(LacewingSpider):
         while address.url not in seen and len(seen) < most:
             limiter.release(await limiter.acquire(self.domain, deadline=math.inf))
             found = await self.visit(address, given.timeout)
-            extracted = await extractors.read(self.described().entry, address, found, given.timeout)
+            extracted = await extractors.read(self, address, found, given.timeout)
             # Past its end, a list may redirect to a page that has been read.
             if extracted.url in seen:
                 return

@@ -1,8 +1,9 @@
 """What a site's author writes with, and what a mistake is met with."""
 
+import asyncio
 import json
 import sys
-from contextlib import suppress
+from contextlib import aclosing, suppress
 
 import pytest
 from hypothesis import given
@@ -15,7 +16,9 @@ from lacewing.reading.source import Source
 from sites import registry
 from sites.authoring import Article, ItemList, ListItem, Product, Site, WebPage, resource
 from sites.authoring.extracting import extract
+from sites.authoring.extractors import Extractors
 from sites.authoring.page import READING
+from sites.authoring.visiting import Visit
 from sites.catalog.entries import Address
 
 URL = "https://a.example/shop/x"
@@ -119,6 +122,23 @@ def test_markdown_of_a_part_of_a_table_or_of_code():
     assert page.markdown("tbody") == page.markdown("table")
     assert page.markdown("tr").replace("|", " ").replace("-", " ").split() == ["a", "b"]
     assert page.markdown("code") == "```\nif x:\n  y\n```"
+
+
+def test_a_site_that_a_child_cannot_load_is_extracted_all_the_same():
+    class Unlisted(Site):
+        domain = "a.example"
+
+        @resource("/shop/{slug}")
+        def product(self, page: WebPage) -> Product:
+            return Product(name=page.text("h1"))
+
+    async def read():
+        found = Visit(Source(body="<h1>Mug</h1><p>Some words.</p>", url=URL), credits=1)
+        async with aclosing(Extractors()) as extractors:
+            address = Unlisted.described().entry.address_at(URL)
+            return await extractors.read(Unlisted(), address, found, 60)
+
+    assert asyncio.run(read()).data["product"]["name"] == "Mug"
 
 
 def test_microdata():

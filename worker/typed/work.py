@@ -12,7 +12,7 @@ import redis
 from crawler.fetching.state import Fetch
 from lacewing.extraction import Extraction
 from lacewing.options.typed import ExtractRequest
-from lacewing.problems import Problem
+from lacewing.problems import Code, Problem
 from sites import registry
 from sites.authoring import Site
 from sites.authoring.extractors import Extractors
@@ -39,7 +39,7 @@ async def extract(runtime: Runtime, request: ExtractRequest, *, may_render: bool
         answering = Answering(registry.installed().catalog, _cursors(client), request, patient=True)
     except Mismatch as mismatch:
         return failed(mismatch)
-    site = registry.installed().spider_at(answering.site.domain, answering.site.revision)
+    site = registry.installed().spider(answering.site.domain)
     while address := answering.wanted:
         cached = await asyncio.to_thread(_records(client).get, answering.site, address)
         if not answering.takes_cached(cached):
@@ -61,7 +61,12 @@ async def fetch_page(
 ) -> str:
     """The errand behind each page that the API could not take from the cache: its record."""
     runtime, address = assignment.runtime, Address(**page)
-    site = registry.installed().spider_at(domain, revision)
+    if not (site := registry.installed().spider_at(domain, revision)):
+        raise Problem(
+            Code.UNAVAILABLE,
+            f"A worker has other code or settings for {domain} than the one that described it.",
+            hint="Try again after an upgrade. Give every worker the same sites and mirrors.",
+        )
     entry = site.described().entry
     # Another flight may have landed between the caller's look at the cache and this one's start.
     record = await asyncio.to_thread(_records(runtime.backend.redis).get, entry, address)
@@ -88,7 +93,7 @@ async def _refresh(runtime: Runtime, site: Site, address: Address, fetch: Fetch)
             if not fetch.urgent:
                 fetch.started = time.monotonic()
             found = await visit(site, address, scraper, fetch)
-        extracted = await extractors.read(entry, address, found, fetch.remaining)
+        extracted = await extractors.read(site, address, found, fetch.remaining)
     except Problem as problem:
         await asyncio.to_thread(drift.note, client, entry, entry.page_at(address), problem)
         raise
