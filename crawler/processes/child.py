@@ -49,7 +49,7 @@ def serve(connection: socket.socket, parent: int) -> NoReturn:
                 started = time.process_time()
                 _perform(connection, *pickle.loads(tasks.read(*LENGTH.unpack(header))))
                 if time.process_time() - started > _LARGE_TASK_SECONDS:
-                    _return_freed_memory()
+                    return_freed_memory()
     except ConnectionError:
         pass
     except Exception:
@@ -72,7 +72,7 @@ def _perform(
     connection.sendall(frame(reply))
 
 
-def _return_freed_memory() -> None:
+def return_freed_memory() -> None:
     """glibc keeps what a large page's tree took, 25 times its size, for as long as we live."""
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)

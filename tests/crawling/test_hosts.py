@@ -1,5 +1,6 @@
 """Both host limiters keep the same promises."""
 
+import subprocess
 import time
 
 import pytest
@@ -9,6 +10,7 @@ from crawler.running import run
 from lacewing.problems import Code, Problem
 from tests.harness import jobs
 from tests.harness.site import Reply, article
+from tests.harness.stack import LACEWING, environment
 
 
 async def wait_for(limiter, host="a.test", urgent=False):
@@ -69,3 +71,12 @@ def test_urls_for_which_nothing_is_sent_wait_for_no_turn(make_stack, site, make_
     urls = [one.url(f"/no/{number}") for one in (dead, site) for number in range(600)]
     job = jobs.finished(stack, jobs.start(stack, "batch", urls=[*urls, site.url("/yes")]))
     assert (job["completed"], job["failed"], site.paths()) == (1, 1200, ["/yes"])
+
+
+def test_the_command_says_why_it_waits(site):
+    site["/"] = Reply("Later", status=429, headers={"Retry-After": "300"})
+    command = [*LACEWING, "crawl", site.url()]
+    with subprocess.Popen(command, env=environment({}), stderr=subprocess.PIPE) as crawl:
+        said = crawl.stderr.readline().decode()
+        crawl.kill()
+    assert said.startswith(f"warning: host-paused: 127.0.0.1:{site.port} asked us to slow down")

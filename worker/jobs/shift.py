@@ -10,6 +10,7 @@ from redis import Redis, RedisError
 
 from crawler.crawling.logins import LoggedOut
 from crawler.crawling.loop import CrawlLoop
+from crawler.processes.child import return_freed_memory
 from lacewing.problems import Code, Problem
 from worker import logs
 from worker.hosts import RedisDown
@@ -45,6 +46,8 @@ async def work_shift(runtime: Runtime, job_id: str, shift: str) -> None:
         fault = Problem(Code.INTERNAL, f"The job kept failing with {type(error).__name__}.")
     finally:
         await _hand_back(runtime, shift, fault)
+    if not runtime.shifts:
+        return_freed_memory()
 
 
 async def _work(runtime: Runtime, job: Job, shift: str) -> None:
