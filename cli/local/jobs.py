@@ -4,8 +4,8 @@ import sqlite3
 import sys
 import time
 from argparse import Namespace
-from collections.abc import Callable
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, nullcontext, suppress
 from hashlib import sha256
 from http.cookiejar import CookieJar
 from typing import Any
@@ -16,6 +16,7 @@ from cli.local.outputs import open_output
 from cli.local.progress import explaining_waits, progress
 from cli.local.session_flags import cookies_from
 from cli.local.summary import Summary
+from crawler.crawling.earlier import EarlierCrawl
 from crawler.crawling.local import Committed, LocalFrontier
 from crawler.fetching.hosts import LocalHostLimiter
 from crawler.processes.nursery import nursery
@@ -75,25 +76,25 @@ class _Job:
         async with open_spider(CrawlSpider, limiter=limiter) as spider:
             if (cores := min(usable_cores(), _MOST_READERS)) > 1:
                 spider.scraper.spread_over(cores)
-            with ExitStack() as cleanup:
-                frontier = self._frontier(spider)
-                self.summary.tally = frontier.tally
-                earlier = None
-                if self._output:
-                    saved = cleanup.enter_context(closing(self._output.saved))
-                    self._take_up(frontier)
-                    earlier = saved if saved.has_earlier_pages else None
-                # A bar would be torn by results that go to the same terminal.
-                live = sys.stderr.isatty() and bool(self._output or not sys.stdout.isatty())
-                limit = getattr(self._options, "limit", 0)
-                with (
-                    progress(frontier.tally, limit, live=live) as self._show,
-                    explaining_waits(lambda: map(limiter.hold_on, frontier.hosts())),
-                ):
+            frontier = self._frontier(spider)
+            self.summary.tally = frontier.tally
+            with closing(self._output.saved) if self._output else nullcontext():
+                earlier = self._take_up(frontier)
+                with self._reporting(frontier, limiter):
                     await spider.loop(frontier, self._options, earlier, cookies=cookies).run()
                 self.summary.stop_reason = frontier.stop_reason
                 self.summary.duration_seconds = time.monotonic() - started
                 self._conclude()
+
+    @contextmanager
+    def _reporting(self, frontier: LocalFrontier, limiter: LocalHostLimiter) -> Iterator[None]:
+        # A bar would be torn by results that go to the same terminal.
+        live = sys.stderr.isatty() and bool(self._output or not sys.stdout.isatty())
+        with (
+            progress(frontier.tally, getattr(self._options, "limit", 0), live=live) as self._show,
+            explaining_waits(lambda: map(limiter.hold_on, frontier.hosts())),
+        ):
+            yield
 
     def _frontier(self, spider: CrawlSpider) -> LocalFrontier:
         for url in self._urls:
@@ -104,9 +105,10 @@ class _Job:
             return spider.crawl_frontier(self._options, self._keep)
         return spider.batch_frontier(self._urls, self._keep)
 
-    def _take_up(self, frontier: LocalFrontier) -> None:
+    def _take_up(self, frontier: LocalFrontier) -> EarlierCrawl | None:
         """Begin the output's next run, or go on with the one that was cut short."""
-        assert self._output
+        if not self._output:
+            return None
         saved = self._output.saved
         saved.begin(self._identity())
         self._output.catch_up()
@@ -116,6 +118,7 @@ class _Job:
             terminal.say(f"Resuming after {frontier.tally.lines:,} pages.")
         elif saved.has_earlier_pages:
             terminal.say(f"Refreshing {self._output.path}.")
+        return saved if saved.has_earlier_pages else None
 
     def _identity(self) -> dict[str, Any]:
         shown = describe(self._options)

@@ -56,9 +56,7 @@ class Survey:
         learns &= claim.strikes < STRIKES_TO_GO_ALONE
         result = await self._pages(plan).fetch(claim, fingerprints=learns)
         if isinstance(result, Scraped):
-            landed = result.source.url or plan.landed
-            leaf = is_leaf(landed, result.reading.links)
-            plan = replace(plan, landed=landed, leaf=leaf, analysis=_analysis(result))
+            plan = _as_landed(plan, result)
         pages = self._pages(plan)
         seed = await pages.settle(claim.entry, result)
         seed.plan = vars(plan)
@@ -194,6 +192,12 @@ class Survey:
             except Problem as problem:
                 result = problem
         return await self._pages(plan).settle(entry, result, adopted=entry.kind != "seed")
+
+
+def _as_landed(plan: Plan, seed: Scraped) -> Plan:
+    landed = seed.source.url or plan.landed
+    leaf = is_leaf(landed, seed.reading.links)
+    return replace(plan, landed=landed, leaf=leaf, analysis=_analysis(seed))
 
 
 def _reported_first(seed: Outcome, plan: Plan, findings: _Findings) -> Outcome:

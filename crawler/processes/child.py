@@ -13,6 +13,8 @@ import traceback
 from collections.abc import Callable
 from typing import Any, NoReturn
 
+from lacewing.problems import Problem
+
 LENGTH = struct.Struct("!Q")
 EVENT, RETURNED, RAISED = range(3)
 PARENT_CHECK_SECONDS = 0.2
@@ -31,10 +33,17 @@ def attempt(task: Callable[..., Any], **arguments: Any) -> tuple[int, Any]:
     """`RETURNED` and the task's result, or `RAISED` and its exception."""
     try:
         return RETURNED, task(**arguments)
-    except Exception as error:
+    except Problem as problem:
+        return RAISED, problem
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:
+        # A Rust panic is no `Exception`, and a future refuses to hold `StopIteration`.
+        is_ordinary = isinstance(error, Exception) and not isinstance(error, StopIteration)
+        fault = error if is_ordinary else RuntimeError(repr(error))
         # The traceback itself cannot cross to another process.
-        error.add_note(traceback.format_exc())
-        return RAISED, error
+        fault.add_note(traceback.format_exc())
+        return RAISED, fault
 
 
 def serve(connection: socket.socket, parent: int) -> NoReturn:

@@ -78,6 +78,20 @@ def test_only_the_page_that_ends_a_reader_fails_with_it():
     assert (first, crashed.code, type(raised), last) == (1, Code.TOO_COMPLEX, ValueError, 4)
 
 
+@pytest.mark.parametrize("error", [StopIteration, BaseException])
+def test_no_error_keeps_the_next_pages_from_being_read(error):
+    def fail():
+        raise error
+
+    async def read_all():
+        waves = Waves()
+        reads = [waves.read(task, 100) for task in (fail, int)]
+        return await asyncio.wait_for(asyncio.gather(*reads, return_exceptions=True), 30)
+
+    failure, next_page = asyncio.run(read_all())
+    assert (type(failure), next_page) == (RuntimeError, 0)
+
+
 def test_a_page_whose_visit_was_cancelled_is_not_read():
     async def read_all():
         waves, read = Waves(), []
