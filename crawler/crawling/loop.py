@@ -20,6 +20,8 @@ BATCH_SIZE = 4 * PAGES_PER_WAVE
 BATCH_SECONDS = 0.5
 # How often to look for other workers' finds, and for a cancellation.
 _POLL_SECONDS = 0.1
+# A loop that has only just begun, or run out of work, is likely to get more at any moment.
+_EAGER_POLL_SECONDS, _EAGER_FOR_SECONDS = 0.01, 0.5
 # Visits that end within this time of each other share one call to the frontier.
 _GATHER_SECONDS = 0.002
 
@@ -34,6 +36,7 @@ class CrawlLoop:
         self._unsettled_since = 0.0
         self._commit: asyncio.Task[None] | None = None
         self._progress = asyncio.Event()
+        self._last_busy = time.monotonic()
         self._retiring = False
         self._logged_out: LoggedOut | None = None
 
@@ -70,11 +73,20 @@ class CrawlLoop:
         if self._retiring and not (self._visits or self._unsettled or self._commit):
             return False
         with suppress(TimeoutError):
-            async with asyncio.timeout(min(taken.wait or _POLL_SECONDS, _POLL_SECONDS)):
+            async with asyncio.timeout(self._seconds_to_next_look(taken)):
                 await self._progress.wait()
         if self._visits:
             await asyncio.sleep(_GATHER_SECONDS)
         return True
+
+    def _seconds_to_next_look(self, taken: Taken) -> float:
+        now = time.monotonic()
+        if self._visits:
+            self._last_busy = now
+        if taken.wait:
+            return min(taken.wait, _POLL_SECONDS)
+        is_eager = not self._visits and now - self._last_busy < _EAGER_FOR_SECONDS
+        return _EAGER_POLL_SECONDS if is_eager else _POLL_SECONDS
 
     def _collect(self) -> None:
         for visit in [visit for visit in self._visits if visit.done()]:
