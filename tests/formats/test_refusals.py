@@ -164,6 +164,21 @@ def test_a_piece_named_like_a_wall_is_read_unless_it_came_in_place_of_another(pa
     assert problem_of(page, url=url, status=503).code is Code.BLOCKED
 
 
+@pytest.mark.parametrize(
+    ("page", "path"),
+    [
+        (html(PIECE), "/kb/fix-access-denied-errors"),
+        (html(PIECE), "/access-denied/contact"),
+        (html(PIECE, HEADLINE.replace("Denied", "Denied at the Border")), "/news"),
+        (html("<h1>Blocked</h1><p>Try again later.</p>"), "/unblocked"),
+        (html("<h1>Access denied</h1><p>Reference #18.2f</p>", HEADLINE), "/access-denied"),
+        (html("<h1>Access denied</h1>"), "/access-denied"),
+    ],
+)
+def test_a_wall_is_not_taken_for_a_piece_with_its_words_in_the_name(page, path):
+    assert problem_of(page, url=f"https://example.com{path}", status=200).code is Code.BLOCKED
+
+
 def test_a_wall_is_not_saved_by_its_address_or_the_template_around_it():
     assert problem_of(html(PIECE, DATED)).code is Code.BLOCKED
     assert problem_of(WALLS["captcha"], url="https://example.com/bot-check").code is Code.BLOCKED

@@ -115,11 +115,14 @@ _DEMANDS = Phrases(
     r"로봇이 아님을",
 )
 # Under a wall's headline, these show that the page speaks of this very visit.
-_SIGNS = re.compile(
+_SURE_SIGNS = re.compile(
     r"ray id|(?:reference|incident|support|request) (?:#|id|number)|your (?:ip|browser|request)"
     r"|you (?:do not|don.t) have (?:permission|access)|automated (?:access|requests|traffic)"
-    r"|this (?:page|site|website|server|resource)|try again (?:later|in)|to continue|^nginx",
+    r"|^nginx",
     re.IGNORECASE | re.MULTILINE,
+)
+_FAINT_SIGNS = re.compile(
+    r"this (?:page|site|website|server|resource)|try again (?:later|in)|to continue", re.IGNORECASE
 )
 # A page about walls quotes their words, or reports them.
 _REPORTED = re.compile(
@@ -133,6 +136,8 @@ _ASIDE = re.compile(r"\bwhen (?:your?|an?|the)\b[^.\n]*|page was last \w+", re.I
 _CAPTCHA = ".g-recaptcha, .h-captcha, .cf-turnstile, iframe[src*=captcha], img[src*=captcha]"
 _CHALLENGE = f"{_CAPTCHA}, script[src*='/challenge-platform/'][src*='/orchestrate/']"
 _FIELDS = "textarea:not([name*=response]), input[type=email], input[type=password], select"
+# In an address: a file's extension, or a qualifier as in "Blocked_(film)".
+_AFTER_NAME = re.compile(r"[.(].*")
 _BYLINE = "time, [rel~=author]"
 _ARTICLE = "article p ~ p, pre code"
 
@@ -182,9 +187,12 @@ def _bears_out_headline(view: View) -> bool:
         return view.own_length < _LONG
     if any(re.search(re.escape(term) + _EXPLAINS, rest, re.IGNORECASE) for term in _terms(view)):
         return False
-    if _is_titled_piece(view):
+    said = _ASIDE.sub("", rest)
+    if _SURE_SIGNS.search(said):
+        return view.own_length < _TERSE
+    if rest and _is_titled_piece(view):
         return False
-    if _SIGNS.search(_ASIDE.sub("", rest)):
+    if _FAINT_SIGNS.search(said):
         return view.own_length < _TERSE
     return view.own_length < len(view.heading) + _BARE // 2
 
@@ -198,15 +206,16 @@ def _is_titled_piece(view: View) -> bool:
     if source.requested_url not in (None, source.url) or (source.status or 200) >= 400:
         return False
     names = [text_of(item.get("headline")) or "" for item in declared.own_items]
-    names.append(unquote(urlsplit(source.url or "").path))
+    last_segment = urlsplit(source.url or "").path.rstrip("/").rpartition("/")[2]
+    names.append(_AFTER_NAME.sub("", unquote(last_segment)))
     if "article:published_time" in declared.meta:
         names.append(declared.meta.get("og:title", ""))
     for heading in declared.sought["h1"][:1]:
         article = next((node for node in lineage(heading) if node.tag == "article"), None)
         if article and article.css_first(_BYLINE):
             names.append(view.heading)
-    named = letters_of(" ".join(names))
-    return any(letters_of(term) in named for term in _terms(view))
+    headlines = filter(_HEADLINE.fullmatch, (view.title, view.heading))
+    return not set(map(letters_of, names)).isdisjoint(map(letters_of, (*headlines, *_terms(view))))
 
 
 def _terms(view: View) -> list[str]:
