@@ -12,11 +12,11 @@ from lacewing.options.reading import ReadingOptions
 from lacewing.page import Metadata
 from lacewing.reading.blocks import Document
 from lacewing.reading.html.addresses import Resolver
-from lacewing.reading.html.roles import BOXES
 from lacewing.reading.html.walker import walk
 from lacewing.reading.metadata import read_metadata, read_structured_data
 from lacewing.reading.pipeline import compose
 from lacewing.reading.render.markdown import to_markdown
+from lacewing.reading.tags import BOXES
 from sites.authoring.declared import Fitter, Item, from_microdata, is_a, name_of
 from sites.authoring.schemas import Schema
 from sites.catalog.entries import Address

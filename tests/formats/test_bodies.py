@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lacewing import Code
+from lacewing import Code, read
 from tests.formats.making import html, problem_of, served
 
 RSS = """<?xml version="1.0"?><rss version="2.0"><channel><title>Harbour news</title>
@@ -127,9 +127,39 @@ def test_any_body_gives_a_page_or_a_problem(start, rest, declared):
     assert problem is None or problem.code in (Code.UNSUPPORTED, Code.EMPTY)
 
 
-def test_the_html_in_a_feed_has_the_limits_of_a_page():
-    entry = f"<item><description>{'&lt;div>' * 50_000}Deep</description></item>"
+@pytest.mark.parametrize(
+    "markup",
+    ["<div>" * 3000, f"<p>{''.join(f'<b id={n}>' for n in range(200))}{'<p>Word' * 200}"],
+    ids=["deep", "unclosed styles"],
+)
+def test_the_html_in_a_feed_has_limits_that_its_entries_cannot_multiply(markup):
+    entry = f"<item><description><![CDATA[{markup}]]></description></item>"
     assert problem_of(f"<rss>{entry}</rss>").code is Code.TOO_COMPLEX
+
+
+@pytest.mark.parametrize("body", ["<p>a\ud800b</p>", "a\udcffb", '["a\ud800b"]'], ids=ascii)
+def test_a_lone_surrogate_is_in_no_format(body):
+    page = read(body, formats=["markdown", "raw_html"])
+    assert "ab" in page.markdown
+    assert "ab" in page.raw_html
+
+
+@pytest.mark.parametrize(
+    ("before", "parameter", "page"),
+    [
+        ("\ufeff\n", "", "<a href=tea>tea</a>"),
+        ("", "", "<a href=tea>tea</a><script>cut off"),
+        ("", "", "<base href=/menu/index><a href=tea>tea</a>"),
+        ("", f'; a="{";" * 500_000}"', "<a href=tea>tea</a>"),
+    ],
+    ids=["byte order mark", "cut off", "relative base", "long header"],
+)
+def test_an_odd_saved_page_keeps_its_address(before, parameter, page):
+    saved = (
+        f"{before}Content-Type: multipart/related; boundary=b{parameter}\n\n--b\n"
+        f"Content-Type: text/html\nContent-Location: https://example.org/menu/\n\n{page}\n--b--\n"
+    )
+    assert served(saved.encode(), url=None).markdown == "[tea](https://example.org/menu/tea)"
 
 
 @pytest.mark.parametrize("line_end", ["\r\n", "\n"])

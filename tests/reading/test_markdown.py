@@ -38,6 +38,15 @@ INLINE = {
         "<p style='WHITE-SPACE:pre'>a\n<span style='white-space:normal'>b\nc</span>\nd",
         "a  \nb c  \nd",
     ),
+    "shown newlines in a formula": (
+        "<p class=pre-wrap>a\n\\(x^2\n\n+ \\pi\\)\nb",
+        "a  \n$x^2 + \\pi$  \nb",
+    ),
+    "spans apart that show newlines": (
+        "<div><span class=a>id</span><span class=pre-wrap>string</span></div>",
+        "id string",
+    ),
+    "definition over two lines": ("[a<br>b]: /url", "\\[a  \nb]: /url"),
     "soft hyphen": ("foot&shy;path", "footpath"),
     "ruby": ("<ruby>茶<rp>(</rp><rt>ちゃ</rt><rp>)</rp></ruby>", "茶(ちゃ)"),
     "spans apart": ("<div><span class=a>id</span><span class=b>string</span></div>", "id string"),

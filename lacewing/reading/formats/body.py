@@ -1,23 +1,23 @@
 """Opens a body of any readable kind as HTML."""
 
 from dataclasses import dataclass, field
-from html import escape
 
-import numpy as np
 from w3lib.encoding import html_to_unicode
 
 from lacewing.problems import Code, Problem
 from lacewing.reading.formats import texts
-from lacewing.reading.formats.mhtml import is_mhtml, saved_page
 from lacewing.reading.formats.sniffing import (
     Kind,
     binary_name,
+    is_mhtml,
     is_pdf,
     kind_of_text,
     media_type_of,
 )
 from lacewing.reading.formats.xml import xml_to_html
+from lacewing.reading.metadata.web_urls import web_url
 from lacewing.reading.source import Source
+from lacewing.reading.tags import count_tags
 
 # Each is a few tenths of a second of reading.
 _HEAVY_HTML_BYTES = 2_000_000
@@ -33,6 +33,10 @@ class Body:
     # The decoded body. A PDF has none, so its HTML stands in.
     raw: str
     is_html: bool = False
+    # Whether `html` is all our own markup, or of parts that were each held to the parser's limits.
+    is_tame: bool = False
+    # The address that a saved page says it came from.
+    saved_from: str | None = None
     # The text of a body that is already as good as Markdown.
     verbatim: str | None = None
     warnings: list[str] = field(default_factory=list)
@@ -50,11 +54,6 @@ def _is_dense(body: bytes | str) -> bool:
         return False
     markup = body.encode(errors="replace") if isinstance(body, str) else body
     return count_tags(markup) > _HEAVY_TAGS
-
-
-def count_tags(markup: bytes) -> int:
-    # Ten times as fast as `bytes.count`.
-    return int(np.count_nonzero(np.frombuffer(markup, np.uint8) == ord("<")))
 
 
 def open_body(source: Source) -> Body:
@@ -81,13 +80,16 @@ def _open(source: Source) -> Body:
         from lacewing.reading.formats.pdf import pdf_to_html
 
         html, warnings = pdf_to_html(body)
-        return Body(media_type=Kind.PDF.value, html=html, raw=html, warnings=warnings)
+        return Body(media_type=Kind.PDF.value, html=html, raw=html, is_tame=True, warnings=warnings)
     if name := binary_name(body):
         raise Problem(Code.UNSUPPORTED, f"The body is {name}.")
-    if isinstance(body, bytes) and is_mhtml(body):
-        return _open_mhtml(body)
     if isinstance(body, bytes):
+        if is_mhtml(body):
+            return _open_mhtml(body)
         body = decode(source.content_type, body)[1]
+    elif not body.isascii():
+        # A lone surrogate could not be written out again.
+        body = body.encode(errors="ignore").decode()
     text = body.removeprefix("\ufeff")
     kind = kind_of_text(text, declared)
     if kind is Kind.BINARY:
@@ -100,24 +102,27 @@ def _open(source: Source) -> Body:
 
 
 def _open_mhtml(body: bytes) -> Body:
+    # The mail parser is loaded only in a process that meets such a file.
+    from lacewing.reading.formats.mhtml import saved_page
+
     page = saved_page(body)
-    text = decode(page.content_type, page.body)[1]
-    # It comes last, so that a <base> of the page's own wins.
-    html = f'{text}<base href="{escape(page.url)}">'
-    return Body(media_type=Kind.HTML.value, html=html, raw=text, is_html=True)
+    text, url = decode(page.content_type, page.body)[1], web_url(page.url, None)
+    return Body(media_type=Kind.HTML.value, html=text, raw=text, is_html=True, saved_from=url)
 
 
 def _open_text(text: str, kind: Kind, declared: str, url: str | None) -> Body:
     media_type = _named(kind, declared)
     if kind in (Kind.JSON, Kind.XML):
         html = texts.json_to_html(text) if kind is Kind.JSON else xml_to_html(text)
-        return Body(media_type=media_type, html=html, raw=text)
+        return Body(media_type=media_type, html=html, raw=text, is_tame=True)
     verbatim = text.replace("\r\n", "\n").replace("\r", "\n").strip("\n").rstrip()
     if kind is Kind.MARKDOWN:
         html, verbatim = texts.markdown_to_html(verbatim), texts.with_absolute_links(verbatim, url)
     else:
         html = texts.text_to_html(verbatim)
-    return Body(media_type=media_type, html=html, raw=text, verbatim=verbatim)
+    # Markdown may hold HTML.
+    is_tame = kind is not Kind.MARKDOWN
+    return Body(media_type=media_type, html=html, raw=text, is_tame=is_tame, verbatim=verbatim)
 
 
 def _named(kind: Kind, declared: str) -> str:

@@ -1,14 +1,13 @@
 """A page that a browser saved as one file: a MIME message whose first HTML part is the page."""
 
-import re
-from typing import NamedTuple
+from codecs import BOM_UTF8
+from email import message_from_bytes
+from email.policy import Compat32
+from typing import Any, NamedTuple
 
 from lacewing.problems import Code, Problem
 
-_HEADERS = re.compile(
-    rb"(?=[\w-]++:)(?:[^\r\n]++\r?\n)*?content-type: *multipart/related\b", re.IGNORECASE
-)
-_LONGEST_HEADERS = 8192
+_LONGEST_TYPE = 1000
 
 
 class SavedPage(NamedTuple):
@@ -17,16 +16,18 @@ class SavedPage(NamedTuple):
     url: str
 
 
-def is_mhtml(body: bytes) -> bool:
-    return _HEADERS.match(body, 0, _LONGEST_HEADERS) is not None
+class _ShortTypes(Compat32):
+    """`email` takes time by the square of a content type's length."""
+
+    def header_fetch_parse(self, name: str, value: str) -> Any:
+        is_type = name.lower() == "content-type"
+        return super().header_fetch_parse(name, value[:_LONGEST_TYPE] if is_type else value)
 
 
 def saved_page(body: bytes) -> SavedPage:
-    # Loaded only in a process that meets such a file.
-    from email import message_from_bytes
-
+    message = body.removeprefix(BOM_UTF8).lstrip()
     try:
-        parts = list(message_from_bytes(body).walk())
+        parts = list(message_from_bytes(message, policy=_ShortTypes()).walk())
     except RecursionError:
         parts = []
     for part in parts:

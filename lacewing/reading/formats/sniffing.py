@@ -31,6 +31,11 @@ _SIGNATURES = {
 }
 _SIGNATURE = re.compile(b"|".join(map(re.escape, _SIGNATURES)))
 _PDF_HEADER = re.compile(rb"%PDF-\d")
+_MHTML_HEADERS = re.compile(
+    rb"(?:\xef\xbb\xbf)?\s*+(?=[\w-]++:)(?:[^\r\n]++\r?\n)*?content-type: *multipart/related\s*;",
+    re.IGNORECASE,
+)
+_LONGEST_HEADERS = 8192
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _PROLOG = r"\s*+(?:<\?.*?>\s*+|<!--.*?-->\s*+)*+"
 _HTML_DOCUMENT = re.compile(rf"{_PROLOG}<(?:!doctype\s+html|html|head|body)[\s>]", re.I | re.S)
@@ -54,6 +59,10 @@ def is_pdf(body: bytes | str) -> bool:
     if not junk.strip():
         return True
     return junk.endswith((b"\r", b"\n")) and (b"\x00" in body[:4096] or _ends_pdf(body))
+
+
+def is_mhtml(body: bytes) -> bool:
+    return _MHTML_HEADERS.match(body, 0, _LONGEST_HEADERS) is not None
 
 
 def binary_name(body: bytes | str) -> str | None:

@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element, ParseError, fromstring, tostring
 from selectolax.lexbor import LexborHTMLParser
 
 from lacewing.reading.formats.markup import code_block, document, element, link
+from lacewing.reading.limits import check_part_markup
 from lacewing.reading.metadata.dates import iso_date
 
 _DATES = ("pubDate", "published", "date", "updated")
@@ -69,7 +70,7 @@ def _content(entry: Element) -> str:
             if not "".join(node.itertext()).strip():
                 continue
             if len(node):
-                return _inline_html(node)
+                return _balanced(_inline_html(node))
             if node.get("type", "text" if entry.tag == "entry" else "html") == "text":
                 return escape(node.text or "")
             return _balanced(node.text or "")
@@ -78,10 +79,7 @@ def _content(entry: Element) -> str:
 
 def _balanced(html: str) -> str:
     """Parsed alone, so that a tag left open cannot swallow the entries after it."""
-    # The HTML reader imports this package.
-    from lacewing.reading.html.limits import check_limits
-
-    check_limits(html, html.count("<"))
+    check_part_markup(html)
     return LexborHTMLParser(f"<body>{html}").css("body")[0].inner_html or ""
 
 

@@ -9,7 +9,7 @@ from lacewing.reading.html.run import Run
 from lacewing.reading.html.setting import SETTING_TAGS, Setting
 from lacewing.reading.html.spacing import runs_into_sentence
 from lacewing.reading.html.tables import TableDraft
-from lacewing.reading.html.typed_math import mark_typed_math
+from lacewing.reading.html.typed_math import mark_typed_math, with_formulas_unbroken
 
 
 class Builder:
@@ -53,13 +53,20 @@ class Builder:
         attributes: Attributes,
         style: Style | None = None,
         target: str = "",
+        lines: bool | None = None,
     ) -> bool:
+        """`lines` says whether its newlines are shown, where it has a say in that."""
         child = element.first_child
         if child is None:
             return False
         text = child.text_content
-        if text is None or child.next is not None or (self.keeps_lines and "\n" in text):
-            return self.open_span(tag, attributes, style, target)
+        if lines is None:
+            lines = self.keeps_lines
+        if text is None or child.next is not None or (lines and "\n" in text):
+            opened = self.run.open(style, target) if style else None
+            self._outer.append((self.node, self.box, self.setting, self.keeps_lines, opened))
+            self.node, self.keeps_lines = Node(tag, attributes, self.node), lines
+            return True
         if style:
             self.run.add(text, style, target)
         else:
@@ -68,14 +75,6 @@ class Builder:
         if (is_styled or style == "strong") and runs_into_sentence(element, text, is_styled):
             self.run.pieces.append(" ")
         return False
-
-    def open_span(
-        self, tag: str, attributes: Attributes, style: Style | None, target: str = ""
-    ) -> bool:
-        opened = self.run.open(style, target) if style else None
-        self._outer.append((self.node, self.box, self.setting, self.keeps_lines, opened))
-        self.node = Node(tag, attributes, self.node)
-        return True
 
     def close(self) -> None:
         node = self.node
@@ -101,7 +100,7 @@ class Builder:
             self.run.pieces.append(BREAK)
 
     def add_lines(self, text: str) -> None:
-        for number, line in enumerate(text.split("\n")):
+        for number, line in enumerate(with_formulas_unbroken(text).split("\n")):
             if number:
                 self.break_line()
             if line and (self.run.pieces or not line.isspace()):

@@ -17,12 +17,6 @@ def _words(names: str) -> frozenset[str]:
     return frozenset(names.split())
 
 
-# Elements that a browser sets on lines of their own.
-BOXES = _words(
-    "address article aside blockquote body caption center dd details dialog dir div dl dt fieldset"
-    " figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup legend li main menu nav ol p"
-    " search section summary table tbody td tfoot th thead tr ul"
-)
 # Elements whose text is not shown as part of the page.
 UNREAD = _words(
     "-comment audio canvas col colgroup datalist embed frameset head iframe input link map meta"

@@ -45,6 +45,15 @@ def mark_typed_math(block: Block) -> None:
     block.pieces, block.marks = pieces, formulas + moved
 
 
+def with_formulas_unbroken(text: str) -> str:
+    """A newline within a formula is only a space, even where newlines are shown."""
+    return _DELIMITED.sub(_on_one_line, text) if "\\" in text or "{" in text else text
+
+
+def _on_one_line(match: re.Match[str]) -> str:
+    return match[0].replace("\n", " ") if _tex(match) else match[0]
+
+
 def _tex(match: re.Match[str]) -> str | None:
     tex = match[match.lastindex or 0].strip()
     pattern = _SURELY_TEX if match.lastindex == _BARE_DOLLARS else _LIKELY_TEX

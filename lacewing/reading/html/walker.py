@@ -12,16 +12,9 @@ from lacewing.reading.html.addresses import Resolver
 from lacewing.reading.html.aria import tag_by_role
 from lacewing.reading.html.builder import Builder
 from lacewing.reading.html.elements import BY_ROLE, BY_TAG, STAND_INS
-from lacewing.reading.html.roles import (
-    BOXES,
-    MEASURED,
-    STYLES,
-    UNREAD,
-    is_hidden,
-    keeps_lines,
-    role_of,
-)
+from lacewing.reading.html.roles import MEASURED, STYLES, UNREAD, is_hidden, keeps_lines, role_of
 from lacewing.reading.html.spacing import is_set_apart
+from lacewing.reading.tags import BOXES
 
 _ANY_BOX = "p, div, li, td, h1, h2, h3, pre"
 # With none of these, and no class that has a role, an element is what its tag says.
@@ -73,7 +66,11 @@ def _shadow_root(template: LexborNode) -> LexborNode | None:
 
 
 def _enter_inline(
-    builder: Builder, element: LexborNode, tag: str, attributes: Attributes
+    builder: Builder,
+    element: LexborNode,
+    tag: str,
+    attributes: Attributes,
+    lines: bool | None = None,
 ) -> bool | None:
     """Whether to step into the element. If not, it has been dealt with."""
     pieces = builder.run.pieces
@@ -82,7 +79,7 @@ def _enter_inline(
         pieces.append(" ")
     if tag in BY_TAG:
         return BY_TAG[tag](builder, element, attributes)
-    return builder.open_inline(element, tag, attributes, STYLES.get(tag))
+    return builder.open_inline(element, tag, attributes, STYLES.get(tag), "", lines)
 
 
 def _enter_unusual(
@@ -94,18 +91,15 @@ def _enter_unusual(
     if "role" in attributes:
         tag = tag_by_role(tag, attributes, builder.node)
     hidden = tag == "noscript" or is_hidden(attributes, role)
-    lines = None if tag in BY_TAG else keeps_lines(attributes, role)
+    lines = keeps_lines(attributes, role)
     is_measured_box = "box" in (attributes.get(MEASURED) or "")
     if tag in BOXES or (is_measured_box and tag not in BY_TAG and tag not in STYLES):
         if tag == "ol" and "reversed" in attributes and "start" not in attributes:
             attributes["start"] = str(sum(child.tag == "li" for child in element.iter()))
         builder.open_box(tag, attributes, hidden)
-    elif hidden and not builder.node.hidden and tag != "pre":
+        if lines is not None:
+            builder.keeps_lines = lines
+        return True
+    if hidden and not builder.node.hidden and tag != "pre":
         return bool(element.css_first(_ANY_BOX)) and builder.open_box(tag, attributes, hidden)
-    elif lines is None or lines == builder.keeps_lines:
-        return _enter_inline(builder, element, tag, attributes)
-    else:
-        builder.open_span(tag, attributes, STYLES.get(tag))
-    if lines is not None:
-        builder.keeps_lines = lines
-    return True
+    return _enter_inline(builder, element, tag, attributes, lines)

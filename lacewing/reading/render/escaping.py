@@ -26,7 +26,8 @@ _BRACKET = re.compile(r"\\.|[\[\]]", re.S)
 _LINE_START = re.compile(
     r"(?=#{1,6}(?: |$)|>|[-+*](?: |$)|~~~|[|: ]*+[-=_*][-=_*|: ]*+$|"
     r"\[(?!\^)(?:[^\]\\]++|\\.)*+\]:)"
-    r"|[0-9]{1,9}(?=[.)](?: |$))"
+    r"|[0-9]{1,9}(?=[.)](?: |$))",
+    re.MULTILINE,
 ).match
 _RISKY_FIRST = frozenset("#>-+*~=_|:[0123456789")
 _URL_ESCAPES = {ord(char): f"%{ord(char):02X}" for char in ' \t\n\r()<>\\`"|'}
@@ -97,11 +98,11 @@ def _escape_brackets(escaped: str) -> str:
     return _BRACKET.sub(lambda match: match[0] if match[0][1:] else "\\" + match[0], escaped)
 
 
-def escape_line_start(line: str) -> str:
-    """Stop a paragraph's line from opening a heading, list, quotation, rule or definition."""
-    if line[:1] in _RISKY_FIRST and (number := _LINE_START(line)):
-        return f"{number[0]}\\{line[number.end() :]}"
-    return line
+def escape_line_start(text: str) -> str:
+    """Stop a text's first line from opening a heading, list, quotation, rule or definition."""
+    if text[:1] in _RISKY_FIRST and (number := _LINE_START(text)):
+        return f"{number[0]}\\{text[number.end() :]}"
+    return text
 
 
 def escape_url(url: str) -> str:

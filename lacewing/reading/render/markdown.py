@@ -56,10 +56,12 @@ def block_markdown(block: Block) -> str:
         return f"$$\n{escape_tex(block.text)}\n$$"
     if kind == "rule":
         return "***" if block.nesting else "---"
-    text = _term(block) if kind == "term" else inline_markdown(block)
-    if "\n" in text:
-        return "  \n".join(map(escape_line_start, text.split("\n")))
-    return escape_line_start(text)
+    # The label of a definition, which only a paragraph's start can open, may run over its lines.
+    text = escape_line_start(_term(block) if kind == "term" else inline_markdown(block))
+    if "\n" not in text:
+        return text
+    first, *rest = text.split("\n")
+    return "  \n".join([first, *map(escape_line_start, rest)])
 
 
 def _term(block: Block) -> str:

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from lacewing.problems import Code, Problem
-from lacewing.reading.html.roles import BOXES
+from lacewing.reading.tags import BOXES
 
 MAX_TAGS = 2_000_000
 MAX_BLOCKS = 600_000
@@ -25,6 +25,9 @@ _LEAST_TAGS_ALLOWED_FOR = 100_000
 _HARMLESS_TAGS = 25_000
 _HARMLESS_TAGS_IF_STYLED = 3_000
 _HARMLESS_STYLES = 100
+# A part of a body that has no more than this stays near the means, however it is nested.
+_HARMLESS_TAGS_IN_PART = 2 * MAX_MEAN_DEPTH
+_HARMLESS_STYLES_IN_PART = 2 * MAX_MEAN_UNCLOSED_STYLES
 
 _STYLES = ("b", "big", "code", "em", "font", "i", "s", "small", "strike", "strong", "tt", "u")
 # The look ahead only passes over <span> and most others sooner.
@@ -60,15 +63,25 @@ _ENDED_BY_THE_NEXT = frozenset({"p", "li", "dd", "dt", "td", "th", "tr", "option
 _WALLS = BOXES - _ENDED_BY_THE_NEXT
 
 
-def check_limits(html: str, tags: int) -> None:
+def check_tag_count(tags: int) -> None:
     if tags > MAX_TAGS:
         raise Problem(Code.TOO_COMPLEX, f"The page has {tags:,} tags; the limit is {MAX_TAGS:,}.")
-    if tags > _HARMLESS_TAGS or (tags > _HARMLESS_TAGS_IF_STYLED and _has_many_styles(html)):
+
+
+def check_page_markup(html: str, tags: int) -> None:
+    if tags > _HARMLESS_TAGS or (
+        tags > _HARMLESS_TAGS_IF_STYLED and _count_styles(html) > _HARMLESS_STYLES
+    ):
         _check_nesting(html, max(tags, _LEAST_TAGS_ALLOWED_FOR))
-    if _may_have_crowded_tag(html) and any(tag["excess"] for tag in _TAG_AND_EXCESS.finditer(html)):
-        raise Problem(
-            Code.TOO_COMPLEX, f"A tag has too many attributes; the limit is {MAX_ATTRIBUTES:,}."
-        )
+    _check_attributes(html)
+
+
+def check_part_markup(html: str) -> None:
+    """A body may have thousands of parts, so none gets the allowance of a small page."""
+    check_tag_count(tags := html.count("<"))
+    if tags > _HARMLESS_TAGS_IN_PART or _count_styles(html) > _HARMLESS_STYLES_IN_PART:
+        _check_nesting(html, tags)
+    _check_attributes(html)
 
 
 def check_block_count(count: int) -> None:
@@ -76,6 +89,13 @@ def check_block_count(count: int) -> None:
         raise Problem(
             Code.TOO_COMPLEX,
             f"The page has {count:,} paragraphs and other blocks; the limit is {MAX_BLOCKS:,}.",
+        )
+
+
+def _check_attributes(html: str) -> None:
+    if _may_have_crowded_tag(html) and any(tag["excess"] for tag in _TAG_AND_EXCESS.finditer(html)):
+        raise Problem(
+            Code.TOO_COMPLEX, f"A tag has too many attributes; the limit is {MAX_ATTRIBUTES:,}."
         )
 
 
@@ -98,8 +118,8 @@ def _readings(html: str, probe: int) -> Iterator[int]:
             yield html.find(quote, probe) + 1 or probe
 
 
-def _has_many_styles(html: str) -> bool:
-    return len(set(_STYLE_TAG.findall(html))) > _HARMLESS_STYLES
+def _count_styles(html: str) -> int:
+    return len(set(_STYLE_TAG.findall(html)))
 
 
 def _check_nesting(html: str, tags: int) -> None:
