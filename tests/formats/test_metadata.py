@@ -94,6 +94,8 @@ def test_byline(body, author, published, modified):
 def test_dates_under_a_sites_own_names():
     names = {
         "publisher": "2001-01-01",
+        "publication_id": "1234567890",
+        "unpublish-date": "2002-01-01",
         "w-published-date": "2024-03-05",
         "Last-Updated": "20240307",
     }
@@ -103,7 +105,14 @@ def test_dates_under_a_sites_own_names():
 
 @pytest.mark.parametrize(
     ("shown", "published"),
-    [("1 May 2020", "2020-05-01"), ("4 March 2024", "2024-03-05T01:00:00Z")],
+    [
+        ("1 May 2020", "2020-05-01"),
+        ("News | 1 May 2020", "2020-05-01"),
+        ("Posted on 1 May 2020 by Ann", "2020-05-01"),
+        ("4 March 2024", "2024-03-05T01:00:00Z"),
+        ("What the files say about 1 May 2020", "2024-03-05T01:00:00Z"),
+        ("<b>Case filed:</b> 1 May 2020", "2024-03-05T01:00:00Z"),
+    ],
 )
 def test_an_earlier_byline_beats_the_day_that_the_site_was_built(shown, published):
     built = dict.fromkeys(["datePublished", "dateModified"], "2024-03-05T01:00:00Z")
@@ -112,7 +121,11 @@ def test_an_earlier_byline_beats_the_day_that_the_site_was_built(shown, publishe
 
 @pytest.mark.parametrize(
     ("ending", "published"),
-    [("<p>Posted on 5 March 2024</p>", "2024-03-05"), ("<li><a href=/b>B</a> 5 March 2024", None)],
+    [
+        ("<p>Posted on 5 March 2024</p>", "2024-03-05"),
+        ("<li><a href=/b>B</a> 5 March 2024", None),
+        ("<h2>The flood of 5 March 2024</h2><p>It rose.", None),
+    ],
 )
 def test_a_date_at_the_end_of_an_article(ending, published):
     head = json_ld({"@type": "BlogPosting", "headline": "Tides"})

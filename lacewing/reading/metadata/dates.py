@@ -34,6 +34,7 @@ _WRITTEN_DATES = [
         rf"(?P<day>1[3-9]|[23]\d)[-/](?P<month>\d\d?)[-/]{_YEAR}",
     )
 ]
+_DIVIDER = re.compile("[|·•]")
 _TIMESTAMP = re.compile(r"1\d{9}(?:\d{3})?")
 _MAIL_DATE = re.compile(r"\w{3}, \d\d? \w{3} \d{4} \d\d:")
 # Templates with no date print year 1 or the start of Unix time.
@@ -47,6 +48,12 @@ def iso_date(text: str | None) -> str | None:
     text = text[:200].strip()
     found = _standard(text) or _written(text)
     return None if found is None or found.startswith(_PLACEHOLDERS) else found
+
+
+def has_lone_date(line: str) -> bool:
+    """Whether a date is all of the line, or all of a part of it, as in "News | 5 March 2024"."""
+    parts = [part.strip() for part in _DIVIDER.split(line)]
+    return any(pattern.fullmatch(part) for part in parts for pattern in _WRITTEN_DATES)
 
 
 def days_between(earlier: str, later: str) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from lacewing.reading.metadata.dates import days_between, iso_date
+from lacewing.reading.metadata.dates import days_between, has_lone_date, iso_date
 from lacewing.reading.metadata.declared import Declared, text_of, tidy
 from lacewing.reading.metadata.places import Places, own_nodes
 
@@ -25,7 +25,7 @@ _PUBLISHED = _Names(
     ("article:published_time", "datepublished", "citation_publication_date", "citation_date",
      "dc.date.issued", "dcterms.issued", "dcterms.created", "dc.date", "dcterms.date",
      "parsely-pub-date", "sailthru.date", "pubdate", "date"),
-    re.compile(r"publi(?:sh(?!er)|cation)|date.created"),
+    re.compile(r"(?<!un)publi(?:sh(?:ed)?|cation)(?:.?(?:date|time|at$|on$)|$)|date.created"),
 )  # fmt: skip
 _MODIFIED = _Names(
     "dateModified",
@@ -37,6 +37,7 @@ _MARKS = "[itemprop~=datePublished]"
 _TRACE = re.compile(rb"Published")
 _UPDATED = re.compile(r"updat|modif|edited|revi[se]", re.IGNORECASE)
 _BEFORE_UPDATE = re.compile(f"(?={_UPDATED.pattern})", re.IGNORECASE)
+_POSTED = re.compile(r"\b(?:published|posted)\b", re.IGNORECASE)
 # A forum says when each writer came.
 _OF_A_MEMBER = re.compile(r"join(?:ed| date)|registered|member since|founded", re.IGNORECASE)
 _DATE_IN_PATH = re.compile(r"/((?:19|20)\d\d[/-]\d\d[/-]\d\d)(?![\d.])(?=.)")
@@ -54,9 +55,15 @@ def read_dates(declared: Declared, places: Places, url: str | None) -> Dates:
     modified = _declared_date(declared, _MODIFIED)
     if published and modified and modified[:10] > published[:10]:
         return Dates(published, modified)
-    by_heading = _first_dates(_labelled(places.lines_by_heading()))
+    lines = list(_labelled(places.lines_by_heading()))
+    by_heading = _first_dates(lines)
     # Some sites declare the day that they were last built. Time zones explain only one day.
-    if published and by_heading.published and days_between(by_heading.published, published) > 1:
+    if (
+        published
+        and by_heading.published
+        and days_between(by_heading.published, published) > 1
+        and by_heading.published == _first_dates(filter(_is_dateline, lines)).published
+    ):
         published = by_heading.published
     if not (published and modified):
         marked = _first_dates(_marked_texts(declared, places))
@@ -93,6 +100,12 @@ def _first_dates(labelled_texts: Iterable[tuple[str, str]]) -> Dates:
         else:
             published = published or iso_date(text)
     return Dates(published, modified)
+
+
+def _is_dateline(labelled_text: tuple[str, str]) -> bool:
+    """Whether a line dates the piece, and does not just mention a day as a subtitle may."""
+    label, text = labelled_text
+    return bool(_POSTED.search(label)) or (has_lone_date(text) and ":" not in label)
 
 
 def _marked_texts(declared: Declared, places: Places) -> Iterator[tuple[str, str]]:

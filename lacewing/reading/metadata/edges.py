@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from lacewing.reading.blocks import Block
+from lacewing.reading.metadata.dates import has_lone_date
 from lacewing.reading.metadata.places import is_own
 
 # On other pages a date is an event's, a review's or a listed item's.
@@ -21,7 +22,9 @@ def lines_at_edges(blocks: list[Block], main: list[Block], page_type: str | None
     opening = blocks[max(start - _OUTSIDE, 0) : start + _INSIDE]
     closing = blocks[max(end - _OUTSIDE, 0) : end + _OUTSIDE // 2]
     for block in opening + closing:
-        if _may_be_byline(block):
+        # A post's heading may date it, but an article's names the day that it is about.
+        is_topic = page_type == "article" and block.level and not has_lone_date(block.text)
+        if not is_topic and _may_be_byline(block):
             yield block.text
 
 
