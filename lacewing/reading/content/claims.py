@@ -7,7 +7,8 @@ from urllib.parse import urlsplit
 from lacewing.reading.blocks import Document
 from lacewing.reading.content.words import Array
 
-_SEPARATOR = re.compile(r" [-|–—·•»:] | \(")
+# Before the site's name, which may also close the title in brackets.
+_SEPARATOR = re.compile(r" [-|–—·•»:] | \((?=.*\)$)")
 _TELLING_META = ("article:published_time", "author", "product:price:amount", "og:price:amount")
 _LONGEST_CLAIM = 400
 _LONGEST_DESCRIPTION = 2000
