@@ -5,6 +5,8 @@ A thread would not do: one regular expression that never ends holds the whole in
 
 import asyncio
 import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -19,17 +21,25 @@ if TYPE_CHECKING:
     from sites.authoring.site import Site
     from sites.registry import Registry
 
+_MOST_CHILDREN = 4
 _LOADING_SECONDS = 60
 # A child takes most of a second to start, which a caller who asks now and then should be spared.
 _IDLE_SECONDS = 1800
+# Most pages take milliseconds, so a busy child is usually free long before a new one is ready.
+_PATIENCE_SECONDS = 0.25
 
 
 class Extractors:
-    """Make it before the first page is fetched, so that a child loads the sites meanwhile."""
+    """Make it before the first page is fetched, so that a child loads the sites meanwhile.
+
+    Each child has a pool to itself, and gets no page until it has loaded them. Otherwise a
+    `timeout` shorter than its start would kill one after another, and no page would be read.
+    """
 
     def __init__(self) -> None:
-        self._pool = ProcessPool(idle_seconds=_IDLE_SECONDS)
-        self._loading = asyncio.create_task(self._pool.run(_load, _LOADING_SECONDS))
+        self._children: set[ProcessPool] = set()
+        self._free: asyncio.LifoQueue[ProcessPool] = asyncio.LifoQueue()
+        self._start_child()
 
     async def read(self, site: "Site", address: Address, found: Visit, seconds: float) -> Extracted:
         task = partial(
@@ -37,12 +47,14 @@ class Extractors:
         )
         try:
             async with asyncio.timeout(seconds):
-                await asyncio.wait([self._loading])
-                if extracted := await self._pool.run(task, seconds + 1, _log_here):
-                    return extracted
+                async with self._child() as child:
+                    if extracted := await child.run(task, seconds + 1, _log_here):
+                        return extracted
                 # Its files have changed since it was loaded, so only this process has its code.
                 return await asyncio.to_thread(extract, site, found.source, address)
         except TimeoutError:
+            if not self._children:
+                self._start_child()
             raise Problem(Code.TIMEOUT, "The page was not extracted within `timeout`.") from None
         except Problem as problem:
             if found.retry_after is not None:
@@ -52,7 +64,35 @@ class Extractors:
     async def aclose(self) -> None:
         self._loading.cancel()
         await asyncio.gather(self._loading, return_exceptions=True)
-        await self._pool.close()
+        await asyncio.gather(*(child.close() for child in self._children))
+
+    @asynccontextmanager
+    async def _child(self) -> AsyncIterator[ProcessPool]:
+        growing = asyncio.create_task(self._add_children())
+        try:
+            child = await self._free.get()
+        finally:
+            growing.cancel()
+        try:
+            yield child
+        except asyncio.CancelledError:
+            # Its pool has killed it.
+            self._children.remove(child)
+            raise
+        finally:
+            if child in self._children:
+                self._free.put_nowait(child)
+
+    async def _add_children(self) -> None:
+        while True:
+            await asyncio.sleep(_PATIENCE_SECONDS)
+            if self._loading.done() and len(self._children) < _MOST_CHILDREN:
+                self._start_child()
+
+    def _start_child(self) -> None:
+        self._children.add(child := ProcessPool(1, _IDLE_SECONDS))
+        self._loading = asyncio.create_task(child.run(_load, _LOADING_SECONDS))
+        self._loading.add_done_callback(lambda _: self._free.put_nowait(child))
 
 
 def _installed() -> "Registry":

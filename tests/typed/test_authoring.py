@@ -20,6 +20,7 @@ from sites.authoring.extractors import Extractors
 from sites.authoring.page import READING
 from sites.authoring.visiting import Visit
 from sites.catalog.entries import Address
+from tests.typed.conftest import OWN_SITES, fruit
 
 URL = "https://a.example/shop/x"
 
@@ -139,6 +140,26 @@ def test_a_site_that_a_child_cannot_load_is_extracted_all_the_same():
             return await extractors.read(Unlisted(), address, found, 60)
 
     assert asyncio.run(read()).data["product"]["name"] == "Mug"
+
+
+def test_stuck_pages_do_not_keep_another_from_being_extracted(monkeypatch):
+    monkeypatch.setenv("LACEWING_SITES_PATH", str(OWN_SITES))
+    (site,) = registry.sites_in(registry.import_folder(OWN_SITES / "orchard"))
+    address = site.described().entry.address_at("https://orchard.example/brambles/1")
+
+    def read(extractors, name):
+        found = Visit(Source(body=fruit(name), url=address.url), credits=1)
+        return asyncio.create_task(extractors.read(site(), address, found, 60))
+
+    async def read_behind_two():
+        async with aclosing(Extractors()) as extractors:
+            stuck = [read(extractors, "Dormant") for _ in range(2)]
+            extracted = await read(extractors, "Blackberry")
+            assert all(task.cancel() for task in stuck)
+            await asyncio.wait(stuck)
+            return extracted
+
+    assert asyncio.run(read_behind_two()).data["bramble"]["name"] == "Blackberry"
 
 
 def test_microdata():

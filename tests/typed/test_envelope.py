@@ -7,6 +7,7 @@ import psutil
 import pytest
 
 from tests.harness.site import Reply, redirect
+from tests.harness.waiting import wait_until
 from tests.http_api.helpers import problem
 from tests.typed.conftest import ROOT, basket, fruit
 
@@ -229,15 +230,13 @@ def test_a_sites_traceback_is_in_the_workers_log(server, orchard, get, id):
     assert "spider.py" in json.loads(line)["exception"]
 
 
-def test_extractions_that_are_stuck_in_native_code_are_ended(server, orchard, get, id):
-    requests = [{"url": f"orchard.example/brambles/{id}-{number}"} for number in range(4)]
-    for number in range(4):
-        orchard[f"/brambles/{id}-{number}"] = fruit("Endless")
+def test_an_extraction_that_is_stuck_in_native_code_is_ended(server, orchard, get, id):
+    orchard[f"/brambles/{id}-stuck"] = fruit("Endless")
     orchard[f"/brambles/{id}"] = fruit("Blackberry")
     get("bramble", id)
-    slots = server.client.post("/v1/extract", json={"requests": requests, "timeout": 2}).json()
-    assert {slot["error"]["kind"] for slot in slots["results"]} == {"timeout"}
-    assert get("bramble", id, fresh=True)["status"] == "success"
+    assert get("bramble", f"{id}-stuck", timeout=1)["error"]["kind"] == "timeout"
+    # That is too short for the next child to start.
+    wait_until(lambda: get("bramble", id, fresh=True, timeout=0.3)["status"] == "success")
 
 
 def test_requests_queue_for_the_sites_few_places(server, orchard, id):

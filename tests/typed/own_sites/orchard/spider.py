@@ -1,4 +1,5 @@
 import re
+import time
 
 from sites.authoring import (
     ItemList,
@@ -44,6 +45,8 @@ class Orchard(Site):
     def bramble(self, page: WebPage) -> Fruit:
         if page.text("h1") == "Endless":
             re.fullmatch("(a+)+b", "a" * 100)
+        if page.text("h1") == "Dormant":
+            time.sleep(100)
         return self.fruit(page)
 
     @resource(BASKET)
