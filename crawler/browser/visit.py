@@ -1,6 +1,7 @@
 """One page in one tab: load it, act on it, and take what it shows."""
 
 import asyncio
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -61,7 +62,6 @@ class Visit:
         self._tab = tab
         self._passage = passage
         self._luggage = Luggage(tab, fetch.cookies)
-        self._fetch = fetch
         self._options = options
         self._until = fetch.deadline - min(RESERVE_SHARE * fetch.remaining, MOST_RESERVE_SECONDS)
         self._failure: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
@@ -96,7 +96,7 @@ class Visit:
             tab.page.remove_listener("requestfailed", self._check_tls)
             tab.proxy.passage = tab.on_lost = None
             # A login that worked is kept, even if a later step failed or ran out of time.
-            seconds = max(self._fetch.remaining, _LEAST_SAVING_SECONDS)
+            seconds = max(self._until - time.monotonic(), _LEAST_SAVING_SECONDS)
             with suppress(Error, TimeoutError):
                 await asyncio.wait_for(self._luggage.carry_out(), seconds)
 

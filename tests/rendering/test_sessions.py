@@ -238,3 +238,14 @@ def test_a_bad_session_is_refused_with_its_cause(given, said):
 )
 def test_log_out_links_are_known(path, logs_out):
     assert bool(log_out_refusal(f"https://example.com{path}")) == logs_out
+
+
+def test_storage_that_cannot_be_saved_does_not_cost_the_page(browser, site):
+    # An upgrade that never ends keeps everyone else from opening the database.
+    site["/"] = shell(
+        """const first = indexedDB.open("kept", 1);
+        first.onsuccess = () => { window.kept = first.result; indexedDB.open("kept", 2) };
+        app.append("The page is whole.")"""
+    )
+    session = Session.from_state({"cookies": []}, is_saved=True)
+    assert browser.text(site.url(), state={"cookies": session}, timeout=6) == "The page is whole."
