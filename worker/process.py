@@ -85,7 +85,8 @@ async def _wait_for_redis(backend: Backend, stopping: asyncio.Event) -> None:
 class _Worker:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._jobs: set[asyncio.Task[None] | None] = set()
+        self._jobs: set[asyncio.Task[None]] = set()
+        self._takes_jobs = True
         self._stopped = threading.Event()
 
     async def run(self, stopping: asyncio.Event) -> None:
@@ -122,7 +123,11 @@ class _Worker:
         return [Relay(queue, self._perform, jobs_at_once=most) for queue, most in queues]
 
     async def _perform(self, job: Job) -> None:
+        # Its pages would fail on the closing spiders. Dropped, it is recovered as after a crash.
+        if not self._takes_jobs:
+            return
         task = asyncio.current_task()
+        assert task
         self._jobs.add(task)
         try:
             async with asyncio.timeout(job.timeout):
@@ -135,11 +140,14 @@ class _Worker:
             self._jobs.discard(task)
 
     async def _finish_jobs(self) -> None:
-        if jobs := [job for job in self._jobs if job]:
-            _, unfinished = await asyncio.wait(jobs, timeout=_STOP_GRACE_SECONDS)
-            for job in unfinished:
-                job.cancel()
-            await asyncio.wait(jobs, timeout=1)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_STOP_GRACE_SECONDS):
+                # A relay that was waiting when it was stopped may bring one more.
+                while self._jobs:
+                    await asyncio.wait(self._jobs)
+        self._takes_jobs = False
+        if unfinished := [job for job in self._jobs if job.cancel()]:
+            await asyncio.wait(unfinished, timeout=1)
 
     def _beat(self) -> None:
         runtime, client = self._runtime, self._runtime.backend.redis
