@@ -43,33 +43,39 @@ class Run:
     peak_mb: float
 
 
-def through_api(url: str, limit: int, workers: int, watch: Watch) -> Run:
+def through_api(url: str, limit: int, mode: str, workers: int, watch: Watch) -> Run:
     stack = Stack(SETTINGS, workers=workers)
     try:
         pid = stack.process.pid
         cpu, start = cpu_seconds(pid), time.perf_counter()
         with watch(pid) as memory:
-            job = stack.client.post("/v1/crawl", json={"url": url, "limit": limit})
+            job = stack.client.post("/v1/crawl", json={"url": url, "limit": limit, "mode": mode})
             path = f"/v1/crawl/{job.raise_for_status().json()['id']}"
-            while (status := stack.client.get(path).json())["status"] in ("queued", "running"):
+            while stack.client.get(path).json()["status"] in ("queued", "running"):
                 time.sleep(0.05)
-            stack.client.get(f"{path}/results").raise_for_status()
+            results = stack.client.get(f"{path}/results").raise_for_status()
             seconds, cpu = time.perf_counter() - start, cpu_seconds(pid) - cpu
     finally:
         stack.close()
-    pages = status["completed"]
+    pages = _html_pages(results.content)
     return Run(pages, pages / seconds, 1000 * cpu / pages, max(memory))
 
 
-def by_command(url: str, limit: int, watch: Watch) -> Run:
+def by_command(url: str, limit: int, mode: str, watch: Watch) -> Run:
     with tempfile.TemporaryDirectory() as folder:
         output = f"{folder}/pages.jsonl"
-        command = [*LACEWING, "crawl", url, "--limit", str(limit), "-o", output, "--json"]
+        flags = ["--limit", str(limit), "--mode", mode, "-o", output, "--json"]
         cpu = _cpu_of_ended_children()
-        summary, peak_mb = _run(command, watch)
+        summary, peak_mb = _run([*LACEWING, "crawl", url, *flags], watch)
         cpu = _cpu_of_ended_children() - cpu
-    pages = summary["completed"]
+        pages = _html_pages(Path(output).read_bytes())
     return Run(pages, pages / summary["duration_seconds"], 1000 * cpu / pages, peak_mb)
+
+
+def _html_pages(lines: bytes) -> int:
+    """The peers count no others, though we also read a site's text files and PDFs."""
+    pages = map(json.loads, lines.splitlines())
+    return sum("html" in (page.get("content_type") or "") for page in pages)
 
 
 def by_peer(command: list[str], watch: Watch) -> Run:
@@ -94,11 +100,12 @@ def _cpu_of_ended_children() -> float:
 
 
 def contenders(url: str, given: argparse.Namespace) -> dict[str, Callable[[Watch], Run]]:
+    job = url, given.limit, given.mode
     runners: dict[str, Callable[[Watch], Run]] = {
-        f"Lacewing API, {count} worker(s)": partial(through_api, url, given.limit, count)
+        f"Lacewing API, {count} worker(s)": partial(through_api, *job, count)
         for count in given.workers
     }
-    runners["lacewing crawl"] = partial(by_command, url, given.limit)
+    runners["lacewing crawl"] = partial(by_command, *job)
     for peer in given.peers if given.peers_venv else []:
         command = [given.peers_venv / "bin/python", given.peer_script, peer, url, given.limit]
         runners[peer] = partial(by_peer, list(map(str, command)))
@@ -143,6 +150,7 @@ def main() -> None:
     parser.add_argument("sites", nargs="*", type=_site, default=list(SITES), help=about)
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--limit", type=int, default=100_000)
+    parser.add_argument("--mode", default="smart", help="static uses no browser, like the peers")
     parser.add_argument("--workers", type=int, nargs="*", default=[usable_cores()])
     parser.add_argument("--peers-venv", type=Path, help="without it, only Lacewing runs")
     parser.add_argument("--peers", nargs="+", default=PEERS)

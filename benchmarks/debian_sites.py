@@ -14,7 +14,7 @@ SITES = {
     "python": ("python3.11-doc", "python3.11/html"),
     "postgresql": ("postgresql-doc-15", "postgresql-doc-15/html"),
     "octave": ("octave-doc", "octave/octave.html"),
-    # Never profile or tune on these two: they show what carries over to other sites.
+    # Never tune to these two: they show what carries over to other sites.
     "sqlite": ("sqlite3-doc", "sqlite3"),
     "cmake": ("cmake-doc", "cmake-data/html"),
 }

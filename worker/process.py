@@ -18,6 +18,7 @@ from rq.job import Job
 
 from crawler.browser import usage
 from crawler.browser.executable import find_chromium
+from crawler.processes.nursery import nursery
 from crawler.running import load_components, open_spider, run
 from crawler.spiders.crawl import CrawlSpider
 from crawler.spiders.page import PageSpider
@@ -56,7 +57,8 @@ def main() -> None:
         from sites.registry import report_broken
 
         report_broken()
-    run(_serve(Backend.from_environment(), FetchSettings.from_environment()))
+    with nursery():
+        run(_serve(Backend.from_environment(), FetchSettings.from_environment()))
 
 
 async def _serve(backend: Backend, fetching: FetchSettings) -> None:

@@ -1,8 +1,7 @@
 """A copy of this process, made before it has threads, that forks the pools' children.
 
 A forked child is ready in milliseconds and shares our memory. A new interpreter takes a third of a
-second to load the same code again. The commands keep a nursery; workers do not, because it would
-add 5 MB to each idle one.
+second to load the same code again. The price is 5 MB for each idle worker.
 """
 
 import gc

@@ -34,7 +34,7 @@ def awaits_scripts(document: Document) -> bool:
         return False
     if (own := _own_blocks(document.blocks)) is None:
         return False
-    if any(is_placeholder(block.text) or _is_template(block) for block in own):
+    if any(_stands_in(block) or _is_template(block) for block in own):
         return True
     content = content_of(document.tree)
     if any(map(_is_empty, content.css(_FILLED_BY_SCRIPT))):
@@ -75,6 +75,11 @@ def _own_blocks(blocks: list[Block]) -> list[Block] | None:
                 return None
             own.append(block)
     return own
+
+
+def _stands_in(block: Block) -> bool:
+    """A link that says "Loading" names another page."""
+    return block.link_chars < len(block.text) and is_placeholder(block.text)
 
 
 def _is_template(block: Block) -> bool:

@@ -48,6 +48,7 @@ def test_a_page_whose_content_comes_by_script_is_rendered(page):
         html(f"{INTRO}<div id=comments></div>", ANALYTICS),
         html(f"{INTRO}<p>Write <code>{{{{ name }}}}</code> in a template.</p>", ANALYTICS),
         html(f"{INTRO}<footer><p id=year></p></footer>", "year.textContent = 2030"),
+        html(f"{INTRO}<ul><li><a href=/cargo>Loading</a></ul>", ANALYTICS),
         html(f"{INTRO * 20}<div id=list>Loading…</div>", FILLS),
         f"{INTRO}<div id=root></div>",
     ],
