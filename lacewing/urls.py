@@ -62,6 +62,10 @@ def host_of(url: str) -> str:
     return url.split("/", 3)[2].rpartition("@")[2]
 
 
+def bare_host(url: str) -> str:
+    return host_of(url).removeprefix("www.")
+
+
 def origin_of(url: str) -> str:
     """The scheme, host and port of an absolute URL in normal form."""
     return f"{url.partition(':')[0]}://{host_of(url)}"

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Self
 
-from lacewing.urls import origin_of, without_credentials
-from sites.settings import SiteSettings, bare_host
+from lacewing.urls import bare_host, origin_of, without_credentials
+from sites.settings import SiteSettings
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,9 @@ from pathlib import Path
 from lacewing.options.declare import option
 from lacewing.problems import Problem
 from lacewing.settings import Settings
-from lacewing.urls import clean_url, host_of
+from lacewing.urls import bare_host, clean_url
 
 ENTRY_POINT_GROUP = "lacewing.sites"
-
-
-def bare_host(url: str) -> str:
-    return host_of(url).removeprefix("www.")
 
 
 def _check_origins(entries: list[str]) -> list[str]:

@@ -16,7 +16,7 @@ from w3lib.encoding import read_bom, resolve_encoding
 from crawler.discovery.records import ROOT, CutShort, Record, records, without_sections
 from lacewing.problems import Code, Problem
 from lacewing.times import iso_time
-from lacewing.urls import MAX_URL_LENGTH, host_of
+from lacewing.urls import MAX_URL_LENGTH, bare_host
 
 # The protocol allows 50,000 URLs and 50 MB; real files overstep both.
 MAX_SITEMAP_URLS = 250_000
@@ -159,7 +159,7 @@ def _absolute(written: str, base: str) -> str | None:
 
 def _joined(written: str, base: str) -> str:
     """On example.com, `example.com/a` lacks its scheme and is no relative path."""
-    has_host = written.removeprefix("www.").startswith(host_of(base).removeprefix("www.") + "/")
+    has_host = written.removeprefix("www.").startswith(bare_host(base) + "/")
     return join_url(base, "//" + written if has_host else written)
 
 

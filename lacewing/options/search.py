@@ -7,7 +7,7 @@ from typing import Literal
 from lacewing.options.declare import Options, option, required
 from lacewing.options.scrape import ScrapeOptions
 from lacewing.problems import Problem, invalid
-from lacewing.urls import clean_url, host_of
+from lacewing.urls import bare_host, clean_url
 
 Category = Literal["general", "news", "code"]
 
@@ -43,7 +43,7 @@ def _domain(typed: str) -> str:
         url = ""
     if not _DOMAIN.fullmatch(url):
         raise ValueError(f"{typed[:100]!r} is not a domain, such as example.com")
-    return host_of(url).removeprefix("www.")
+    return bare_host(url)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,7 +18,7 @@ from lacewing.reading.render.markdown import to_markdown
 from lacewing.reading.render.records import to_page_blocks, to_tables
 from lacewing.reading.render.text import to_text
 from lacewing.times import iso_time
-from lacewing.urls import host_of, origin_of
+from lacewing.urls import bare_host, origin_of
 
 _PROSE = ("paragraph", "item", "quote")
 
@@ -91,15 +91,11 @@ def _links(document: Document) -> list[Link]:
     own_url = document.source.url
     if not own_url:
         return [Link(url, text, False) for url, text in document.links.items()]
-    site, root = _site_of(own_url), origin_of(own_url) + "/"
+    site, root = bare_host(own_url), origin_of(own_url) + "/"
     return [
-        Link(url, text, url.startswith(root) or _site_of(url) == site)
+        Link(url, text, url.startswith(root) or bare_host(url) == site)
         for url, text in document.links.items()
     ]
-
-
-def _site_of(url: str) -> str:
-    return host_of(url).removeprefix("www.")
 
 
 def _images(parts: Parts) -> Iterator[FoundImage]:

@@ -9,7 +9,7 @@ from typing import Any, Self
 from crawler.policy.keys import plain_query, split_url
 from lacewing.options.schema import snake_case
 from lacewing.problems import Code, Problem, invalid
-from lacewing.urls import clean_url, host_of
+from lacewing.urls import bare_host, clean_url
 from sites.catalog.limits import RateLimit, Ttl
 from sites.catalog.locales import Locales, Place
 from sites.catalog.mismatch import Mismatch
@@ -104,7 +104,7 @@ class SiteEntry:
         return [resource for page in self.pages for resource in page.resources]
 
     def owns(self, url: str) -> bool:
-        return host_of(url).removeprefix("www.") in self.hosts
+        return bare_host(url) in self.hosts
 
     def locale_of(self, host: str) -> str | None:
         """The locale that this host stands for, if hosts do."""

@@ -8,6 +8,8 @@ from lacewing.reading.blocks import Block, Kind
 from lacewing.reading.content.words import Array, Words, integers
 
 KINDS = {kind: number for number, kind in enumerate(get_args(Kind))}
+# To compare with, for a row of each kind.
+EACH_KIND = np.arange(len(KINDS))[:, None]
 _IS_DATA = np.array([kind in ("code", "table") for kind in KINDS])
 # From the likeliest to hold content to the least likely.
 MAIN, ARTICLE, NO_LANDMARK, FORM, HEADER, ASIDE, DIALOG, FOOTER, NAV = range(9)

@@ -4,7 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lacewing.reading.content.facts import KINDS, LINK_AWAY, LINK_TO_FRAGMENT, NAV, NO_LINK
+from lacewing.reading.content.facts import (
+    EACH_KIND,
+    KINDS,
+    LINK_AWAY,
+    LINK_TO_FRAGMENT,
+    NAV,
+    NO_LINK,
+)
 from lacewing.reading.content.lexicon import Leanings
 from lacewing.reading.content.network import squashed
 from lacewing.reading.content.roles import as_rows
@@ -69,7 +76,7 @@ def first_look(page: Survey, company: Company, leanings: Leanings, type_chances:
         peer_count,
         *(company.among_peers(row) / peer_count for row in telling[[0, 1, 3]]),
         company.among_peers(facts.size) / (facts.size.sum() + 1),
-        facts.kind == np.arange(len(KINDS))[:, None],
+        facts.kind == EACH_KIND,
         facts.landmark == np.arange(NAV + 1)[:, None],
         facts.level == 1,
         page.in_main,

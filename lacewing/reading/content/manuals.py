@@ -22,7 +22,7 @@ def evident_manual(page: Survey) -> Array | None:
     boxes = around[outline.totals(is_foreign & facts.is_shown)[around] == 0]
     if not len(boxes):
         return None
-    text = outline.totals(facts.prose * (facts.is_shown > is_margin))
+    text = outline.totals(facts.prose * (facts.is_shown & ~is_margin))
     is_enough = text[boxes[0]] >= _NEARLY_ALL * text[0] - _STRAY_WORDS
     return outline.blocks_of(boxes[0]) if is_enough else None
 

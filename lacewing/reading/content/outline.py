@@ -86,7 +86,7 @@ def outline_of(document: Document, names: Bags, name: Array) -> Outline:
     box = begins_box.cumsum()
     box[-1] = 0
     boxes = np.concatenate(([-1], begins_box.nonzero()[0]))
-    wrappers = (is_outermost > is_box).nonzero()[0]
+    wrappers = (is_outermost & ~is_box).nonzero()[0]
     own_node = integers([block.node.index for block in document.blocks])
     holder = box[own_node]
     holder[start[wrappers]] = box[parent[wrappers]]

@@ -6,7 +6,7 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from lacewing.page import PageType
-from lacewing.reading.content.facts import ARTICLE, FORM, HEADER, KINDS, MAIN
+from lacewing.reading.content.facts import ARTICLE, EACH_KIND, FORM, HEADER, MAIN
 from lacewing.reading.content.model import WORD_PLACES, Model
 from lacewing.reading.content.roles import as_rows
 from lacewing.reading.content.survey import Survey
@@ -15,7 +15,6 @@ from lacewing.reading.content.words import Array
 PAGE_TYPES: tuple[PageType, ...] = get_args(PageType)
 _WORDS_OF_A_LABEL = 8
 _SIZES = np.array([[3.0], [8.0], [20.0], [50.0]])
-_EACH_KIND = np.arange(len(KINDS))[:, None]
 
 
 class Clues(NamedTuple):
@@ -61,7 +60,7 @@ def _layout(page: Survey) -> Array:
     """The shares of the page's middle that blocks of each sort take, by number and by words."""
     facts, outline = page.facts, page.outline
     sorts = [
-        facts.kind == _EACH_KIND,
+        facts.kind == EACH_KIND,
         facts.size > _SIZES,
         as_rows(outline.block_roles | outline.box_roles[outline.holder]),
         [facts.link_share, facts.landmark == MAIN, facts.landmark == ARTICLE, facts.is_bold],

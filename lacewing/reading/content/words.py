@@ -109,7 +109,7 @@ def word_pairs(hashes: Array) -> Array:
 def split_words(strings: Sequence[str]) -> Words:
     """Split at anything but letters and digits, and within camelCase. Eight bytes name a word.
 
-    No string may have a NUL, as none from the HTML parser has. A call costs as much as 300 words.
+    No string may have a NUL, as none from the HTML parser has.
     """
     joined = "\0".join(["", *strings, " " * 8]).encode("utf-8", "replace")
     bounds = (np.frombuffer(joined, np.uint8) == 0).nonzero()[0]
