@@ -14,8 +14,10 @@ from zlib import crc32
 from lacewing.problems import Problem, invalid
 from lacewing.reading.source import Source
 from sites.authoring import Site
-from sites.authoring.extracting import Extracted, extract
+from sites.describing import describe
+from sites.envelopes.records import Extracted
 from sites.registry import folder_of
+from sites.scraping.extracting import extract
 
 FOLDER = "fixtures"
 _ABSENT = object()
@@ -82,7 +84,7 @@ class Fixture:
             url=stored["expected"].get("url", stored["url"]),
             content_type=stored.get("content_type"),
         )
-        return extract(site(), source, site.described().entry.address_at(stored["url"]))
+        return extract(site(), source, describe(site).entry.address_at(stored["url"]))
 
     def _read(self) -> dict[str, Any]:
         try:
@@ -101,7 +103,7 @@ class Fixture:
 def owner_of(fixture: Fixture, sites: list[type[Site]]) -> type[Site]:
     """One folder may hold several sites."""
     if sites[1:]:
-        return next((site for site in sites if site.described().entry.owns(fixture.url)), sites[0])
+        return next((site for site in sites if describe(site).entry.owns(fixture.url)), sites[0])
     return sites[0]
 
 

@@ -8,16 +8,16 @@ from sites.settings import SiteSettings
 
 
 @dataclass(frozen=True)
-class Detour:
+class MirrorRoute:
     """URLs that begin with `public` are fetched from `mirror`."""
 
     public: str
     mirror: str
 
-    def there(self, url: str) -> str:
+    def to_mirror(self, url: str) -> str:
         return self.mirror + url.removeprefix(self.public)
 
-    def back(self, url: str) -> str:
+    def to_public(self, url: str) -> str:
         mirror = without_credentials(self.mirror)
         return self.public + url.removeprefix(mirror) if url.startswith(f"{mirror}/") else url
 
@@ -36,9 +36,9 @@ class Mirrors:
     def mirror_of(self, url: str) -> str | None:
         return self.origins.get(bare_host(url))
 
-    def detour(self, url: str) -> Detour:
+    def route(self, url: str) -> MirrorRoute:
         origin = origin_of(url)
         if not (mirror := self.mirror_of(url)):
-            return Detour(origin, origin)
+            return MirrorRoute(origin, origin)
         is_in_root = url.startswith(f"{origin}{self.root}/")
-        return Detour(origin + self.root * is_in_root, mirror)
+        return MirrorRoute(origin + self.root * is_in_root, mirror)

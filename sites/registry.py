@@ -23,6 +23,8 @@ from lacewing.problems import Problem
 from lacewing.site_index import BrokenSite
 from sites.authoring import Site
 from sites.catalog.catalog import Catalog
+from sites.describing import describe
+from sites.scraping.site_spider import SiteSpider
 from sites.settings import own_entry_points, own_folders
 
 SPIDER_FILE = "spider.py"
@@ -33,35 +35,32 @@ logger = logging.getLogger(__name__)
 
 @dataclass
 class Registry:
+    """The sites by domain, and those that could not be loaded."""
+
     sites: dict[str, type[Site]] = field(default_factory=dict)
     broken: list[BrokenSite] = field(default_factory=list)
     _spiders: dict[str, Site] = field(default_factory=dict)
 
     @cached_property
     def catalog(self) -> Catalog:
-        entries = [self.sites[domain].described().entry for domain in sorted(self.sites)]
+        entries = [describe(self.sites[domain]).entry for domain in sorted(self.sites)]
         return Catalog(entries, self.broken)
 
     def site(self, host: str) -> type[Site]:
         return self.sites[self.catalog.site(host).domain]
 
     def spider(self, domain: str) -> Site:
-        """It has no crawler of its own: it lends its methods to those that fetch for it."""
+        """The site's one instance. It has no crawler, so another spider must fetch for it."""
         if domain not in self._spiders:
             self._spiders[domain] = self.sites[domain]()
         return self._spiders[domain]
-
-    def spider_at(self, domain: str, revision: str) -> Site | None:
-        """The site that another process described, unless this one has other code for it."""
-        site = self.sites.get(domain)
-        return self.spider(domain) if site and site.described().entry.revision == revision else None
 
     def add(self, source: str, load: Callable[[], Any]) -> None:
         """`load` gives a site or a module of them. Any failure is noted, and harms no other."""
         try:
             found = sites_in(load())
             for site in found:
-                site.described()
+                describe(site)
                 if (rival := self.sites.get(site.domain)) and not _is_replaced_by(rival, site):
                     raise ValueError(f"{folder_of(rival)} already serves {site.domain}.")
         except (Exception, SystemExit) as error:
@@ -84,6 +83,14 @@ def installed() -> Registry:
         for path in _candidates(root):
             registry.add(str(path), partial(import_folder, path))
     return registry
+
+
+def find_site(domain: str, revision: str) -> Site | None:
+    """The site that another process described, unless this one has other code for it."""
+    site = installed().sites.get(domain)
+    return (
+        installed().spider(domain) if site and describe(site).entry.revision == revision else None
+    )
 
 
 def import_folder(folder: Path) -> ModuleType:
@@ -125,7 +132,8 @@ class SiteLoader(SpiderLoader):
 
     def __init__(self, settings: BaseSettings) -> None:
         super().__init__(settings)
-        self._spiders.update(installed().sites)
+        for domain, site in installed().sites.items():
+            self._spiders[domain] = SiteSpider.of(site, find_site)
         report_broken()
 
 

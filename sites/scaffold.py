@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lacewing.problems import Code, Problem, invalid
 from lacewing.urls import clean_url, host_of
-from sites.authoring.describing import DOMAIN
+from sites.describing import DOMAIN
 from sites.registry import SPIDER_FILE
 
 _SPIDER = """\

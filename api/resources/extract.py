@@ -14,9 +14,9 @@ from lacewing.extraction import Extraction
 from lacewing.options.schema import dump, load, snake_case
 from lacewing.options.typed import ExtractCall, ExtractRequest, ResourceQuery
 from lacewing.problems import Code, Problem
+from sites.envelopes.builder import failed
 from worker.scrapes.caller import Caller
 from worker.scrapes.errands import side_by_side
-from worker.typed.answering import failed
 
 routes = Routes("extract", "/v1", "Typed data from the sites that are installed.")
 

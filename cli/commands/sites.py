@@ -82,16 +82,22 @@ def _new(arguments: Namespace) -> int:
 def _record(arguments: Namespace) -> int:
     from cli.local.targets import read_input
     from crawler import running
+    from crawler.fetching.state import Fetch
     from lacewing.reading.source import Source
-    from sites.authoring.extracting import extract
+    from sites.catalog.catalog import address_for
+    from sites.describing import describe
     from sites.fixtures import Fixture
+    from sites.scraping.extracting import extract
+    from sites.scraping.fetching import allow_mirror, fetch_page
 
     site, given = _site_named(arguments.target), _page_asked_for(arguments)
-    address = site.address_for(given)
+    address = address_for(describe(site).entry, given)
 
     async def fetch() -> Source:
         async with running.open_spider(site) as spider:
-            return (await spider.visit(address, given.timeout)).source
+            allow_mirror(spider, address)
+            page = await fetch_page(spider, address, spider.scraper, Fetch(timeout=given.timeout))
+            return page.source
 
     if arguments.file:
         source = Source(body=read_input(arguments.file, "Name a saved page."), url=address.url)

@@ -3,7 +3,6 @@
 Every URL comes from a model, so unlike the other commands this one allows no typed host.
 """
 
-import math
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 from secrets import token_bytes
@@ -13,7 +12,6 @@ from typing import IO
 from cli.mcp.engine import Engine
 from cli.mcp.local_crawl import LocalCrawl
 from crawler.discovery import map_site
-from crawler.fetching.hosts import LocalHostLimiter
 from crawler.fetching.state import Fetch
 from crawler.running import open_spider
 from crawler.search.searching import search
@@ -26,18 +24,14 @@ from lacewing.options.typed import ExtractRequest
 from lacewing.page import Page
 from lacewing.problems import Code, Problem
 from lacewing.search import SearchResults
-from lacewing.settings import FetchSettings
 from lacewing.site_index import SiteList
 from lacewing.site_map import SiteMap
 from sites import registry
-from sites.authoring import Site
-from sites.authoring.extractors import Extractors
-from sites.authoring.visiting import visit
-from sites.catalog.entries import Address
 from sites.catalog.index import site_list
-from worker.typed.answering import Answering, Fetched
-from worker.typed.cursors import Cursors
-from worker.typed.records import Record
+from sites.envelopes.builder import EnvelopeBuilder
+from sites.envelopes.cursors import Cursors
+from sites.envelopes.records import Record
+from sites.scraping.scraper import SiteScraper
 
 _MOST_RUNNING_CRAWLS = 8
 
@@ -58,16 +52,15 @@ class LocalEngine:
         self._spider = spider
         self._results = results
         self._crawls: dict[str, LocalCrawl] = {}
-        self._site_limiters: dict[str, LocalHostLimiter] = {}
-        self._extractors: Extractors | None = None
+        self._sites: SiteScraper | None = None
         secret = token_bytes(32)
         self._cursors = Cursors(lambda: secret)
 
     async def aclose(self) -> None:
         for crawl in self._crawls.values():
             await crawl.cancel()
-        if self._extractors:
-            await self._extractors.aclose()
+        if self._sites:
+            await self._sites.aclose()
 
     async def scrape(self, url: str, options: ScrapeOptions) -> Page:
         fetch = Fetch.for_options(options, urgent=True)
@@ -81,14 +74,17 @@ class LocalEngine:
 
     async def extract(self, request: ExtractRequest) -> Extraction:
         installed = registry.installed()
-        answering = Answering(installed.catalog, self._cursors, request)
-        site = installed.sites[answering.site.domain]()
-        while address := answering.wanted:
+        builder = EnvelopeBuilder(installed.catalog, self._cursors, request)
+        site = installed.spider(builder.site.domain)
+        self._sites = self._sites or SiteScraper(registry.find_site)
+        while address := builder.wanted:
+            fetch = Fetch(timeout=request.timeout, urgent=True)
             try:
-                answering.add(await self._extract_page(site, address, request.timeout), None)
+                data, credits = await self._sites.scrape(site, address, self._spider.scraper, fetch)
+                builder.add(Record.of(data), credits)
             except Problem as problem:
-                answering.add(problem, None)
-        return answering.envelope()
+                builder.fail(problem)
+        return builder.envelope()
 
     async def sites(self) -> SiteList:
         return site_list(registry.installed().catalog)
@@ -107,13 +103,3 @@ class LocalEngine:
             hint = "A crawl lasts as long as this MCP server runs. Start it again."
             raise Problem(Code.NOT_FOUND, f"There is no crawl {crawl_id[:40]!r}.", hint=hint)
         return self._crawls[crawl_id]
-
-    async def _extract_page(self, site: Site, address: Address, timeout: float) -> Fetched:
-        self._extractors = self._extractors or Extractors()
-        pace = FetchSettings(host_rps=site.rate_limit.requests_per_second)
-        limiter = self._site_limiters.setdefault(site.domain, LocalHostLimiter(pace))
-        limiter.release(await limiter.acquire(site.domain, deadline=math.inf))
-        fetch = Fetch(timeout=timeout, urgent=True)
-        found = await visit(site, address, self._spider.scraper, fetch)
-        extracted = await self._extractors.read(site, address, found, fetch.remaining)
-        return Fetched(Record.of(extracted), found.credits)

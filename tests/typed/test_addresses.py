@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from lacewing.problems import Problem
 from sites.authoring import Locales, Schema, Site, Url, resource
 from sites.catalog.patterns import UrlPattern
+from sites.describing import describe
 from sites.mirrors import Mirrors
 
 
@@ -18,7 +19,7 @@ def entry_for(url, locales=None):
     def note(self, page) -> Note: ...
 
     members = {"domain": "a.example", "locales": locales, "note": resource(url)(note)}
-    return type("Notes", (Site,), members | {"__module__": __name__}).described().entry
+    return describe(type("Notes", (Site,), members | {"__module__": __name__})).entry
 
 
 EVERY_KIND = entry_for(
@@ -103,6 +104,6 @@ def test_locales(locales, english, german):
 def test_a_mirror_stands_for_every_url_of_its_host(monkeypatch, path, mirrored):
     monkeypatch.setenv("LACEWING_SITE_ORIGINS", " WWW.A.example = http://127.0.0.1:1/copy/ ,")
     url = f"https://a.example{path}"
-    detour = Mirrors.from_environment("/3").detour(url)
-    assert detour.there(url) == f"http://127.0.0.1:1/copy{mirrored}"
-    assert detour.back(detour.there(url)) == url
+    route = Mirrors.from_environment("/3").route(url)
+    assert route.to_mirror(url) == f"http://127.0.0.1:1/copy{mirrored}"
+    assert route.to_public(route.to_mirror(url)) == url

@@ -15,11 +15,12 @@ from lacewing.reading.pipeline import parse
 from lacewing.reading.source import Source
 from sites import registry
 from sites.authoring import Article, ItemList, ListItem, Product, Site, WebPage, resource
-from sites.authoring.extracting import extract
-from sites.authoring.extractors import Extractors
 from sites.authoring.page import READING
-from sites.authoring.visiting import Visit
 from sites.catalog.entries import Address
+from sites.describing import describe
+from sites.scraping.extracting import extract
+from sites.scraping.extractors import Extractors
+from sites.scraping.fetching import FetchedPage
 from tests.typed.conftest import OWN_SITES, fruit
 
 URL = "https://a.example/shop/x"
@@ -134,9 +135,9 @@ def test_a_site_that_a_child_cannot_load_is_extracted_all_the_same():
             return Product(name=page.text("h1"))
 
     async def read():
-        found = Visit(Source(body="<h1>Mug</h1><p>Some words.</p>", url=URL), credits=1)
-        async with aclosing(Extractors()) as extractors:
-            address = Unlisted.described().entry.address_at(URL)
+        found = FetchedPage(Source(body="<h1>Mug</h1><p>Some words.</p>", url=URL), credits=1)
+        async with aclosing(Extractors(registry.find_site)) as extractors:
+            address = describe(Unlisted).entry.address_at(URL)
             return await extractors.read(Unlisted(), address, found, 60)
 
     assert asyncio.run(read()).data["product"]["name"] == "Mug"
@@ -145,14 +146,14 @@ def test_a_site_that_a_child_cannot_load_is_extracted_all_the_same():
 def test_stuck_pages_do_not_keep_another_from_being_extracted(monkeypatch):
     monkeypatch.setenv("LACEWING_SITES_PATH", str(OWN_SITES))
     (site,) = registry.sites_in(registry.import_folder(OWN_SITES / "orchard"))
-    address = site.described().entry.address_at("https://orchard.example/brambles/1")
+    address = describe(site).entry.address_at("https://orchard.example/brambles/1")
 
     def read(extractors, name):
-        found = Visit(Source(body=fruit(name), url=address.url), credits=1)
+        found = FetchedPage(Source(body=fruit(name), url=address.url), credits=1)
         return asyncio.create_task(extractors.read(site(), address, found, 60))
 
     async def read_behind_two():
-        async with aclosing(Extractors()) as extractors:
+        async with aclosing(Extractors(registry.find_site)) as extractors:
             stuck = [read(extractors, "Dormant") for _ in range(2)]
             extracted = await read(extractors, "Blackberry")
             assert all(task.cancel() for task in stuck)
@@ -209,7 +210,7 @@ class Sketch(Site):
 
 
 def extracted(path, body):
-    address = Sketch.described().entry.address_at(f"https://a.example{path}")
+    address = describe(Sketch).entry.address_at(f"https://a.example{path}")
     return extract(Sketch(), Source(body=body, url=address.url), address).data
 
 

@@ -11,7 +11,7 @@ from lacewing.problems import Code, Problem
 from lacewing.site_index import LastFailure, ResourceHealth
 from lacewing.times import iso_time
 from sites.catalog.entries import PageEntry, SiteEntry
-from worker.typed.failures import kind_of
+from sites.envelopes.failures import kind_of
 
 WINDOW = 100
 _KEEP_SECONDS = 30 * 86_400

@@ -15,14 +15,14 @@ from lacewing.problems import Code, Occasion, Problem
 from sites.catalog.catalog import Catalog
 from sites.catalog.entries import Address, SiteEntry
 from sites.catalog.mismatch import Mismatch
+from sites.envelopes.builder import EnvelopeBuilder, failed
+from sites.envelopes.records import Record
 from worker import presence
 from worker.accounts.payer import Payer
 from worker.scrapes.cache import CacheSettings
 from worker.scrapes.caller import Caller, Trace
 from worker.scrapes.errands import Errand, Errands, key_of
-from worker.typed.answering import Answering, Fetched, failed
-from worker.typed.cursors import Cursors
-from worker.typed.records import Record, Records, page_key
+from worker.typed.cache import RecordCache, page_key, shared_cursors
 
 # Named rather than imported, because that module loads Scrapy and the sites.
 _WORK = "worker.typed.work"
@@ -35,8 +35,8 @@ _LOOK_SECONDS = 1.0
 class Extractions:
     def __init__(self, client: redis.Redis, errands: Errands, settings: CacheSettings) -> None:
         self._errands = errands
-        self._records = Records(client, settings)
-        self._cursors = Cursors.shared_through(client)
+        self._records = RecordCache(client, settings)
+        self._cursors = shared_cursors(client)
         self._catalog = _KnownCatalog(client, errands)
 
     def catalog(self) -> Catalog:
@@ -44,31 +44,33 @@ class Extractions:
 
     def check(self, request: ExtractRequest) -> SiteEntry:
         """The site that would answer, or a problem saying why none would."""
-        return Answering(self.catalog(), self._cursors, request).site
+        return EnvelopeBuilder(self.catalog(), self._cursors, request).site
 
     def extract(
         self, caller: Caller, request: ExtractRequest, occasion: Occasion | None = None
     ) -> Extraction:
         """Its data is in `orjson.Fragment`s. A malformed request raises `Problem`."""
         try:
-            answering = Answering(self.catalog(), self._cursors, request)
+            builder = EnvelopeBuilder(self.catalog(), self._cursors, request)
         except Mismatch as mismatch:
             return failed(mismatch, occasion)
-        while address := answering.wanted:
-            cached = self._records.get(answering.site, address)
-            if answering.takes_cached(cached):
+        while address := builder.wanted:
+            cached = self._records.get(builder.site, address)
+            if builder.takes_cached(cached):
                 caller.traces.append(Trace(strategy="cached"))
-            else:
-                outcome = self._fetch(caller, answering.site, address, cached, request.timeout)
-                answering.add(outcome, cached)
-        return answering.envelope(occasion)
+                continue
+            try:
+                builder.add(*self._fetch(caller, builder.site, address, cached, request.timeout))
+            except Problem as problem:
+                builder.fail(problem, cached)
+        return builder.envelope(occasion)
 
     def _fetch(
         self, caller: Caller, site: SiteEntry, address: Address, old: Record | None, timeout: float
-    ) -> Fetched | Problem:
+    ) -> tuple[Record, int]:
         if site.needs_browser and not caller.payer.may_render:
             detail = f"The key lacks the scope `browser`, which {site.domain} needs."
-            return Problem(Code.INSUFFICIENT_SCOPE, detail)
+            raise Problem(Code.INSUFFICIENT_SCOPE, detail)
         newer_than = old.extracted_at if old else 0
         errand = Errand(
             function=f"{_WORK}.fetch_page",
@@ -83,11 +85,8 @@ class Extractions:
             price=prices.RENDERED_PAGE if site.needs_browser else prices.STATIC_PAGE,
             share_key=key_of(page_key(site, address), newer_than),
         )
-        try:
-            answer = self._errands.run(caller, errand)
-        except Problem as problem:
-            return problem
-        return Fetched(Record.decode(orjson.loads(answer.json).encode()), answer.trace.credits)
+        answer = self._errands.run(caller, errand)
+        return Record.decode(orjson.loads(answer.json).encode()), answer.trace.credits
 
 
 class _KnownCatalog:

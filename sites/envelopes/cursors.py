@@ -5,16 +5,12 @@ from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from secrets import token_bytes
-from typing import Self, cast
 
 import orjson
-import redis
 
 from lacewing.problems import invalid
 from sites.catalog.entries import Address, SiteEntry
 
-_SECRET_KEY = "lw:typed:cursor_secret"
 _SIGNATURE_BYTES = 16
 
 
@@ -23,14 +19,6 @@ class Cursors:
 
     def __init__(self, secret: Callable[[], bytes]) -> None:
         self._secret = cache(secret)
-
-    @classmethod
-    def shared_through(cls, client: redis.Redis) -> Self:
-        def stored_secret() -> bytes:
-            client.setnx(_SECRET_KEY, token_bytes(32))
-            return cast(bytes, client.get(_SECRET_KEY))
-
-        return cls(stored_secret)
 
     def make(self, site: SiteEntry, first: Address, url: str) -> str:
         signed = orjson.dumps([site.domain, site.version, first, url])

@@ -2,7 +2,7 @@
 
 import math
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import orjson
@@ -14,9 +14,9 @@ from lacewing.times import iso_time
 from lacewing.urls import host_of
 from sites.catalog.catalog import Catalog, check_version, chosen_resources
 from sites.catalog.entries import Address, ResourceEntry, SiteEntry
-from worker.typed.cursors import Cursors
-from worker.typed.failures import error_of, status_of
-from worker.typed.records import Record
+from sites.envelopes.cursors import Cursors
+from sites.envelopes.failures import error_of, status_of
+from sites.envelopes.records import Record
 
 DEFAULT_MAX_PAGES = 10
 MOST_PAGES = 100
@@ -24,27 +24,24 @@ MOST_PAGES = 100
 _REFUSALS = (Code.CREDITS, Code.INSUFFICIENT_SCOPE)
 
 
-@dataclass(frozen=True)
-class Fetched:
-    record: Record
-    credits: int
+class EnvelopeBuilder:
+    """Collects the pages of one request. Making one raises `Problem` if no page fits the request.
 
-
-class Answering:
-    """While there is a `wanted` page, look it up. Unless `takes_cached` accepts what the cache has,
-    fetch it and `add` the outcome. Making one raises `Problem` for a request that fits no page."""
+    While there is a `wanted` page, offer its cached record to `takes_cached`. If that declines,
+    fetch the page and call `add` or `fail`.
+    """
 
     def __init__(
-        self, catalog: Catalog, cursors: Cursors, request: ExtractRequest, *, patient: bool = False
+        self, catalog: Catalog, cursors: Cursors, request: ExtractRequest, *, timed: bool = True
     ) -> None:
-        """If it is `patient`, time cuts no list short."""
+        """Unless `timed`, the request's `timeout` cuts no list short."""
         self.site, self._first = _target(catalog, request)
         self._request = request
         self._cursors = cursors
         self._resources = chosen_resources(self.site, self._first, request)
         self._max_age = min(resource.ttl.clamp(request.max_age) for resource in self._resources)
         self._max_pages = _page_budget(request)
-        self._deadline = math.inf if patient else time.monotonic() + request.timeout
+        self._deadline = time.monotonic() + request.timeout if timed else math.inf
         self._next: Address | None = self._first
         if request.cursor is not None:
             url = cursors.url_in(self.site, self._first, request.cursor)
@@ -66,23 +63,24 @@ class Answering:
         self._take(cached)
         return True
 
-    def add(self, outcome: Fetched | Problem, cached: Record | None) -> None:
-        if isinstance(outcome, Fetched):
-            self._fetches += 1
-            self._credits += outcome.credits
-            return self._take(outcome.record)
-        if outcome.code in _REFUSALS and not self._records:
-            raise outcome
-        self._problem = outcome
-        status = status_of(outcome)
-        if status == "forbidden_by_robots" or outcome.code in _REFUSALS:
+    def add(self, record: Record, credits: int) -> None:
+        self._fetches += 1
+        self._credits += credits
+        self._take(record)
+
+    def fail(self, problem: Problem, cached: Record | None = None) -> None:
+        if problem.code in _REFUSALS and not self._records:
+            raise problem
+        self._problem = problem
+        status = status_of(problem)
+        if status == "forbidden_by_robots" or problem.code in _REFUSALS:
             cached = None
         if cached and self._request.accept_stale:
             self._is_stale = True
-            return self._take(cached)
-        self._has_failed = True
-        self._refused_stale = cached is not None and status != "rate_limited"
-        return None
+            self._take(cached)
+        else:
+            self._has_failed = True
+            self._refused_stale = cached is not None and status != "rate_limited"
 
     def envelope(self, occasion: Occasion | None = None) -> Extraction:
         """Its data is in `orjson.Fragment`s, ready to be sent on."""

@@ -3,8 +3,6 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
 
 import orjson
 from pydantic import ValidationError
@@ -19,30 +17,19 @@ from lacewing.reading.pipeline import parse
 from lacewing.reading.refusals import ScriptShell
 from lacewing.reading.source import Source
 from lacewing.urls import clean_url, without_credentials
+from sites.authoring import Site
 from sites.authoring.page import READING, WebPage
 from sites.authoring.resources import Paging
 from sites.catalog.entries import Address
-
-if TYPE_CHECKING:
-    from sites.authoring.site import Site
+from sites.describing import describe
+from sites.envelopes.records import Extracted
 
 _FAULTS_SHOWN = 5
 
 logger = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Extracted:
-    """`data` is JSON by resource, valid against each one's schema."""
-
-    url: str
-    data: dict[str, Any]
-    next_url: str | None = None
-    total_pages: int | None = None
-    total_items: int | None = None
-
-
-def extract(site: "Site", source: Source, address: Address) -> Extracted:
+def extract(site: Site, source: Source, address: Address) -> Extracted:
     """Raises `Problem` for a wall or an error page, and for data that is not whole."""
     try:
         document = parse(source, READING)
@@ -51,7 +38,7 @@ def extract(site: "Site", source: Source, address: Address) -> Extracted:
     return _from_document(site, document, address)
 
 
-def _from_shell(site: "Site", source: Source, address: Address, shell: Problem) -> Extracted:
+def _from_shell(site: Site, source: Source, address: Address, shell: Problem) -> Extracted:
     """A page that shows nothing without scripts often has all its data in one of them."""
     if not site.needs_browser:
         shell.hint = "Read the data in its scripts with page.json, or set `needs_browser = True`."
@@ -65,12 +52,12 @@ def _from_shell(site: "Site", source: Source, address: Address, shell: Problem) 
     return extracted
 
 
-def _from_document(site: "Site", document: Document, address: Address) -> Extracted:
+def _from_document(site: Site, document: Document, address: Address) -> Extracted:
     page = WebPage(document, address)
-    if not site.described().entry.owns(page.url):
+    if not describe(type(site)).entry.owns(page.url):
         detail = f"{address.url} redirects out of the site, to {page.url.partition('?')[0]}."
         raise Problem(Code.NO_MATCHING_RESOURCE, detail, hint="Scrape that page instead.")
-    providers = site.described().on_page(address.template)
+    providers = describe(type(site)).on_page(address.template)
     data = {}
     for provider in providers:
         with _blaming(provider.entry.name, page):
@@ -90,15 +77,15 @@ def _from_document(site: "Site", document: Document, address: Address) -> Extrac
         )
 
 
-def _next_url(site: "Site", page: WebPage, paging: Paging) -> str | None:
+def _next_url(site: Site, page: WebPage, paging: Paging) -> str | None:
     if not paging.next_url:
         return None
     absolute = Resolver(page.url)[paging.next_url]
     # On a last page, the link that has nowhere to go is often "#" or "javascript:".
     if not absolute.startswith("http") or fetchable(absolute) == fetchable(page.url):
         return None
-    url = site.described().mirrors.detour(page.url).back(fetchable(absolute))
-    if not site.described().entry.owns(url):
+    url = describe(type(site)).mirrors.route(page.url).to_public(fetchable(absolute))
+    if not describe(type(site)).entry.owns(url):
         raise Problem(Code.INVALID_DATA, f"The next page, {url[:200]}, is not on the site.")
     return without_credentials(clean_url(url))
 

@@ -6,19 +6,17 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from hashlib import sha256
-from typing import TYPE_CHECKING, Annotated, Any, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 import orjson
 from pydantic import TypeAdapter
 
 from lacewing.options.typed import major_of
+from sites.authoring import Site
 from sites.authoring.resources import Resource, Url
 from sites.authoring.schemas import Schema, Thing
 from sites.catalog.entries import PageEntry, ResourceEntry, SiteEntry
 from sites.mirrors import Mirrors
-
-if TYPE_CHECKING:
-    from sites.authoring.site import Site
 
 DOMAIN = re.compile(r"(?:[a-z0-9](?:[a-z0-9-]*[a-z0-9])?\.)+[a-z][a-z0-9-]*")
 _RESOURCE_NAME = re.compile(r"[a-z][a-z0-9_]*")
@@ -37,6 +35,8 @@ class Provider:
 
 @dataclass(frozen=True)
 class Description:
+    """A site's entry in the catalog, and what is needed to run it."""
+
     entry: SiteEntry
     providers: list[Provider]
     mirrors: Mirrors
@@ -45,8 +45,13 @@ class Description:
         return [one for one in self.providers if one.resource.url.pattern == template]
 
 
-def describe(site: type["Site"]) -> Description:
+_descriptions: dict[type[Site], Description] = {}
+
+
+def describe(site: type[Site]) -> Description:
     """Raises `ValueError` for a declaration that cannot work."""
+    if site in _descriptions:
+        return _descriptions[site]
     _check_site(site)
     providers = list(map(_provider, _resources_of(site)))
     names = [provider.entry.name for provider in providers]
@@ -69,10 +74,10 @@ def describe(site: type["Site"]) -> Description:
         pages=list(_pages(providers, site.needs_browser)),
         schemas=schemas,
     )
-    return Description(entry, providers, mirrors)
+    return _descriptions.setdefault(site, Description(entry, providers, mirrors))
 
 
-def _check_site(site: type["Site"]) -> None:
+def _check_site(site: type[Site]) -> None:
     if not DOMAIN.fullmatch(site.domain):
         raise ValueError(
             f"The domain {site.domain!r} must be a host name in lower case, such as example.com."
@@ -85,7 +90,7 @@ def _check_site(site: type["Site"]) -> None:
         raise ValueError('`version` is a text such as "1.0.0", and `scheme` is "https" or "http".')
 
 
-def _resources_of(site: type["Site"]) -> list[Resource]:
+def _resources_of(site: type[Site]) -> list[Resource]:
     """In the order in which they are written, a base class's first."""
     members = {name: one for kind in reversed(site.__mro__) for name, one in vars(kind).items()}
     marks = (getattr(member, "resource", None) for member in members.values())

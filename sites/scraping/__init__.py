@@ -1,0 +1,1 @@
+"""Running a site: fetching its pages at its own pace, and extracting their data."""
