@@ -2,12 +2,12 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
-from playwright.async_api import Browser, BrowserContext, Error, Page
+from playwright.async_api import Browser, Error, Page
 from scrapy.crawler import Crawler
 from scrapy.settings import Settings
 from scrapy_playwright.handler import Config, ScrapyPlaywrightDownloadHandler
@@ -47,9 +47,19 @@ class ChromiumHandler(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
             return True
         return not self.browser.is_connected() or self.browser_provider.has_died()
 
-    async def new_context(self, **options: Any) -> BrowserContext:
+    @asynccontextmanager
+    async def connected(self) -> AsyncIterator[Browser]:
+        """Raises `Error` if Chromium dies, when Playwright's `new_page` would wait for ever."""
         await asyncio.shield(self._starting)
-        return await self.browser.new_context(**options)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(None) as timeout:
+                self.browser.on("disconnected", interrupt := lambda _: timeout.reschedule(0))
+                try:
+                    yield self.browser
+                    return
+                finally:
+                    self.browser.remove_listener("disconnected", interrupt)
+        raise Error("Chromium has died.")
 
     async def close(self) -> None:
         (failure,) = await asyncio.gather(self._starting, return_exceptions=True)

@@ -65,19 +65,20 @@ class Tab:
     async def open(cls, chromium: ChromiumHandler, user_agent: str) -> Self:
         proxy = GuardedProxy()
         try:
-            context = await chromium.new_context(
-                proxy=await proxy.start(),
-                user_agent=user_agent,
-                viewport=VIEWPORT,
-                accept_downloads=False,
-                service_workers="block",
-            )
-            await context.add_init_script(_PAGE_SCRIPT)
-            page = await context.new_page()
-            tab = cls(chromium, proxy, page, await context.new_cdp_session(page))
-            # With no toolbar to redraw at each navigation, a page costs a third less.
-            await tab._set_window("fullscreen")
-            tree = await tab.devtools.send("Page.getFrameTree")
+            async with chromium.connected() as browser:
+                context = await browser.new_context(
+                    proxy=await proxy.start(),
+                    user_agent=user_agent,
+                    viewport=VIEWPORT,
+                    accept_downloads=False,
+                    service_workers="block",
+                )
+                await context.add_init_script(_PAGE_SCRIPT)
+                page = await context.new_page()
+                tab = cls(chromium, proxy, page, await context.new_cdp_session(page))
+                # With no toolbar to redraw at each navigation, a page costs a third less.
+                await tab._set_window("fullscreen")
+                tree = await tab.devtools.send("Page.getFrameTree")
         except BaseException:
             proxy.close()
             raise

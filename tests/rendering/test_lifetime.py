@@ -1,5 +1,6 @@
 """The browser starts on first need, is replaced, and leaves nothing behind."""
 
+import asyncio
 import itertools
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from http.cookiejar import CookieJar
 
 import psutil
 import pytest
+from playwright.async_api import BrowserContext
 
 from crawler.browser import pool, usage
 from crawler.browser.executable import require_chromium
@@ -45,6 +47,20 @@ def test_pages_outlive_the_death_of_their_browser(browser, site, victim):
     scrapes = [browser.scraping(site.url(), state=state) for state in (job, job, job, {})]
     assert [scrape.result().reading.page.markdown for scrape in scrapes] == [PROSE] * 4
     wait_until(lambda: not any(map(is_running, killed)))
+
+
+def test_a_page_outlives_a_browser_that_dies_as_its_tab_opens(make_browser, site, monkeypatch):
+    async def never_answer(_):
+        """As Playwright does, if Chromium dies at the wrong moment of this call."""
+        patch.undo()
+        processes_of(fresh)[1].kill()
+        await asyncio.Event().wait()
+
+    site["/"] = built(PROSE)
+    fresh = make_browser(user_agent="A browser of its own")
+    with monkeypatch.context() as patch:
+        patch.setattr(BrowserContext, "new_page", never_answer)
+        assert fresh.text(site.url()) == PROSE
 
 
 def test_a_browser_is_replaced_when_it_grows_and_stops_when_idle(browser, site, monkeypatch):
