@@ -7,7 +7,7 @@ import numpy as np
 
 from lacewing.reading.content.model import MODEL_FILE
 from training import fitting
-from training.corpus import Example, LabelledPage, examples_of, labelled_pages, parse_page
+from training.corpus import Example, LabelledPage, examples_of, labelled_pages, parse_source
 from training.measuring import cross_validate, summary
 
 SHARED = Path(__file__).parents[2] / "shared"
@@ -39,7 +39,7 @@ def _pages(shared: Path) -> list[LabelledPage]:
 
 
 def _examples(pages: list[LabelledPage]) -> list[Example]:
-    return [example for page in pages for example in examples_of(page, parse_page(page))]
+    return [example for page in pages for example in examples_of(page, parse_source(page.source))]
 
 
 def main() -> None:

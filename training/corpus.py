@@ -14,10 +14,9 @@ import tldextract
 from lacewing.options.reading import ReadingOptions
 from lacewing.page import PageType
 from lacewing.reading.blocks import Document
-from lacewing.reading.content.page_type import Clues, clues_of
-from lacewing.reading.content.survey import Survey, survey
+from lacewing.reading.content.page_features import PageFeatures, page_features
+from lacewing.reading.content.page_type import TypeFeatures, type_features
 from lacewing.reading.content.words import Array
-from lacewing.reading.formats import open_body
 from lacewing.reading.html import parse_html
 from lacewing.reading.source import Source
 from training.labels import label_blocks, words_of
@@ -54,8 +53,8 @@ class LabelledPage:
 @dataclass(frozen=True, eq=False)
 class Example:
     page: LabelledPage
-    survey: Survey
-    clues: Clues
+    features: PageFeatures
+    clues: TypeFeatures
     # For each block: how many words it has, and the share of them that are main content.
     words: Array
     labels: Array
@@ -72,12 +71,8 @@ def labelled_pages(shared: Path) -> Iterator[LabelledPage]:
                 yield LabelledPage(corpus, file, row["url"] or None, row["page_type"], row["text"])
 
 
-def parse_page(page: LabelledPage) -> Document:
-    return _parse(page.source)
-
-
-def _parse(source: Source) -> Document:
-    return parse_html(source, open_body(source), ReadingOptions())
+def parse_source(source: Source) -> Document:
+    return parse_html(source, ReadingOptions())
 
 
 def examples_of(page: LabelledPage, document: Document) -> Iterator[Example]:
@@ -98,15 +93,15 @@ def examples_of(page: LabelledPage, document: Document) -> Iterator[Example]:
         yield Example(page, *_inputs(small), words[left], labels[left], trust, is_cut=True)
 
 
-def _inputs(document: Document) -> tuple[Survey, Clues]:
-    page = survey(document)
-    return page, clues_of(page)
+def _inputs(document: Document) -> tuple[PageFeatures, TypeFeatures]:
+    page = page_features(document)
+    return page, type_features(page)
 
 
 def _shrunk(document: Document, left: list[int], chance: random.Random) -> Document:
     """Small pages often come with no address, and declare nothing."""
     if chance.random() < 0.7:
-        silent = _parse(Source(body="<p>")).declared
+        silent = parse_source(Source(body="<p>")).declared
         document = replace(document, source=replace(document.source, url=None), declared=silent)
     return replace(document, blocks=[document.blocks[position] for position in left])
 

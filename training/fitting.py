@@ -10,24 +10,24 @@ from typing import TypeVar
 
 import numpy as np
 
-from lacewing.reading.content.context import second_look
-from lacewing.reading.content.features import company_of, first_look
-from lacewing.reading.content.lexicon import leanings_of
+from lacewing.reading.content.context import context_features
+from lacewing.reading.content.features import block_features, neighbours_of
+from lacewing.reading.content.lexicon import log_odds_of
 from lacewing.reading.content.model import Model
 from lacewing.reading.content.network import Network
 from lacewing.reading.content.page_type import classify
 from lacewing.reading.content.words import Array
 from training.corpus import Example
 from training.lexicon import LexiconTrainer
-from training.network import Recipe, fit_network
+from training.network import Hyperparameters, fit_network
 from training.page_type import fit_page_type
 from training.sampling import joined, sample_of
 
 Arrays = dict[str, Array]
 Stage = TypeVar("Stage")
 
-FIRST = Recipe(units=24, steps=500)
-SECOND = Recipe(units=64, steps=1200)
+FIRST = Hyperparameters(units=24, steps=500)
+SECOND = Hyperparameters(units=64, steps=1200)
 
 
 def fit(examples: Sequence[Example]) -> Arrays:
@@ -55,23 +55,25 @@ def fit(examples: Sequence[Example]) -> Arrays:
 
 
 def _first_table(example: Example, type_chances: Array, lexicon: Model) -> Array:
-    page = example.survey
-    return first_look(
-        page, company_of(page), leanings_of(page, type_chances, lexicon), type_chances
+    page = example.features
+    return block_features(
+        page, neighbours_of(page), log_odds_of(page, type_chances, lexicon), type_chances
     )
 
 
 def _second_table(example: Example, table: Array, first: Network) -> Array:
-    page = example.survey
-    return np.concatenate([table, second_look(page, company_of(page), first.chances(table))])
+    page = example.features
+    return np.concatenate(
+        [table, context_features(page, neighbours_of(page), first.chances(table))]
+    )
 
 
 def _train(
-    examples: Sequence[Example], tables: list[Array], is_used: Array, recipe: Recipe
+    examples: Sequence[Example], tables: list[Array], is_used: Array, given: Hyperparameters
 ) -> Network:
     samples = {i: sample_of(examples[i]) for i in is_used.nonzero()[0].tolist()}
     table = np.hstack([tables[i][:, sample.positions] for i, sample in samples.items()])
-    return fit_network(table, joined(list(samples.values())), recipe)
+    return fit_network(table, joined(list(samples.values())), given)
 
 
 def _named(**networks: Network) -> Arrays:

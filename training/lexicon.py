@@ -7,7 +7,7 @@ from scipy import optimize, sparse, special
 
 from lacewing.reading.content.lexicon import DOUBLINGS, FADING
 from lacewing.reading.content.model import rows_by_hash
-from lacewing.reading.content.survey import Survey
+from lacewing.reading.content.page_features import PageFeatures
 from lacewing.reading.content.words import Array, Bags
 from training.corpus import Example
 from training.sampling import joined, sample_of
@@ -23,14 +23,14 @@ class LexiconTrainer:
     """Counts the words once, to fit on any part of the examples."""
 
     def __init__(self, examples: Sequence[Example], types: Sequence[Array]) -> None:
-        names = [(e.page.site, e.survey.outline.names.items) for e in examples]
-        words = [(e.page.site, e.survey.facts.words.hashes.items) for e in examples]
+        names = [(e.page.site, e.features.outline.names.items) for e in examples]
+        words = [(e.page.site, e.features.facts.words.hashes.items) for e in examples]
         names_known, words_known = vocabulary(names, FEWEST_SITES), vocabulary(words, FEWEST_SITES)
         self._known = {"names": names_known, "lineage": names_known, "text": words_known}
         name_rows, word_rows = rows_by_hash(names_known), rows_by_hash(words_known)
         samples = [sample_of(example) for example in examples]
         counts = [
-            _counts(example.survey, sample.positions, name_rows, word_rows)
+            _counts(example.features, sample.positions, name_rows, word_rows)
             for example, sample in zip(examples, samples, strict=True)
         ]
         self._counts = {
@@ -54,9 +54,9 @@ class LexiconTrainer:
 
 
 def _counts(
-    page: Survey, blocks: Array, name_rows: Array, word_rows: Array
+    page: PageFeatures, blocks: Array, name_rows: Array, word_rows: Array
 ) -> dict[str, sparse.csr_array]:
-    """The sums that `leanings_of` takes, as matrices with a row for each of the blocks."""
+    """The sums that `log_odds_of` takes, as matrices with a row for each of the blocks."""
     outline = page.outline
     boxes = len(outline.start)
     shape = (boxes + len(outline.holder), len(outline.names.sizes))

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from lacewing.options.reading import ReadingOptions
 from lacewing.problems import Problem
+from lacewing.reading.block_groups import BlockGroups
 from lacewing.reading.content import judge
 from lacewing.reading.content.model import Model
-from lacewing.reading.parts import Parts
 from lacewing.reading.pipeline import parse
 from lacewing.reading.render.text import to_text
 from training.corpus import FOLDS, Example, LabelledPage
@@ -17,33 +17,35 @@ from training.fitting import fit
 from training.labels import word_f1
 
 
-class Result(NamedTuple):
+class PageScore(NamedTuple):
     page: LabelledPage
     f1: float
     # None if the page was refused.
     page_type: str | None
 
 
-def cross_validate(pages: Sequence[LabelledPage], examples: Sequence[Example]) -> Iterator[Result]:
+def cross_validate(
+    pages: Sequence[LabelledPage], examples: Sequence[Example]
+) -> Iterator[PageScore]:
     """Fit every stage, vocabulary and all, without one fold's sites, and then read those."""
     for fold in range(FOLDS):
         model = Model(fit([example for example in examples if example.page.fold != fold]))
         yield from (measure(page, model) for page in pages if page.fold == fold)
 
 
-def measure(page: LabelledPage, model: Model) -> Result:
+def measure(page: LabelledPage, model: Model) -> PageScore:
     options = ReadingOptions()
     try:
         document = parse(page.source, options)
     except Problem:
-        return Result(page, word_f1("", page.text), None)
+        return PageScore(page, word_f1("", page.text), None)
     verdict = judge(document, frozenset(), model)
-    text = to_text(Parts(document, verdict, options).main)
-    return Result(page, word_f1(text, page.text), verdict.page_type)
+    text = to_text(BlockGroups(document, verdict, options).main)
+    return PageScore(page, word_f1(text, page.text), verdict.page_type)
 
 
-def summary(results: Sequence[Result]) -> str:
-    groups: dict[str, list[Result]] = defaultdict(list)
+def summary(results: Sequence[PageScore]) -> str:
+    groups: dict[str, list[PageScore]] = defaultdict(list)
     for result in results:
         groups[result.page.corpus].append(result)
         if result.page.corpus == "wcxb":

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import optimize, sparse, special
 
 from lacewing.reading.content.model import rows_by_hash
-from lacewing.reading.content.page_type import PAGE_TYPES, say_of
+from lacewing.reading.content.page_type import PAGE_TYPES, word_weight
 from lacewing.reading.content.words import Array
 from training.corpus import Example
 from training.vocabulary import vocabulary
@@ -49,7 +49,7 @@ def _word_matrix(pages: list[Array], known: Array) -> sparse.csr_array:
     rows = rows_by_hash(known)
     columns = [np.setdiff1d(rows[hashes], [0]) for hashes in pages]
     counts = np.array([len(row) for row in columns])
-    entries = say_of(counts).repeat(counts), np.concatenate(columns), np.cumsum([0, *counts])
+    entries = word_weight(counts).repeat(counts), np.concatenate(columns), np.cumsum([0, *counts])
     return sparse.csr_array(entries, shape=(len(pages), len(known) + 1))
 
 

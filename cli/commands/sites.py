@@ -3,16 +3,27 @@
 import shlex
 from argparse import Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from cli import terminal
 from cli.flags import Parser
+from cli.local.targets import read_input
+from crawler import running
+from crawler.fetching.state import Fetch
+from lacewing.options.schema import load
+from lacewing.options.typed import SpiderArguments
 from lacewing.problems import Problem, invalid
-
-if TYPE_CHECKING:
-    from lacewing.options.typed import SpiderArguments
-    from sites.authoring import Site
-    from sites.fixtures import Fixture
+from lacewing.reading.source import Source
+from lacewing.urls import clean_url, host_of
+from sites import scaffold
+from sites.authoring import Site
+from sites.catalog.catalog import address_for
+from sites.catalog.index import site_list
+from sites.describing import describe
+from sites.fixtures import Fixture, owner_of
+from sites.registry import folder_of, installed
+from sites.scraping.extracting import extract
+from sites.scraping.fetching import allow_mirror, fetch_page
+from sites.settings import own_folders
 
 DEFAULT_FOLDER = "my-sites"
 _FAULTS_SHOWN = 20
@@ -48,9 +59,6 @@ def run(arguments: Namespace) -> int:
 
 
 def _list(arguments: Namespace) -> int:
-    from sites.catalog.index import site_list
-    from sites.registry import installed
-
     listing = site_list(installed().catalog)
     if arguments.json:
         terminal.write_json(listing)
@@ -65,9 +73,6 @@ def _list(arguments: Namespace) -> int:
 
 
 def _new(arguments: Namespace) -> int:
-    from sites import scaffold
-    from sites.settings import own_folders
-
     folders = own_folders()
     root = folders[0] if folders else Path(DEFAULT_FOLDER).resolve()
     domain, spider = scaffold.create(arguments.domain, root)
@@ -80,16 +85,6 @@ def _new(arguments: Namespace) -> int:
 
 
 def _record(arguments: Namespace) -> int:
-    from cli.local.targets import read_input
-    from crawler import running
-    from crawler.fetching.state import Fetch
-    from lacewing.reading.source import Source
-    from sites.catalog.catalog import address_for
-    from sites.describing import describe
-    from sites.fixtures import Fixture
-    from sites.scraping.extracting import extract
-    from sites.scraping.fetching import allow_mirror, fetch_page
-
     site, given = _site_named(arguments.target), _page_asked_for(arguments)
     address = address_for(describe(site).entry, given)
 
@@ -112,9 +107,6 @@ def _record(arguments: Namespace) -> int:
 
 
 def _test(arguments: Namespace) -> int:
-    from sites.fixtures import Fixture, owner_of
-    from sites.registry import folder_of, installed
-
     every = list(installed().sites.values())
     outcomes = []
     for site in list(map(_site_named, arguments.domains)) or every:
@@ -127,7 +119,7 @@ def _test(arguments: Namespace) -> int:
     return (not arguments.domains and _report_broken()) or int(not all(outcomes))
 
 
-def _check(site: type["Site"], fixture: "Fixture", update: bool) -> bool:
+def _check(site: type[Site], fixture: Fixture, update: bool) -> bool:
     faults = fixture.faults(site)
     verdict = "FAIL" if faults else "ok"
     if faults and update:
@@ -144,10 +136,7 @@ def _check(site: type["Site"], fixture: "Fixture", update: bool) -> bool:
     return verdict != "FAIL"
 
 
-def _site_named(typed: str) -> type["Site"]:
-    from lacewing.urls import clean_url, host_of
-    from sites.registry import installed
-
+def _site_named(typed: str) -> type[Site]:
     host = host_of(clean_url(typed))
     try:
         return installed().site(host)
@@ -159,10 +148,7 @@ def _site_named(typed: str) -> type["Site"]:
         raise
 
 
-def _page_asked_for(arguments: Namespace) -> "SpiderArguments":
-    from lacewing.options.schema import load
-    from lacewing.options.typed import SpiderArguments
-
+def _page_asked_for(arguments: Namespace) -> SpiderArguments:
     if not arguments.words:
         return load(SpiderArguments, {"url": arguments.target, "locale": arguments.locale})
     resource, *pairs = arguments.words
@@ -174,8 +160,6 @@ def _page_asked_for(arguments: Namespace) -> "SpiderArguments":
 
 
 def _report_broken() -> int:
-    from sites.registry import installed
-
     for broken in installed().broken:
         terminal.say(f"error: the site in {broken.source} was not loaded: {broken.error}")
     return int(bool(installed().broken))

@@ -60,13 +60,13 @@ def _type_of(kind: Any) -> dict[str, Any]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Scrape(ScrapeOptions):
+class ScrapeArguments(ScrapeOptions):
     url: str = required("The page to read.", clean=clean_url)
     include_links: bool = option(False, "Also list every link, those in menus too.")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Map(MapRequest):
+class MapArguments(MapRequest):
     limit: int = option(200, "The most URLs to return.", least=1, most=100_000)
     timeout: float = option(30.0, "The whole budget.", duration=True, least=0.1, most=300)
 
@@ -77,17 +77,17 @@ class CrawlId(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Patience(Options):
+class WaitOptions(Options):
     wait: float = option(20.0, "How long to wait for the crawl's end.", duration=True, most=50)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Crawl(Patience, CrawlOptions):
+class CrawlArguments(WaitOptions, CrawlOptions):
     limit: int = option(50, "The most pages.", least=1, most=10_000)
 
 
 @dataclass(frozen=True, kw_only=True)
-class CrawlStatus(Patience, CrawlId):
+class CrawlStatus(WaitOptions, CrawlId):
     pass
 
 
@@ -97,7 +97,7 @@ class CrawlResults(CrawlId):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Part(Options):
+class PartArguments(Options):
     id: str = required("The id that the answer's last line gave.")
     part: int = required("Which part.", least=1)
 
@@ -108,13 +108,13 @@ _SCOPE = ["limit", "max_depth", "include_paths", "exclude_paths", "whole_site", 
 _FILTERS = ["category", "max_age_days", "include_domains", "exclude_domains"]
 _SUBJECT = ["url", "site", "resource", "params", "locale"]
 
-SCRAPE = Arguments(Scrape, ["url", *_READING, *_SCRAPING])
-MAP = Arguments(Map, ["url", "search", "limit", "include_subdomains", "timeout"])
-CRAWL = Arguments(Crawl, ["url", *_SCOPE, *_READING, "wait"])
+SCRAPE = Arguments(ScrapeArguments, ["url", *_READING, *_SCRAPING])
+MAP = Arguments(MapArguments, ["url", "search", "limit", "include_subdomains", "timeout"])
+CRAWL = Arguments(CrawlArguments, ["url", *_SCOPE, *_READING, "wait"])
 CRAWL_STATUS = Arguments(CrawlStatus, ["id", "wait"])
 CRAWL_RESULTS = Arguments(CrawlResults, ["id", "start"])
 CRAWL_ID = Arguments(CrawlId, ["id"])
 SEARCH = Arguments(SearchRequest, ["query", "limit", "offset", *_FILTERS])
 EXTRACT = Arguments(ExtractRequest, [*_SUBJECT, "paginate", "max_pages", "cursor"])
-PART = Arguments(Part, ["id", "part"])
+PART = Arguments(PartArguments, ["id", "part"])
 NONE = Arguments(Options, [])

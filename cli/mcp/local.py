@@ -53,8 +53,7 @@ class LocalEngine:
         self._results = results
         self._crawls: dict[str, LocalCrawl] = {}
         self._sites: SiteScraper | None = None
-        secret = token_bytes(32)
-        self._cursors = Cursors(lambda: secret)
+        self._cursors = Cursors(lambda: token_bytes(32))
 
     async def aclose(self) -> None:
         for crawl in self._crawls.values():

@@ -13,7 +13,7 @@ _NOTE_ROOM = 120
 _BREAKS = (("\n\n#", 2), ("\n\n", 2), ("\n", 1), (" ", 1))
 
 
-class Parts:
+class LongAnswers:
     def __init__(self, size: int) -> None:
         self.size = size
         self._texts: OrderedDict[str, list[str]] = OrderedDict()

@@ -8,7 +8,7 @@ from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
 from cli.mcp.engine import Engine
-from cli.mcp.tools import TOOLS, Answer, Tool, Toolbox
+from cli.mcp.tools import TOOLS, Tool, Toolbox, ToolResult
 from lacewing.version import VERSION
 
 _INSTRUCTIONS = (
@@ -51,7 +51,7 @@ def _described(tool: Tool) -> types.Tool:
     )
 
 
-def _as_result(answer: Answer) -> types.CallToolResult:
+def _as_result(answer: ToolResult) -> types.CallToolResult:
     content: list[types.ContentBlock] = [types.TextContent(type="text", text=answer.text)]
     if shot := answer.screenshot:
         media_type = f"image/{shot.format}"

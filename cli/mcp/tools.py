@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from cli.mcp import arguments, wording
 from cli.mcp.arguments import Arguments
 from cli.mcp.engine import Crawl, CrawlState, Engine
-from cli.mcp.parts import Parts
+from cli.mcp.parts import LongAnswers
 from lacewing.options.declare import Options
 from lacewing.options.search import SearchRequest
 from lacewing.options.typed import ExtractRequest
@@ -19,7 +19,7 @@ _MOST_RESULTS_AT_ONCE = 25
 
 
 @dataclass(frozen=True)
-class Answer:
+class ToolResult:
     text: str
     screenshot: Screenshot | None = None
     is_error: bool = False
@@ -31,10 +31,10 @@ class Tool:
     description: str
     arguments: Arguments[Any]
     read_only: bool
-    method: Callable[..., Awaitable[Answer]]
+    method: Callable[..., Awaitable[ToolResult]]
 
 
-Method = TypeVar("Method", bound=Callable[..., Awaitable[Answer]])
+Method = TypeVar("Method", bound=Callable[..., Awaitable[ToolResult]])
 TOOLS: dict[str, Tool] = {}
 
 
@@ -50,41 +50,41 @@ def _tool(takes: Arguments[Any], *, read_only: bool = True) -> Callable[[Method]
 class Toolbox:
     def __init__(self, engine: Engine, part_size: int) -> None:
         self._engine = engine
-        self._parts = Parts(part_size)
+        self._parts = LongAnswers(part_size)
 
-    async def call(self, tool: Tool, given: dict[str, Any]) -> Answer:
+    async def call(self, tool: Tool, given: dict[str, Any]) -> ToolResult:
         try:
             answer = await tool.method(self, tool.arguments.load(given))
         except Problem as problem:
-            answer = Answer(wording.problem(problem), is_error=True)
-        return Answer(self._parts.first_of(answer.text), answer.screenshot, answer.is_error)
+            answer = ToolResult(wording.problem(problem), is_error=True)
+        return ToolResult(self._parts.first_of(answer.text), answer.screenshot, answer.is_error)
 
     @_tool(arguments.SCRAPE)
-    async def scrape(self, given: arguments.Scrape) -> Answer:
+    async def scrape(self, given: arguments.ScrapeArguments) -> ToolResult:
         """Read one web page or PDF as Markdown, without its menus and ads. Scripts are run if the
         page needs them. With `extract_schema`, only those fields come back, as JSON."""
         page = await self._engine.scrape(given.url, given)
-        return Answer(wording.page(page), page.screenshot)
+        return ToolResult(wording.page(page), page.screenshot)
 
     @_tool(arguments.MAP)
-    async def map(self, given: arguments.Map) -> Answer:
+    async def map(self, given: arguments.MapArguments) -> ToolResult:
         """List a site's URLs without reading its pages. To find something on a known site, this
         and then scrape is quicker than a crawl."""
-        return Answer(wording.site_map(await self._engine.map(given)))
+        return ToolResult(wording.site_map(await self._engine.map(given)))
 
     @_tool(arguments.CRAWL, read_only=False)
-    async def crawl(self, given: arguments.Crawl) -> Answer:
+    async def crawl(self, given: arguments.CrawlArguments) -> ToolResult:
         """Start reading the pages under a URL's folder, following links and sitemaps. It answers
         with an id and counts; crawl_results has the pages."""
         return await _status(await self._engine.start_crawl(given), given.wait)
 
     @_tool(arguments.CRAWL_STATUS)
-    async def crawl_status(self, given: arguments.CrawlStatus) -> Answer:
+    async def crawl_status(self, given: arguments.CrawlStatus) -> ToolResult:
         """Wait for a crawl to end, and see how far it has come."""
         return await _status(await self._engine.crawl(given.id), given.wait)
 
     @_tool(arguments.CRAWL_RESULTS)
-    async def crawl_results(self, given: arguments.CrawlResults) -> Answer:
+    async def crawl_results(self, given: arguments.CrawlResults) -> ToolResult:
         """Read a crawl's pages as Markdown, as many as fit, even while it runs. Pages that failed
         are there too, with the cause."""
         crawl = await self._engine.crawl(given.id)
@@ -101,48 +101,48 @@ class Toolbox:
             if len(shown) > 1 and len(longer) > self._parts.size:
                 break
             text = longer
-        return Answer(text)
+        return ToolResult(text)
 
     @_tool(arguments.CRAWL_ID, read_only=False)
-    async def cancel_crawl(self, given: arguments.CrawlId) -> Answer:
+    async def cancel_crawl(self, given: arguments.CrawlId) -> ToolResult:
         """Stop a crawl. The pages read so far stay."""
         crawl = await self._engine.crawl(given.id)
         await crawl.cancel()
-        return Answer(wording.crawl(await crawl.state()))
+        return ToolResult(wording.crawl(await crawl.state()))
 
     @_tool(arguments.SEARCH)
-    async def search(self, given: SearchRequest) -> Answer:
+    async def search(self, given: SearchRequest) -> ToolResult:
         """Search the web, for titles, URLs and short texts. Read a result with scrape."""
-        return Answer(wording.search(await self._engine.search(given)))
+        return ToolResult(wording.search(await self._engine.search(given)))
 
     @_tool(arguments.EXTRACT)
-    async def extract(self, given: ExtractRequest) -> Answer:
+    async def extract(self, given: ExtractRequest) -> ToolResult:
         """Get validated JSON from one of the sites in list_sites, by `url`, or by `site`,
         `resource` and `params`. For any other site, use scrape with `extract_schema`."""
         extraction = await self._engine.extract(given)
         if extraction.data is None and extraction.error:
             raise Problem.from_dict(extraction.error)
-        return Answer(wording.extraction(extraction))
+        return ToolResult(wording.extraction(extraction))
 
     @_tool(arguments.NONE)
-    async def list_sites(self, _: Options) -> Answer:
+    async def list_sites(self, _: Options) -> ToolResult:
         """List the sites that extract knows, with their resources and parameters."""
-        return Answer(wording.sites(await self._engine.sites()))
+        return ToolResult(wording.sites(await self._engine.sites()))
 
     @_tool(arguments.PART)
-    async def read_part(self, given: arguments.Part) -> Answer:
+    async def read_part(self, given: arguments.PartArguments) -> ToolResult:
         """Read on in an answer that came in parts. Nothing is fetched again."""
-        return Answer(self._parts.part(given.id, given.part))
+        return ToolResult(self._parts.part(given.id, given.part))
 
 
-async def _status(crawl: Crawl, wait: float) -> Answer:
+async def _status(crawl: Crawl, wait: float) -> ToolResult:
     state = await crawl.state(wait)
     text = wording.crawl(state)
     if state.stop_reason is None or state.completed:
-        return Answer(text, is_error=state.error is not None)
+        return ToolResult(text, is_error=state.error is not None)
     # With no page at all, the cause is in the first result.
     causes = [wording.problem(line.error) for line in await crawl.results(0, 1) if line.error]
-    return Answer("\n".join([text, *causes]), is_error=True)
+    return ToolResult("\n".join([text, *causes]), is_error=True)
 
 
 def _results_text(state: CrawlState, start: int, shown: list[str]) -> str:

@@ -22,9 +22,9 @@ _POLL_SECONDS = 0.05
 
 
 @dataclass
-class Steps:
+class ActionRunner:
     tab: Tab
-    settle: Callable[[], Awaitable[None]]
+    wait_until_stable: Callable[[], Awaitable[None]]
     # When the last step must be over (monotonic).
     until: float
     warnings: list[str] = field(default_factory=list)
@@ -92,7 +92,7 @@ class Steps:
         cut_off = time.monotonic() + 0.7 * (self.until - time.monotonic())
         for _ in range(MAX_SCROLLS):
             extent = await self.tab.call("scrollToEnd")
-            await self.settle()
+            await self.wait_until_stable()
             if await self.tab.call("scrollExtent") == extent:
                 return
             if time.monotonic() > cut_off:

@@ -26,7 +26,7 @@ class StartFailed(Problem):
 
 
 class ChromiumHandler(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
-    """Its `download_request` takes only requests whose `playwright_page` is a `LentPage`."""
+    """Its `download_request` takes only requests whose `playwright_page` is a `TabPage`."""
 
     def __init__(self, crawler: Crawler, executable: str) -> None:
         # The base class's own would demand a Twisted reactor, for the plain HTTP that it also does.
@@ -82,22 +82,22 @@ class ChromiumHandler(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
             ) from None
 
 
-class LentPage(Page):
-    """A tab's page as scrapy-playwright gets it: loaded means settled, and its content is what it
+class TabPage(Page):
+    """A tab's page as scrapy-playwright gets it: loaded means stable, and its content is what it
     shows. A `load` event may never come, and plain HTML has no shadow roots or frames."""
 
     def __init__(
         self,
         page: Page,
-        settle: Callable[[], Awaitable[None]],
+        wait_until_stable: Callable[[], Awaitable[None]],
         snapshot: Callable[[], Awaitable[str]],
     ) -> None:
         super().__init__(page._impl_obj)
-        self._settle = settle
+        self._wait_until_stable = wait_until_stable
         self._snapshot = snapshot
 
     async def wait_for_load_state(self, *_: Any, **__: Any) -> None:
-        await self._settle()
+        await self._wait_until_stable()
 
     async def content(self, *_: Any, **__: Any) -> str:
         return await self._snapshot()
@@ -107,7 +107,7 @@ class LentPage(Page):
         return False
 
     async def route(self, *_: Any, **__: Any) -> Any:
-        """Routing turns the cache off and still misses redirects. `Gate` does the intercepting."""
+        """Routing turns the cache off and still misses redirects. We intercept by ourselves."""
 
     def on(self, *_: Any, **__: Any) -> None:
         """There is no download to listen for."""

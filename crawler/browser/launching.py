@@ -70,14 +70,14 @@ class ChromiumProvider(PlaywrightBrowserProvider):  # type: ignore[misc]
 
     def __init__(self, config: Any) -> None:
         super().__init__(config)
-        self._dead_end = GuardedProxy()
+        self._refusing_proxy = GuardedProxy()
         self._held = ExitStack()
         self._process: psutil.Process | None = None
-        self._vital: list[psutil.Process] = []
+        self._essential: list[psutil.Process] = []
 
     async def launch_browser(self) -> Browser:
         options = self.config.launch_options
-        options["proxy"] = await self._dead_end.start()
+        options["proxy"] = await self._refusing_proxy.start()
         options["env"] |= await asyncio.to_thread(self._held.enter_context, trusting_home())
         try:
             browser: Browser = await super().launch_browser()
@@ -89,13 +89,13 @@ class ChromiumProvider(PlaywrightBrowserProvider):  # type: ignore[misc]
             browser = await super().launch_browser()
         self._held.enter_context(counted_in("processes"))
         self._process = await _main_process(browser)
-        self._vital = _with_driver(self._process) if self._process else []
+        self._essential = _with_driver(self._process) if self._process else []
         return browser
 
     def has_died(self) -> bool:
         """Playwright tells of Chromium's death a moment late, and never of its driver's."""
         try:
-            return any(one.status() == psutil.STATUS_ZOMBIE for one in self._vital)
+            return any(one.status() == psutil.STATUS_ZOMBIE for one in self._essential)
         except psutil.NoSuchProcess:
             return True
 
@@ -120,7 +120,7 @@ class ChromiumProvider(PlaywrightBrowserProvider):  # type: ignore[misc]
                 process.kill()
 
     async def close(self) -> None:
-        self._dead_end.close()
+        self._refusing_proxy.close()
         with self._held:
             await super().close()
 

@@ -21,7 +21,7 @@ from lacewing.settings import FetchSettings
 
 Result = TypeVar("Result")
 # What becomes of a tab after its page: it waits for the same job, is made clean, or goes.
-Afterwards = Literal["keep", "wipe", "close"]
+Disposal = Literal["keep", "wipe", "close"]
 
 MAX_OPEN_PAGES = 6
 # Jobs leave the rest to callers who wait.
@@ -29,7 +29,7 @@ MAX_JOB_PAGES = 4
 SPARE_TABS = 2
 # A job's tab waits this long for the job's next page.
 KEPT_SECONDS = 3
-MAX_VISITS_PER_TAB = 50
+MAX_USES_PER_TAB = 50
 IDLE_SECONDS = 60
 # Past either of these, a Chromium finishes its pages while the next takes over.
 MAX_PAGES_PER_CHROMIUM = 500
@@ -38,6 +38,8 @@ _PAGES_PER_MEMORY_CHECK = 20
 
 
 class Browser:
+    """A pool of tabs, which the crawlers of one event loop share."""
+
     _shared: ClassVar[dict[object, Any]] = {}
 
     def __init__(self, crawler: Crawler, settings: FetchSettings, key: object) -> None:
@@ -51,10 +53,10 @@ class Browser:
         self._lent: Counter[ChromiumHandler] = Counter()
         self._spare: deque[asyncio.Task[Tab]] = deque()
         self._kept: dict[Tab, asyncio.TimerHandle] = {}
-        self._places = asyncio.Semaphore(MAX_OPEN_PAGES)
-        self._job_places = asyncio.Semaphore(MAX_JOB_PAGES)
+        self._slots = asyncio.Semaphore(MAX_OPEN_PAGES)
+        self._job_slots = asyncio.Semaphore(MAX_JOB_PAGES)
         self._idle: asyncio.TimerHandle | None = None
-        self._chores: set[asyncio.Task[Any]] = set()
+        self._tasks: set[asyncio.Task[Any]] = set()
 
     @classmethod
     def join(cls, crawler: Crawler, settings: FetchSettings) -> Self:
@@ -72,19 +74,19 @@ class Browser:
             self._retire()
             for chromium in list(self._lent):
                 self._stop(chromium)
-            await asyncio.gather(*self._chores, return_exceptions=True)
+            await asyncio.gather(*self._tasks, return_exceptions=True)
 
     @asynccontextmanager
-    async def place_for(self, fetch: Fetch) -> AsyncIterator[None]:
+    async def slot_for(self, fetch: Fetch) -> AsyncIterator[None]:
         """Wait for room to open a page. In a job, the wait is not taken from the page's time."""
-        async with AsyncExitStack() as places:
+        async with AsyncExitStack() as slots:
             asked = time.monotonic()
             try:
                 with counted_in("waiting_pages"):
                     async with asyncio.timeout(fetch.remaining if fetch.urgent else None):
                         if not fetch.urgent:
-                            await places.enter_async_context(self._job_places)
-                        await places.enter_async_context(self._places)
+                            await slots.enter_async_context(self._job_slots)
+                        await slots.enter_async_context(self._slots)
             except TimeoutError:
                 detail = "The browser had no room for another page within `timeout`."
                 raise Problem(Code.QUEUE_FULL, detail, retry_after=5) from None
@@ -94,29 +96,29 @@ class Browser:
                 yield
 
     @asynccontextmanager
-    async def tab_for(self, fetch: Fetch, afterwards: Afterwards) -> AsyncIterator[Tab]:
+    async def tab_for(self, fetch: Fetch, disposal: Disposal) -> AsyncIterator[Tab]:
         """A clean tab, or one that was kept for this fetch's cookie jar."""
         chromium = self._current()
         self._lent[chromium] += 1
         tab, is_fit = None, False
         try:
-            kept = self._take_kept(fetch) if afterwards == "keep" else None
+            kept = self._take_kept(fetch) if disposal == "keep" else None
             tab = kept or await self._take_spare(chromium)
-            tab.visits += 1
+            tab.uses += 1
             yield tab
-            is_fit = tab.visits < MAX_VISITS_PER_TAB and chromium is self._chromium
+            is_fit = tab.uses < MAX_USES_PER_TAB and chromium is self._chromium
         finally:
             if tab:
-                self._put_away(tab, afterwards if is_fit else "close")
-            self._returned(chromium, wants_spares=afterwards != "keep")
+                self._put_away(tab, disposal if is_fit else "close")
+            self._returned(chromium, wants_spares=disposal != "keep")
 
-    def _put_away(self, tab: Tab, afterwards: Afterwards) -> None:
-        if afterwards == "keep":
+    def _put_away(self, tab: Tab, disposal: Disposal) -> None:
+        if disposal == "keep":
             self._keep(tab)
-        elif afterwards == "wipe" and can_be_wiped(tab) and len(self._spare) < MAX_OPEN_PAGES:
-            self._spare.append(self._do(self._renew(tab)))
+        elif disposal == "wipe" and can_be_wiped(tab) and len(self._spare) < MAX_OPEN_PAGES:
+            self._spare.append(self._spawn(self._renew(tab)))
         else:
-            self._do(tab.close())
+            self._spawn(tab.close())
 
     async def _renew(self, tab: Tab) -> Tab:
         try:
@@ -151,7 +153,7 @@ class Browser:
             if chromium is self._chromium:
                 self._spare.append(opening)
             else:
-                self._do(_discard(opening))
+                self._spawn(_discard(opening))
             raise
         except Error:
             # A browser that cannot open a tab is of no more use, even if it seems to run.
@@ -160,7 +162,7 @@ class Browser:
             raise
 
     def _open(self, chromium: ChromiumHandler) -> asyncio.Task[Tab]:
-        return self._do(Tab.open(chromium, self._settings.user_agent))
+        return self._spawn(Tab.open(chromium, self._settings.user_agent))
 
     def _keep(self, tab: Tab) -> None:
         self._kept[tab] = asyncio.get_running_loop().call_later(KEPT_SECONDS, self._drop, tab)
@@ -169,7 +171,7 @@ class Browser:
 
     def _drop(self, tab: Tab) -> None:
         self._kept.pop(tab).cancel()
-        self._do(tab.close())
+        self._spawn(tab.close())
 
     def _returned(self, chromium: ChromiumHandler, *, wants_spares: bool) -> None:
         if chromium not in self._lent:
@@ -179,14 +181,14 @@ class Browser:
             self._stop_if_unused(chromium)
             return
         self._pages += 1
-        if chromium.is_dead or self._is_worn(chromium):
+        if chromium.is_dead or self._needs_recycling(chromium):
             self._retire()
         elif not self._lent[chromium]:
             self._idle = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._retire)
         while wants_spares and self._chromium and len(self._spare) < SPARE_TABS:
             self._spare.append(self._open(chromium))
 
-    def _is_worn(self, chromium: ChromiumHandler) -> bool:
+    def _needs_recycling(self, chromium: ChromiumHandler) -> bool:
         if self._pages >= MAX_PAGES_PER_CHROMIUM:
             return True
         is_due = self._pages % _PAGES_PER_MEMORY_CHECK == 0
@@ -199,7 +201,7 @@ class Browser:
         for tab in list(self._kept):
             self._drop(tab)
         while self._spare:
-            self._do(_discard(self._spare.pop()))
+            self._spawn(_discard(self._spare.pop()))
         chromium, self._chromium = self._chromium, None
         if chromium:
             self._stop_if_unused(chromium)
@@ -210,12 +212,12 @@ class Browser:
 
     def _stop(self, chromium: ChromiumHandler) -> None:
         del self._lent[chromium]
-        self._do(chromium.close())
+        self._spawn(chromium.close())
 
-    def _do(self, chore: Coroutine[Any, Any, Result]) -> asyncio.Task[Result]:
-        task = asyncio.create_task(chore)
-        self._chores.add(task)
-        task.add_done_callback(self._chores.discard)
+    def _spawn(self, work: Coroutine[Any, Any, Result]) -> asyncio.Task[Result]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
         return task
 
 

@@ -31,7 +31,7 @@ _BROKEN_STREAM = (OSError, ValueError, EOFError, asyncio.LimitOverrunError)
 
 
 @dataclass
-class Passage:
+class ProxyPolicy:
     """Where one page's connections may go, and the hosts that they were kept from."""
 
     guard: AddressGuard
@@ -40,10 +40,10 @@ class Passage:
 
 
 class GuardedProxy:
-    """It refuses everything, without even a DNS lookup, while it has no `passage`."""
+    """It refuses everything, without even a DNS lookup, while it has no `policy`."""
 
     def __init__(self) -> None:
-        self.passage: Passage | None = None
+        self.policy: ProxyPolicy | None = None
         self._server: asyncio.Server | None = None
         self._relays: set[asyncio.Task[None]] = set()
 
@@ -71,18 +71,18 @@ class GuardedProxy:
     async def _relay(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with suppress(*_BROKEN_STREAM):
             host, port = await _destination(reader, writer)
-            if not (passage := self.passage):
+            if not (policy := self.policy):
                 return
             try:
-                far_reader, far_writer = await _connect(passage, host, port)
+                far_reader, far_writer = await _connect(policy, host, port)
             except Problem:
-                passage.refused.add(host)
+                policy.refused.add(host)
                 return
             with closing(far_writer):
                 writer.write(_GRANTED)
-                if passage.upstream:
+                if policy.upstream:
                     target = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
-                    await _chain(URL(passage.upstream), target, reader, (far_reader, far_writer))
+                    await _chain(URL(policy.upstream), target, reader, (far_reader, far_writer))
                 await asyncio.gather(_copy(reader, far_writer), _copy(far_reader, writer))
 
 
@@ -100,11 +100,11 @@ async def _destination(
     return host, int.from_bytes(await reader.readexactly(2))
 
 
-async def _connect(passage: Passage, host: str, port: int) -> Streams:
-    if not passage.upstream:
-        return await _first_to_answer(await allowed_addresses(passage.guard, host, port), port)
-    await check_for_proxy(passage.guard, host, port)
-    proxy = URL(passage.upstream)
+async def _connect(policy: ProxyPolicy, host: str, port: int) -> Streams:
+    if not policy.upstream:
+        return await _first_to_answer(await allowed_addresses(policy.guard, host, port), port)
+    await check_for_proxy(policy.guard, host, port)
+    proxy = URL(policy.upstream)
     return await asyncio.open_connection(proxy.host, proxy.port, ssl=proxy.scheme == "https")
 
 

@@ -1,4 +1,4 @@
-"""A crawler's way to the browser."""
+"""Renders pages for one crawler, and tries again if the browser crashes."""
 
 import asyncio
 import logging
@@ -7,12 +7,12 @@ from playwright.async_api import Error
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawler.browser.gate import CheckAllowed, Rules
 from crawler.browser.handler import StartFailed
-from crawler.browser.pool import Afterwards, Browser
-from crawler.browser.proxy import Passage
+from crawler.browser.interceptor import CheckAllowed, NavigationRules
+from crawler.browser.pool import Browser, Disposal
+from crawler.browser.proxy import ProxyPolicy
 from crawler.browser.tab import ScriptFailed
-from crawler.browser.visit import Shown, TabLost, Visit
+from crawler.browser.visit import PageLoad, Shown, TabLost
 from crawler.fetching.downloader import downloader_of
 from crawler.fetching.state import Fetch
 from crawler.sessions import Session
@@ -28,7 +28,7 @@ logger = logging.getLogger(__name__)
 class Renderer:
     def __init__(self, crawler: Crawler, check_allowed: CheckAllowed) -> None:
         self._downloader = downloader_of(crawler)
-        self._rules = Rules(self._downloader.limiter, check_allowed)
+        self._rules = NavigationRules(self._downloader.limiter, check_allowed)
         self._browser = Browser.join(crawler, self._downloader.fetch_settings)
 
     async def close(self) -> None:
@@ -38,7 +38,7 @@ class Renderer:
         self, url: str, first: Response | None, options: ScrapeOptions, fetch: Fetch
     ) -> Shown:
         """The page at `url`, whose document is `first` if that has been fetched already."""
-        async with self._browser.place_for(fetch):
+        async with self._browser.slot_for(fetch):
             try:
                 async with asyncio.timeout(fetch.remaining):
                     return await self._render(url, first, options, fetch)
@@ -52,13 +52,13 @@ class Renderer:
     async def _render(
         self, url: str, first: Response | None, options: ScrapeOptions, fetch: Fetch
     ) -> Shown:
-        passage = Passage(self._downloader.guard, self._downloader.fetch_settings.proxy_url)
+        policy = ProxyPolicy(self._downloader.guard, self._downloader.fetch_settings.proxy_url)
         for attempt in range(1, MAX_ATTEMPTS + 1):
-            visit = None
+            load = None
             try:
-                async with self._browser.tab_for(fetch, _afterwards(options, fetch)) as tab:
-                    visit = Visit(tab, self._rules, passage, fetch, options)
-                    return await visit.run(url, first)
+                async with self._browser.tab_for(fetch, _disposal(options, fetch)) as tab:
+                    load = PageLoad(tab, self._rules, policy, fetch, options)
+                    return await load.run(url, first)
             except StartFailed:
                 if attempt == MAX_ATTEMPTS:
                     raise
@@ -67,7 +67,7 @@ class Renderer:
                 raise Problem(Code.TOO_COMPLEX, detail, hint="Try mode=static.") from None
             except (TabLost, Error) as error:
                 logger.info("The browser lost a page: %s", str(error).partition("\n")[0])
-                if visit and visit.has_acted:
+                if load and load.has_acted:
                     # Running the actions again could send a form twice.
                     detail = "The browser crashed while it ran the actions."
                     raise Problem(
@@ -80,7 +80,7 @@ class Renderer:
         )
 
 
-def _afterwards(options: ScrapeOptions, fetch: Fetch) -> Afterwards:
+def _disposal(options: ScrapeOptions, fetch: Fetch) -> Disposal:
     if options.actions or options.screenshot:
         return "close"
     # A job's pages share their cookies anyway.

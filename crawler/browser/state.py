@@ -1,4 +1,4 @@
-"""Carrying cookies and storage between a fetch's jar and its tab."""
+"""Copying cookies and storage between a fetch's jar and its tab."""
 
 from contextlib import suppress
 from http.cookiejar import CookieJar
@@ -12,17 +12,17 @@ from crawler.fetching.cookies import part_for
 from crawler.sessions import CookieRecord, Session, jar_cookie, record_of
 
 
-class Luggage:
-    """Only changes are carried back, so that a job's tabs do not undo each other's."""
+class StorageSync:
+    """Only changes are saved back, so that a job's tabs do not undo each other's."""
 
     def __init__(self, tab: Tab, jar: CookieJar) -> None:
         self._tab = tab
         self._context = tab.page.context
         self._jar = jar
         self._before: dict[tuple[str, ...], CookieRecord] = {}
-        self._has_arrived = False
+        self._is_loaded = False
 
-    async def carry_in(self, url: str) -> None:
+    async def load(self, url: str) -> None:
         jar, is_clean = self._jar, self._tab.owner is None
         self._tab.owner = jar
         if isinstance(jar, Session) and jar.origins and is_clean:
@@ -34,11 +34,11 @@ class Luggage:
             await self._add(records)
         if records or not is_clean:
             self._before = await self._cookies()
-        self._has_arrived = True
+        self._is_loaded = True
 
-    async def carry_out(self) -> None:
+    async def save(self) -> None:
         # What never reached the tab would be taken for deleted.
-        if not self._has_arrived:
+        if not self._is_loaded:
             return
         jar, after = self._jar, await self._cookies()
         for key in self._before.keys() - after.keys():

@@ -42,7 +42,7 @@ class Tab:
         self.devtools = devtools
         # The cookie jar of the one fetch or job that may use it. None while it is clean.
         self.owner: CookieJar | None = None
-        self.visits = 0
+        self.uses = 0
         # Those of all the documents that it has asked for, frames included.
         self.origins: set[str] = set()
         self.has_opened_windows = False
@@ -51,12 +51,12 @@ class Tab:
         self.on_lost: Callable[[], None] | None = None
         self.on_request: Callable[[Event], None] | None = None
         self._patterns: list[Event] = []
-        self._chores: set[asyncio.Task[Any]] = set()
+        self._tasks: set[asyncio.Task[Any]] = set()
         page.on("crash", self._lose)
         page.on("close", self._lose)
         page.on("popup", self._close_popup)
         # Playwright tells its driver of an event's first listener and of its last. With these,
-        # the listeners that come and go with each visit cost nothing.
+        # the listeners that come and go with each page load cost nothing.
         for event in ("request", "requestfinished", "requestfailed"):
             page.on(event, lambda _: None)
         devtools.on("Fetch.requestPaused", self._paused)
@@ -103,7 +103,7 @@ class Tab:
 
     def answer(self, paused: Event, command: str, details: Event) -> None:
         """The page may have dropped the request meanwhile, which is no fault."""
-        self._do(self.devtools.send(command, {"requestId": paused["requestId"], **details}))
+        self._spawn(self.devtools.send(command, {"requestId": paused["requestId"], **details}))
 
     async def call(self, function: str, *arguments: Any) -> Any:
         """Run one of the page script's functions. Raises `Error` if the page goes away."""
@@ -146,15 +146,15 @@ class Tab:
 
     def _close_popup(self, popup: Page) -> None:
         self.has_opened_windows = True
-        self._do(popup.close())
+        self._spawn(popup.close())
 
-    def _do(self, chore: Any) -> None:
+    def _spawn(self, work: Any) -> None:
         """Playwright raises a listener's error in its next call, whichever page that is for."""
 
         async def quietly() -> None:
             with suppress(Error):
-                await chore
+                await work
 
         task = asyncio.create_task(quietly())
-        self._chores.add(task)
-        task.add_done_callback(self._chores.discard)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)

@@ -13,13 +13,13 @@ from scrapy import Request
 from scrapy.http import Response
 from scrapy_playwright.page import PageMethod
 
-from crawler.browser.actions import Steps
-from crawler.browser.gate import Gate, Rules
-from crawler.browser.handler import LentPage
-from crawler.browser.proxy import Passage
+from crawler.browser.actions import ActionRunner
+from crawler.browser.handler import TabPage
+from crawler.browser.interceptor import NavigationRules, RequestInterceptor
+from crawler.browser.proxy import ProxyPolicy
 from crawler.browser.screenshots import take_screenshot
-from crawler.browser.settling import Settler
-from crawler.browser.state import Luggage
+from crawler.browser.stability import StabilityWaiter
+from crawler.browser.state import StorageSync
 from crawler.browser.tab import Tab
 from crawler.fetching.state import MAX_BODY_BYTES, Fetch
 from lacewing.options.browser import Action, ScreenshotOptions
@@ -40,7 +40,7 @@ _TLS_HINT = (
 
 @dataclass(frozen=True)
 class Shown:
-    """What a visit brings back."""
+    """What the browser showed of a page."""
 
     html: str
     url: str
@@ -55,19 +55,26 @@ class TabLost(Exception):
     """The tab or the whole browser crashed."""
 
 
-class Visit:
+class PageLoad:
+    """One attempt at rendering one page."""
+
     def __init__(
-        self, tab: Tab, rules: Rules, passage: Passage, fetch: Fetch, options: ScrapeOptions
+        self,
+        tab: Tab,
+        rules: NavigationRules,
+        policy: ProxyPolicy,
+        fetch: Fetch,
+        options: ScrapeOptions,
     ) -> None:
         self._tab = tab
-        self._passage = passage
-        self._luggage = Luggage(tab, fetch.cookies)
+        self._policy = policy
+        self._storage = StorageSync(tab, fetch.cookies)
         self._options = options
         self._until = fetch.deadline - min(RESERVE_SHARE * fetch.remaining, MOST_RESERVE_SECONDS)
         self._failure: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
-        self._gate = Gate(tab, rules, fetch, options, self._fail)
-        self._settler = Settler(tab, self._gate)
-        self._steps = Steps(tab, self._settle, self._until)
+        self._interceptor = RequestInterceptor(tab, rules, fetch, options, self._fail)
+        self._stability = StabilityWaiter(tab, self._interceptor)
+        self._actions = ActionRunner(tab, self._wait_until_stable, self._until)
         self._picture = (
             (options.screenshot_opts or ScreenshotOptions()) if options.screenshot else None
         )
@@ -80,7 +87,7 @@ class Visit:
     async def run(self, url: str, first: Response | None) -> Shown:
         """`first` is the document at `url`. Without it, the browser asks for it itself."""
         tab = self._tab
-        tab.proxy.passage, tab.on_lost = self._passage, lambda: self._fail(TabLost())
+        tab.proxy.policy, tab.on_lost = self._policy, lambda: self._fail(TabLost())
         tab.page.on("requestfailed", self._check_tls)
         work = asyncio.create_task(self._work(url, first))
         try:
@@ -92,47 +99,47 @@ class Visit:
         finally:
             work.cancel()
             work.add_done_callback(lambda done: done.cancelled() or done.exception())
-            self._gate.close()
+            self._interceptor.close()
             tab.page.remove_listener("requestfailed", self._check_tls)
-            tab.proxy.passage = tab.on_lost = None
+            tab.proxy.policy = tab.on_lost = None
             # A login that worked is kept, even if a later step failed or ran out of time.
             seconds = max(self._until - time.monotonic(), _LEAST_SAVING_SECONDS)
             with suppress(Error, TimeoutError):
-                await asyncio.wait_for(self._luggage.carry_out(), seconds)
+                await asyncio.wait_for(self._storage.save(), seconds)
 
-    async def _settle(self) -> None:
-        await self._settler.settle(self._until)
+    async def _wait_until_stable(self) -> None:
+        await self._stability.wait_until_stable(self._until)
 
     async def _snapshot(self) -> str:
-        """The settled page. If it moves on while it is being read, the next one is read."""
+        """The stable page's HTML. If it moves on while it is being read, the next one is read."""
         html = None
         while True:
-            navigations = self._gate.navigations
+            navigations = self._interceptor.navigations
             try:
                 self._url, html = await self._tab.call("snapshot", MAX_BODY_BYTES)
                 if self._picture:
                     self._screenshot = await take_screenshot(self._tab, self._picture)
             except Error:
-                if navigations == self._gate.navigations:
+                if navigations == self._interceptor.navigations:
                     raise
-            if navigations == self._gate.navigations:
+            if navigations == self._interceptor.navigations:
                 break
-            await self._settle()
+            await self._wait_until_stable()
         if html is None:
             raise Problem(Code.TOO_COMPLEX, f"The rendered page is over {MAX_BODY_BYTES >> 20} MB.")
         return str(html)
 
     async def _work(self, url: str, first: Response | None) -> Shown:
         await self._prepare(url, first)
-        self._settler.start()
+        self._stability.start()
         try:
             response = await self._tab.chromium.download_request(self._request(url))
         finally:
-            self._settler.stop()
+            self._stability.stop()
         # A script may have gone to about:blank.
         url = self._url if self._url.startswith("http") else url
-        gate, warnings = self._gate, self._warnings()
-        return Shown(response.text, url, gate.status, gate.has_moved, self._screenshot, warnings)
+        status, has_navigated = self._interceptor.status, self._interceptor.has_moved
+        return Shown(response.text, url, status, has_navigated, self._screenshot, self._warnings())
 
     async def _prepare(self, url: str, first: Response | None) -> None:
         page = self._tab.page
@@ -141,46 +148,44 @@ class Visit:
             await page.goto("about:blank")
         if picture := self._picture:
             await self._tab.resize(picture.width, picture.height)
-        await self._luggage.carry_in(url)
-        await self._gate.open(url, first)
+        await self._storage.load(url)
+        await self._interceptor.open(url, first)
 
     def _request(self, url: str) -> Request:
-        """scrapy-playwright lets the page settle after each of its methods."""
+        """scrapy-playwright waits for the page to be stable after each of its methods."""
         actions = enumerate(self._options.actions, 1)
-        methods = [PageMethod(self._arrive)]
+        # This one does nothing, so that the page is stable before the first action.
+        methods = [PageMethod(lambda _: None)]
         methods += [PageMethod(partial(self._act, number, action)) for number, action in actions]
         if self._options.wait_for:
             methods.append(PageMethod(self._await_element))
         if self._picture and (self._picture.wait_selector or self._picture.full_page):
-            methods.append(PageMethod(self._pose))
+            methods.append(PageMethod(self._prepare_screenshot))
         meta = {
             "verbatim_url": True,
             "playwright": True,
-            "playwright_page": LentPage(self._tab.page, self._settle, self._snapshot),
+            "playwright_page": TabPage(self._tab.page, self._wait_until_stable, self._snapshot),
             "playwright_include_page": True,
             "playwright_page_goto_kwargs": {"wait_until": "commit"},
             "playwright_page_methods": methods,
         }
         return Request(url, meta=meta)
 
-    async def _arrive(self, _: Page) -> None:
-        """Nothing is done, but the page gets to settle before the first action."""
-
     async def _act(self, number: int, action: Action, _: Page) -> None:
         # What `wait_for` names may be on the page that the actions lead away from.
         if number == 1 and (selector := self._options.wait_for):
-            self._is_awaited = not await self._steps.is_there(selector)
+            self._is_awaited = not await self._actions.is_there(selector)
         self.has_acted = True
-        await self._steps.perform(number, action)
+        await self._actions.perform(number, action)
 
     async def _await_element(self, _: Page) -> None:
         if self._is_awaited and self._options.wait_for:
-            await self._steps.wait_for("`wait_for`", self._options.wait_for)
+            await self._actions.wait_for("`wait_for`", self._options.wait_for)
 
-    async def _pose(self, _: Page) -> None:
+    async def _prepare_screenshot(self, _: Page) -> None:
         assert self._picture
         if selector := self._picture.wait_selector:
-            await self._steps.wait_for("The screenshot's `wait_selector`", selector)
+            await self._actions.wait_for("The screenshot's `wait_selector`", selector)
         if self._picture.full_page:
             await self._tab.call("scrollThrough")
 
@@ -195,10 +200,10 @@ class Visit:
         self._untrusted.add(host)
 
     def _warnings(self) -> list[str]:
-        warnings = self._steps.warnings
-        if awaited := self._settler.gave_up_on:
+        warnings = self._actions.warnings
+        if awaited := self._stability.gave_up_on:
             warnings.append(f"The page was read while it still waited for {awaited}.")
-        if hosts := ", ".join(sorted(self._passage.refused)[:5]):
+        if hosts := ", ".join(sorted(self._policy.refused)[:5]):
             warnings.append(
                 f"The page was kept from private addresses ({hosts}); see LACEWING_ALLOW_NETWORKS."
             )

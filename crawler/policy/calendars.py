@@ -6,7 +6,7 @@ from functools import cached_property
 
 from crawler.policy.dates import CALENDAR_WORD, Dated, date_in_url, without_dates
 from crawler.policy.refusal import Refusal
-from crawler.policy.trails import Run, Trail, Verdict, digest_of, run_of
+from crawler.policy.trails import LinkVerdict, Trail, TrailState, digest_of, state_of
 
 MAX_EMPTY_PAGES = 60
 MAX_EMPTY_DAYS_BACK = 2 * 366
@@ -16,7 +16,7 @@ EARLIEST_YEAR = 1700
 MAX_YEARS_AHEAD = 5
 
 _RULE = "calendar"
-# Stands among a run's digests once it has been to a page of one day.
+# Stands among a trail's digests once it has been to a page of one day.
 _MET_A_DAY = 0
 _NUMBER = re.compile(r"-?\d+")
 _DAYS_OF_MONTH = frozenset(form for day in range(1, 32) for form in (str(day), f"{day:02}"))
@@ -27,12 +27,12 @@ _REFUSAL = Refusal(
 )
 
 
-class Calendar:
-    """One page's part in a calendar. Addresses are paths with their queries."""
+class CalendarTrap:
+    """Judges the links of a page that may be a calendar's. An address is a path and query."""
 
     def __init__(self, address: str, trail: Trail | None, text: str, links: list[str]) -> None:
         self._address = address
-        self._before = run_of(trail, _RULE)
+        self._before = state_of(trail, _RULE)
         self._text = text
         self._links = links
         self._dated = date_in_url(address)
@@ -41,25 +41,25 @@ class Calendar:
     def may_include(address: str) -> bool:
         return bool(date_in_url(address) or _offset_shape(address))
 
-    def judge(self, link: str) -> Verdict | None:
+    def judge(self, link: str) -> LinkVerdict | None:
         """None for a link that is not a move within the calendar."""
         target = date_in_url(link)
         is_move = target or (self._offset and _offset_shape(link) == self._offset)
         if not is_move or not self._is_calendar:
             return None
-        if self._run.stale >= MAX_EMPTY_PAGES or (target and self._is_too_far(target)):
+        if self._state.stale >= MAX_EMPTY_PAGES or (target and self._is_too_far(target)):
             return _REFUSAL, None
-        return None, self._run.trail(_RULE)
+        return None, self._state.trail(_RULE)
 
     def _is_too_far(self, target: Dated) -> bool:
-        if not self._run.stale or self._run.anchor is None or self._dated is None:
+        if not self._state.stale or self._state.anchor is None or self._dated is None:
             return False
         if target.day <= date.today().toordinal():
-            return abs(target.day - self._run.anchor) > MAX_EMPTY_DAYS_BACK
+            return abs(target.day - self._state.anchor) > MAX_EMPTY_DAYS_BACK
         # A past month may be only an index of its days, but an empty month to come has empty days.
         if target.is_one_day and not self._dated.is_one_day:
             return True
-        return abs(target.day - self._run.anchor) > MAX_EMPTY_DAYS_AHEAD
+        return abs(target.day - self._state.anchor) > MAX_EMPTY_DAYS_AHEAD
 
     @cached_property
     def _offset(self) -> str | None:
@@ -79,7 +79,7 @@ class Calendar:
         )
 
     @cached_property
-    def _run(self) -> Run:
+    def _state(self) -> TrailState:
         day = self._dated.day if self._dated else None
         if day and self._before.seen and not _is_plausible(day):
             return self._before._replace(stale=self._before.stale + 1)
@@ -87,7 +87,7 @@ class Calendar:
         if not (self._dated and self._dated.is_one_day) or _MET_A_DAY in before.seen:
             return before.after(digest, day)
         # The first day differs from the months that led to it even if it is empty. Only the next
-        # can show whether days have something new, and so begin the years of patience afresh.
+        # can show whether days have something new, and so reset the count of empty years.
         anchor = before.anchor if before.stale else day
         return before.after(_MET_A_DAY, anchor).after(digest, anchor)
 

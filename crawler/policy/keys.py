@@ -13,7 +13,7 @@ _UNRESERVED = frozenset(ascii_letters + digits + "-._~")
 _DEFAULT_PORTS = {"http:": ":80", "https:": ":443"}
 
 
-class Parts(NamedTuple):
+class UrlParts(NamedTuple):
     """`host` has the port if that is not the default, and no credentials."""
 
     host: str
@@ -24,14 +24,14 @@ class Parts(NamedTuple):
 
 # A link is judged by several rules in a row.
 @lru_cache(maxsize=16)
-def split_url(url: str) -> Parts:
+def split_url(url: str) -> UrlParts:
     """The parts of an absolute URL in normal form, several times faster than `urlsplit`."""
     address, _, fragment = url.partition("#")
     address, _, query = address.partition("?")
     scheme, _, rest = address.partition("//")
     authority, _, path = rest.partition("/")
     host = authority.rpartition("@")[2].removesuffix(_DEFAULT_PORTS.get(scheme, ""))
-    return Parts(host, "/" + path, query, fragment if _is_route(fragment) else "")
+    return UrlParts(host, "/" + path, query, fragment if _is_route(fragment) else "")
 
 
 def fetchable(url: str) -> str:

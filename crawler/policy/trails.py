@@ -6,34 +6,38 @@ from zlib import crc32
 
 from crawler.policy.refusal import Refusal
 
-# A trail travels as a JSON list: the name of the rule that made it, then that rule's `Run`.
+# A trail travels as a JSON list: the name of the rule that made it, then that rule's `TrailState`.
 Trail = list[Any]
 # Whether to refuse a link, and else the trail to keep with it.
-Verdict = tuple[Refusal | None, Trail | None]
+LinkVerdict = tuple[Refusal | None, Trail | None]
 
 # Enough for a year of month names, and a few views of one calendar.
 _REMEMBERED_PAGES = 16
 
 
-class Run(NamedTuple):
-    """A walk along similar links: how long since it met anything new, and what it has met."""
+class TrailState(NamedTuple):
+    """A chain of similar links: how many pages since it met anything new, and what it has met."""
 
     stale: int = 0
     seen: tuple[int, ...] = ()
     # For a calendar, the date of the last page that had something new.
     anchor: int | None = None
 
-    def after(self, digest: int, day: int | None = None) -> "Run":
+    def after(self, digest: int, day: int | None = None) -> "TrailState":
         if digest in self.seen:
             return self._replace(stale=self.stale + 1)
-        return Run(0, (*self.seen, digest)[-_REMEMBERED_PAGES:], day)
+        return TrailState(0, (*self.seen, digest)[-_REMEMBERED_PAGES:], day)
 
     def trail(self, rule: str) -> Trail:
         return [rule, self.stale, list(self.seen), self.anchor]
 
 
-def run_of(trail: Trail | None, rule: str) -> Run:
-    return Run(trail[1], tuple(trail[2]), trail[3]) if trail and trail[0] == rule else Run()
+def state_of(trail: Trail | None, rule: str) -> TrailState:
+    return (
+        TrailState(trail[1], tuple(trail[2]), trail[3])
+        if trail and trail[0] == rule
+        else TrailState()
+    )
 
 
 def digest_of(parts: Iterable[str]) -> int:

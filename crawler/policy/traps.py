@@ -9,11 +9,11 @@ from collections import Counter
 from functools import cached_property
 from urllib.parse import unquote
 
-from crawler.policy.calendars import Calendar
+from crawler.policy.calendars import CalendarTrap
 from crawler.policy.keys import split_url
 from crawler.policy.refusal import Refusal
-from crawler.policy.sessions import TOKEN, Session
-from crawler.policy.trails import Run, Trail, Verdict, digest_of, run_of
+from crawler.policy.session_ids import TOKEN, SessionIdTrap
+from crawler.policy.trails import LinkVerdict, Trail, TrailState, digest_of, state_of
 from lacewing.reading.source import Reading
 from lacewing.urls import MAX_URL_LENGTH
 
@@ -25,7 +25,7 @@ MAX_RENUMBERED_PAGES = 2000
 # The longest stride between neighbours in a pagination, as in ?offset=1000.
 MAX_STRIDE = 1000
 
-_FOLLOW: Verdict = (None, None)
+_FOLLOW: LinkVerdict = (None, None)
 _NUMBER = re.compile(r"((?<==)-\d{1,18}|\d{1,18})")
 _LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
 _IMAGE = re.compile(r"!\[[^\]\[]*\]\(([^()\s]*)")
@@ -47,7 +47,7 @@ class Traps:
         self._trail = trail
         self._reading = reading
 
-    def judge(self, link: str) -> Verdict:
+    def judge(self, link: str) -> LinkVerdict:
         """Whether to refuse the link, and else the trail to keep with it."""
         _, path, query, _ = split_url(link)
         if fault := _fault_of_form(link, path, query):
@@ -60,17 +60,17 @@ class Traps:
             or (self._calendar and self._calendar.judge(address))
             or self._judge_next_page(address)
             or self._judge_longer_query(path, query)
-            or self._judge_echo(address)
+            or self._judge_copy(address)
             or _FOLLOW
         )
 
-    def _judge_next_page(self, address: str) -> Verdict | None:
+    def _judge_next_page(self, address: str) -> LinkVerdict | None:
         if not self._is_next_page(address):
             return None
-        run, limit = self._pagination
-        if run.stale >= limit:
+        state, limit = self._pagination
+        if state.stale >= limit:
             return _trap(f"It continues a series whose last {limit:,} pages showed nothing new.")
-        return None, run.trail("pages")
+        return None, state.trail("pages")
 
     def _is_next_page(self, address: str) -> bool:
         own = self._pieces
@@ -82,24 +82,24 @@ class Traps:
             for old, new in zip(own[1::2], other[1::2], strict=True)
         )
 
-    def _judge_longer_query(self, path: str, query: str) -> Verdict | None:
+    def _judge_longer_query(self, path: str, query: str) -> LinkVerdict | None:
         if path != self._path or not self._query or len(query) <= len(self._query):
             return None
         if query.count("&") <= self._query.count("&") and self._query not in query:
             return None
-        growth = run_of(self._trail, "query").stale + 1
+        growth = state_of(self._trail, "query").stale + 1
         if growth > MAX_QUERY_GROWTH:
             return _trap(f"Its query has grown on each of the last {growth} pages.")
-        return None, Run(growth).trail("query")
+        return None, TrailState(growth).trail("query")
 
-    def _judge_echo(self, address: str) -> Verdict | None:
+    def _judge_copy(self, address: str) -> LinkVerdict | None:
         """One page under ever new URLs: relative links that nest, or an unknown session id."""
         nests = self._nests and address.startswith(self._folder)
         if not nests and not (self._has_token and TOKEN.search(address)):
             return None
-        if self._echo.stale:
+        if self._copy_state.stale:
             return _trap("It is linked from a copy of an earlier page, under an ever new URL.")
-        return None, self._echo.trail("echo")
+        return None, self._copy_state.trail("echo")
 
     @cached_property
     def _pieces(self) -> list[str]:
@@ -145,27 +145,27 @@ class Traps:
         return [_address(url) for url in self._reading.links if split_url(url).host == self._host]
 
     @cached_property
-    def _calendar(self) -> Calendar | None:
-        if not Calendar.may_include(self._address):
+    def _calendar(self) -> CalendarTrap | None:
+        if not CalendarTrap.may_include(self._address):
             return None
-        return Calendar(self._address, self._trail, self._text, self._links)
+        return CalendarTrap(self._address, self._trail, self._text, self._links)
 
     @cached_property
-    def _session(self) -> Session:
-        return Session(self._address, self._trail, self._links)
+    def _session(self) -> SessionIdTrap:
+        return SessionIdTrap(self._address, self._trail, self._links)
 
     @cached_property
-    def _echo(self) -> Run:
+    def _copy_state(self) -> TrailState:
         assert self._reading
         # Pages of one site can share their text; without its tokens, a copy shares its URL too.
         place = "" if self._nests else TOKEN.sub("", self._address)
         images = [url.rpartition("/")[2] for url in self._images]
         parts = [place, self._text.replace(self._path, ""), *images, *self._reading.links.values()]
-        return run_of(self._trail, "echo").after(digest_of(parts))
+        return state_of(self._trail, "echo").after(digest_of(parts))
 
     @cached_property
-    def _pagination(self) -> tuple[Run, int]:
-        """The run that this page is part of, and how many stale pages it may have."""
+    def _pagination(self) -> tuple[TrailState, int]:
+        """The state of this page's series, and how many stale pages it may have."""
         shape = self._pieces[::2]
         others = [link for link in self._links if _NUMBER.split(link)[::2] != shape]
         content = "\n".join([re.sub(r"\[\d+\]", "", self._text), *self._images, *others])
@@ -175,8 +175,8 @@ class Traps:
             # A page that differs by its own number alone may be item N of many: give it far longer.
             core = _without_own_numbers(_CLOCK.sub("", content), self._pieces[1::2])
             limit = MAX_SAME_PAGES if core == content else MAX_RENUMBERED_PAGES
-        run = run_of(self._trail, "pages").after(digest_of(core.split()))
-        return run._replace(seen=run.seen[-2:]), limit
+        state = state_of(self._trail, "pages").after(digest_of(core.split()))
+        return state._replace(seen=state.seen[-2:]), limit
 
 
 def _without_own_numbers(text: str, numbers: list[str]) -> str:
@@ -185,7 +185,7 @@ def _without_own_numbers(text: str, numbers: list[str]) -> str:
     return _NUMBER.sub(lambda found: "" if abs(int(found[0])) in near else found[0], text)
 
 
-def _trap(detail: str) -> Verdict:
+def _trap(detail: str) -> LinkVerdict:
     return Refusal("trap", detail), None
 
 

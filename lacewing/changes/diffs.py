@@ -11,7 +11,7 @@ _CONTEXT_LINES = 2
 _MAX_ALIGNED_LINES = 50_000
 
 
-class _Alignment(SequenceMatcher[str]):
+class _GivenOpcodes(SequenceMatcher[str]):
     """difflib's own matching takes minutes on a long table in which every other row changed."""
 
     def __init__(self, opcodes: Iterable[Any]) -> None:
@@ -29,7 +29,9 @@ def unified_diff(old: str, new: str) -> str:
     end = Prefix.similarity(before, after) + _MAX_ALIGNED_LINES
     if cut := max(len(before), len(after)) - Postfix.similarity(before, after) > end:
         before, after = before[:end], after[:end]
-    hunks = list(_Alignment(Levenshtein.opcodes(before, after)).get_grouped_opcodes(_CONTEXT_LINES))
+    hunks = list(
+        _GivenOpcodes(Levenshtein.opcodes(before, after)).get_grouped_opcodes(_CONTEXT_LINES)
+    )
     # The cut itself can look like a last change.
     diff = "\n".join(_diff_lines(before, after, hunks[:-1] if cut and hunks[1:] else hunks))
     if cut or len(diff) > MAX_DIFF_CHARACTERS:

@@ -14,7 +14,7 @@ class AsyncClient(Scraping, Jobs, TypedSites, Monitors, Sessions, Accounts, Admi
 
     async def close(self) -> None:
         """Close its connections. Jobs go on."""
-        await self._connection.wire.close()
+        await self._connection.transport.close()
 
     async def __aenter__(self) -> Self:
         return self

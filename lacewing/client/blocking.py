@@ -1,4 +1,4 @@
-"""The same methods without `await`: the async code, run to its end on a wire that blocks."""
+"""The same methods without `await`: the async code, run to its end on a transport that blocks."""
 
 from collections.abc import AsyncGenerator, Awaitable, Callable, Generator
 from functools import wraps
@@ -6,7 +6,7 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar, cast, overload
 
 from lacewing.client.asynchronous import AsyncClient
 from lacewing.client.jobs import AsyncJob
-from lacewing.client.wires import BlockingWire
+from lacewing.client.transports import BlockingTransport
 from lacewing.job import JobReport
 
 P = ParamSpec("P")
@@ -48,7 +48,7 @@ def _finish(pending: Awaitable[T]) -> T:
         next(pending.__await__())
     except StopIteration as end:
         return cast(T, end.value)
-    raise AssertionError("A client's method may await nothing but its wire.")
+    raise AssertionError("A client's method may await nothing but its transport.")
 
 
 def _iterate(items: AsyncGenerator[T, None]) -> Generator[T, None, None]:
@@ -67,8 +67,8 @@ def _takes_what(
     return wraps(kind.__init__)
 
 
-class _OnBlockingWire(AsyncClient):
-    _wire_class = BlockingWire
+class _OnBlockingTransport(AsyncClient):
+    _transport_class = BlockingTransport
 
 
 class Job:
@@ -106,7 +106,7 @@ class Client:
 
     @_takes_what(AsyncClient)
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        self._inner = _OnBlockingWire(*args, **kwargs)
+        self._inner = _OnBlockingTransport(*args, **kwargs)
 
     def __enter__(self) -> Self:
         return self

@@ -20,8 +20,8 @@ class Call:
     path: str
     fields: Mapping[str, Any] = field(default_factory=dict)
     headers: Mapping[str, str] = field(default_factory=dict)
-    # Part of following a job, which should outlast a restart of the server.
-    patient: bool = False
+    # Such a call is retried for longer, so that it outlasts a restart of the server.
+    follows_job: bool = False
     # A scrape that may be repeated with a `max_age`.
     cacheable: bool = False
 

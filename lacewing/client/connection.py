@@ -15,7 +15,7 @@ import httpx
 from lacewing.client.answers import Event, build, events_in
 from lacewing.client.calls import Call, header_value
 from lacewing.client.failures import RetryPolicy, foreign, json_of, refusal, unreachable
-from lacewing.client.wires import AwaitingWire, Wire
+from lacewing.client.transports import AsyncTransport, Transport
 from lacewing.loopback import is_loopback
 from lacewing.problems import Problem
 from lacewing.settings import PREFIX
@@ -32,8 +32,10 @@ _STREAM_TIMEOUT = httpx.Timeout(60, connect=10, pool=None)
 
 
 class Connection:
-    def __init__(self, wire: Wire, policy: RetryPolicy) -> None:
-        self.wire = wire
+    """Sends calls over a transport, and retries them by a policy."""
+
+    def __init__(self, transport: Transport, policy: RetryPolicy) -> None:
+        self.transport = transport
         self.policy = policy
 
     async def get(self, kind: type[T], call: Call) -> T:
@@ -44,10 +46,10 @@ class Connection:
 
     async def read(self, call: Call, parse: Callable[[httpx.Response], T]) -> T:
         """A problem that `parse` raises is tried again like any other."""
-        sendings = _sendings(call)
+        attempts = _attempts(call)
 
         async def attempt() -> T:
-            return parse(await self._send(next(sendings)))
+            return parse(await self._send(next(attempts)))
 
         return await self._retrying(call, attempt)
 
@@ -87,12 +89,12 @@ class Connection:
                         if event.id:
                             attempt = 0
                             call = replace(
-                                call.with_header("Last-Event-ID", event.id), patient=True
+                                call.with_header("Last-Event-ID", event.id), follows_job=True
                             )
                         yield event
                         if event.type == "done":
                             return
-                raise unreachable(self.wire.http.base_url, "the stream ended before `done`")
+                raise unreachable(self.transport.http.base_url, "the stream ended before `done`")
             except Problem as problem:
                 if has_begun and not resumes:
                     raise
@@ -111,14 +113,14 @@ class Connection:
         seconds = self.policy.pause(problem, call, attempt)
         if seconds is None:
             raise problem
-        await self.wire.sleep(seconds)
+        await self.transport.sleep(seconds)
 
     async def _send(self, call: Call, *, stream: bool = False, **more: Any) -> httpx.Response:
-        request = self.wire.http.build_request(
+        request = self.transport.http.build_request(
             call.method, call.path, headers=call.headers, **call.encoded(), **more
         )
         with self._breaks_as_problems():
-            response = await self.wire.send(request, stream=stream)
+            response = await self.transport.send(request, stream=stream)
         if not response.is_success:
             raise refusal(response)
         return response
@@ -128,7 +130,7 @@ class Connection:
     ) -> AsyncGenerator[bytes, None]:
         response = await self._send(call, stream=True, timeout=timeout)
         with self._breaks_as_problems():
-            async with aclosing(self.wire.chunks(response)) as chunks:
+            async with aclosing(self.transport.chunks(response)) as chunks:
                 async for chunk in chunks:
                     if "X-Request-Id" not in response.headers:
                         raise foreign(response)
@@ -139,13 +141,13 @@ class Connection:
         try:
             yield
         except httpx.RequestError as error:
-            raise unreachable(self.wire.http.base_url, error) from error
+            raise unreachable(self.transport.http.base_url, error) from error
 
 
 class Connected:
     """What the groups of a client's methods share."""
 
-    _wire_class: Callable[..., Wire] = AwaitingWire
+    _transport_class: Callable[..., Transport] = AsyncTransport
 
     def __init__(
         self,
@@ -177,7 +179,7 @@ class Connected:
             "headers": headers | dict(http_settings.get("headers", {})),
         }
         policy = RetryPolicy(retries, max_retry_wait)
-        self._connection = Connection(self._wire_class(**settings), policy)
+        self._connection = Connection(self._transport_class(**settings), policy)
         self._admin_headers = (
             {"X-Admin-Secret": header_value("The admin secret", admin_secret)}
             if admin_secret
@@ -185,7 +187,7 @@ class Connected:
         )
 
 
-def _sendings(call: Call) -> Iterator[Call]:
+def _attempts(call: Call) -> Iterator[Call]:
     began = monotonic()
     yield call
     while True:

@@ -12,7 +12,7 @@ from lacewing.problems import Code, Problem
 
 _FIRST_PAUSE = 0.5
 _LONGEST_PAUSE = 8.0
-_PATIENCE = 4
+_JOB_RETRY_FACTOR = 4
 _CHECK_URL = "Check the server's URL, and that `lacewing serve` is running."
 # What a proxy in front of the server answers with, while the server is down or busy.
 _GATEWAY_CODES = {
@@ -33,7 +33,10 @@ class RetryPolicy:
     def pause(self, problem: Problem, call: Call, attempt: int) -> float | None:
         """Seconds to wait after the failed `attempt`, counted from 0. None means to give up."""
         had_no_effect = problem.code.status == 429 or isinstance(problem.__cause__, _NEVER_SENT)
-        if attempt >= self.retries * (_PATIENCE if call.patient else 1) or not problem.retryable:
+        if (
+            attempt >= self.retries * (_JOB_RETRY_FACTOR if call.follows_job else 1)
+            or not problem.retryable
+        ):
             return None
         if not (call.is_repeatable or had_no_effect):
             return None

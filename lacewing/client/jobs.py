@@ -59,7 +59,7 @@ class AsyncJob:
             if lines:
                 pauses = _pauses()
             if cursor is not None and len(lines) < _LINES_AT_ONCE:
-                await self._connection.wire.sleep(next(pauses))
+                await self._connection.transport.sleep(next(pauses))
         await self.wait()
 
     async def results(self, start: int = 0, limit: int = _LINES_AT_ONCE) -> list[Result]:
@@ -78,7 +78,7 @@ class AsyncJob:
         while (await self.refresh()).status in OPEN_STATUSES:
             if (left := deadline - monotonic()) <= 0:
                 raise TimeoutError(f"The job {self.id} is still {self.report.status}.")
-            await self._connection.wire.sleep(min(next(pauses), left))
+            await self._connection.transport.sleep(min(next(pauses), left))
         if cause := await self._failure():
             failure = JobFailed.from_dict(cause.to_dict())
             failure.report = self.report
@@ -122,7 +122,7 @@ class AsyncJob:
         return self.report
 
     def _call(self, method: str, *under: str, **fields: Any) -> Call:
-        return Call(method, path_of(self.report.kind, self.id, *under), fields, patient=True)
+        return Call(method, path_of(self.report.kind, self.id, *under), fields, follows_job=True)
 
     async def _lines(self, cursor: str, limit: int) -> tuple[list[bytes], str | None]:
         def parse(response: httpx.Response) -> tuple[list[bytes], str | None]:

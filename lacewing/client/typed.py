@@ -103,7 +103,7 @@ class TypedSites(Connected):
             }
             if not (due := list(pauses)):
                 break
-            await connection.wire.sleep(max(pauses.values()))
+            await connection.transport.sleep(max(pauses.values()))
         return list(answers.values())
 
 

@@ -6,13 +6,12 @@ from typing import Any
 from lacewing.options.reading import ReadingOptions
 from lacewing.problems import Code
 from lacewing.reading.assembly import assemble
+from lacewing.reading.block_groups import BlockGroups
 from lacewing.reading.blocks import Block, Document
 from lacewing.reading.collector import collector_paused
 from lacewing.reading.content import Verdict, judge
-from lacewing.reading.formats import open_body
 from lacewing.reading.html import parse_html
 from lacewing.reading.html.selectors import apply_selectors
-from lacewing.reading.parts import Parts
 from lacewing.reading.refusals import check_page
 from lacewing.reading.source import EmptyPage, Observer, Reading, Source
 
@@ -34,7 +33,7 @@ def read_source(
 @collector_paused()
 def parse(source: Source, options: ReadingOptions) -> Document:
     """The blocks of a body that is no refusal, after the user's selectors."""
-    document = parse_html(source, open_body(source), options)
+    document = parse_html(source, options)
     try:
         if document.body.is_html or (source.status or 0) >= 400:
             check_page(document, options.redact_pii)
@@ -67,19 +66,19 @@ def compose(
         observe("parse", _parse_event(document.blocks))
     verdict = _verdict(document, chrome)
     if observe:
-        observe("classify", {"page_type": verdict.page_type, **verdict.grounds()._asdict()})
-    parts = Parts(document, verdict, options)
+        observe("classify", {"page_type": verdict.page_type, **verdict.explain()._asdict()})
+    groups = BlockGroups(document, verdict, options)
     if observe:
         total = len(document.blocks)
-        observe("select", {"kept": len(parts.main), "total": total, "methods": parts.removed})
-    page = assemble(document, verdict, parts, options)
+        observe("select", {"kept": len(groups.main), "total": total, "methods": groups.removed})
+    page = assemble(document, verdict, groups, options)
     marks = [block.fingerprint for block in document.blocks] if fingerprints else []
     return Reading(
         page,
         document.links,
         frozenset(marks),
         frozenset(mark for mark, why in zip(marks, verdict.dropped_by, strict=False) if not why),
-        text="" if page.markdown or page.text else "\n".join(block.text for block in parts.main),
+        text="" if page.markdown or page.text else "\n".join(block.text for block in groups.main),
     )
 
 

@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 from lacewing.options.reading import ReadingOptions
 from lacewing.problems import Code, Problem
 from lacewing.reading.blocks import Document
-from lacewing.reading.formats import open_body
 from lacewing.reading.html import parse_html
 from lacewing.reading.html.measured import as_measured
 from lacewing.reading.pipeline import parse
 from lacewing.reading.refusals import ScriptShell
 from lacewing.reading.scripted import PartlyScripted, awaits_scripts, is_script_route
 from lacewing.reading.source import Comparison, EmptyPage, Source
-from lacewing.reading.union import Union
+from lacewing.reading.union import DocumentUnion
 
 # A block page is small. Parsing a larger one to find that it is none would be wasted.
 _LARGEST_WALL_BYTES = 100_000
@@ -20,6 +19,8 @@ _LARGEST_WALL_BYTES = 100_000
 
 @dataclass(frozen=True)
 class Resolved:
+    """The document to read, and what became of the side that it was not taken from."""
+
     document: Document
     comparison: Comparison | None = None
     render_error: str | None = None
@@ -68,11 +69,11 @@ def _resolve_rendered(source: Source, options: ReadingOptions) -> Resolved:
             raise
         return Resolved(_logged_in(static), render_error=in_words(problem))
     if isinstance(static, Document):
-        union = Union(rendered, static)
+        union = DocumentUnion(rendered, static)
         comparison = union.comparison()
         return Resolved(union.document() if merges else rendered, comparison)
     nothing = replace(rendered, blocks=[], included=None)
-    comparison = Union(rendered, nothing).comparison()
+    comparison = DocumentUnion(rendered, nothing).comparison()
     if not merges or isinstance(static, EmptyPage):
         return Resolved(rendered, comparison, source.render_error)
     alone = replace(rendered, source=replace(source, strategy="dynamic"))
@@ -87,7 +88,7 @@ def _parse_rendered(source: Source, options: ReadingOptions) -> Document:
         if not (source.rendering and source.rendering.screenshot):
             raise
         # A map or a chart has no text, but its picture is what was asked for.
-        document = parse_html(source, open_body(source), options)
+        document = parse_html(source, options)
         return replace(document, warnings=["The page has no text."])
 
 

@@ -23,7 +23,7 @@ _CUT_OFF = re.compile(r"\b\w{0,30} ?(?:…|\.\.\.).{0,20}$")
 _MEASURED_HIDDEN = f"[{MEASURED}~=hidden]"
 
 
-class Union:
+class DocumentUnion:
     def __init__(self, rendered: Document, static: Document) -> None:
         self._rendered = rendered
         self._static = static
@@ -101,7 +101,7 @@ class _Alignment:
         return merged
 
     def _place(self, block: Block, place: int) -> int:
-        """Settle a static block that follows the rendered one at `place`. Gives the next place."""
+        """Place a static block that follows the rendered one at `place`. Gives the next place."""
         if twin := self._twins.get(block):
             return self._places[twin]
         key = _key(block)

@@ -45,7 +45,7 @@ def from_microdata(value: Any) -> Any:
     return {"@type": value.get("type"), **properties}
 
 
-class Fitter:
+class SchemaFitter:
     """`urls` maps a URL as written to its absolute form."""
 
     def __init__(self, declared: Declared, urls: Mapping[str, str]) -> None:

@@ -17,7 +17,7 @@ from lacewing.reading.metadata import read_metadata, read_structured_data
 from lacewing.reading.pipeline import compose
 from lacewing.reading.render.markdown import to_markdown
 from lacewing.reading.tags import BOXES
-from sites.authoring.declared import Fitter, Item, from_microdata, is_a, name_of
+from sites.authoring.declared import Item, SchemaFitter, from_microdata, is_a, name_of
 from sites.authoring.schemas import Schema
 from sites.catalog.entries import Address
 
@@ -126,7 +126,7 @@ class WebPage(Element):
 
     def declared(self, schema: type[AnySchema], /, **fields: Any) -> AnySchema:
         """The schema filled from the page's own item of that type. `fields` replace its values."""
-        fitted = Fitter(self._document.declared, self._urls).fields(
+        fitted = SchemaFitter(self._document.declared, self._urls).fields(
             schema, self.item(name_of(schema))
         )
         return schema.model_validate(fitted | fields)

@@ -19,15 +19,11 @@ class Extracted:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Record:
-    """`Extracted` as it is cached and sent. Each resource is serialised once."""
+class Record(Extracted):
+    """A page as it is cached and sent. Each resource stays serialised from here on."""
 
-    url: str
-    extracted_at: float
-    next_url: str | None
-    total_pages: int | None
-    total_items: int | None
     data: dict[str, bytes]
+    extracted_at: float
 
     @classmethod
     def of(cls, extracted: Extracted) -> Self:

@@ -10,7 +10,6 @@ from pydantic import ValidationError
 from crawler.policy.keys import fetchable
 from lacewing.problems import Code, Problem
 from lacewing.reading.blocks import Document
-from lacewing.reading.formats import open_body
 from lacewing.reading.html import parse_html
 from lacewing.reading.html.addresses import Resolver
 from lacewing.reading.pipeline import parse
@@ -43,7 +42,7 @@ def _from_shell(site: Site, source: Source, address: Address, shell: Problem) ->
     if not site.needs_browser:
         shell.hint = "Read the data in its scripts with page.json, or set `needs_browser = True`."
     try:
-        extracted = _from_document(site, parse_html(source, open_body(source), READING), address)
+        extracted = _from_document(site, parse_html(source, READING), address)
     except Problem as problem:
         shell.detail += f" {problem.detail}"
         raise shell from problem

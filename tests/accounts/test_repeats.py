@@ -4,7 +4,7 @@ import httpx
 import pytest
 
 from lacewing import Client
-from lacewing.client.wires import BlockingWire
+from lacewing.client.transports import BlockingTransport
 from tests.accounts.team import SHOP, SHOP_LIST, bearer
 from tests.harness.site import article
 
@@ -34,7 +34,7 @@ def test_the_last_credits_cover_the_clients_retry(team, monkeypatch, name):
     async def no_pause(*_):
         pass
 
-    monkeypatch.setattr(BlockingWire, "sleep", no_pause)
+    monkeypatch.setattr(BlockingTransport, "sleep", no_pause)
     exact, roomy = team.member(monthly_credits=price), team.member()
     for member in (exact, roomy):
         answers.clear()

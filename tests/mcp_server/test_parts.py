@@ -22,7 +22,7 @@ def test_a_part_ends_before_a_heading_if_it_can():
 
 def test_the_answer_that_was_read_longest_ago_goes_first(monkeypatch):
     monkeypatch.setattr(parts, "_KEPT_CHARACTERS", 5000)
-    kept = parts.Parts(1000)
+    kept = parts.LongAnswers(1000)
     first, second = (re.search('id "(.*)"', kept.first_of(mark * 2000))[1] for mark in "ab")
     kept.part(first, 2)
     kept.first_of("c" * 2000)

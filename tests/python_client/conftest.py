@@ -5,7 +5,7 @@ import pytest
 
 from lacewing import AsyncClient, Client
 from lacewing.client import AsyncJob
-from lacewing.client.wires import AwaitingWire, BlockingWire
+from lacewing.client.transports import AsyncTransport, BlockingTransport
 from tests.harness.whole import ADMIN_SECRET, KEY
 
 
@@ -64,6 +64,6 @@ def pauses(monkeypatch):
     async def note(_, seconds):
         asked.append(seconds)
 
-    for wire in (AwaitingWire, BlockingWire):
-        monkeypatch.setattr(wire, "sleep", note)
+    for transport in (AsyncTransport, BlockingTransport):
+        monkeypatch.setattr(transport, "sleep", note)
     return asked

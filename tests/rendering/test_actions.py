@@ -6,7 +6,7 @@ import io
 import pytest
 from PIL import Image
 
-from crawler.browser import actions, gate, screenshots
+from crawler.browser import actions, interceptor, screenshots
 from lacewing.problems import Code
 from tests.harness.site import Reply
 from tests.rendering.helpers import PROSE, html, plain, shell
@@ -99,7 +99,7 @@ def test_a_failed_action_names_its_step(browser, site, monkeypatch, step, said):
 
 
 def test_resources_and_ads_are_blocked(browser, site, monkeypatch):
-    monkeypatch.setattr(gate, "_AD_HOSTS", ["localhost"])
+    monkeypatch.setattr(interceptor, "_AD_HOSTS", ["localhost"])
     site["/"] = html(
         f"""<p>{PROSE}</p><img src=/picture.png><link rel=stylesheet href=/style.css>
             <script src=/script.js></script><script src=//localhost:{site.port}/ad.js></script>"""

@@ -117,11 +117,11 @@ def test_chromium_calls_no_one_unasked(browser, site, monkeypatch):
     wanted = set()
     connect = proxy._connect
 
-    async def only_the_site(passage, host, port):
+    async def only_the_site(policy, host, port):
         wanted.add((host, port))
         if (host, port) != ("127.0.0.1", site.port):
             raise ConnectionRefusedError
-        return await connect(passage, host, port)
+        return await connect(policy, host, port)
 
     monkeypatch.setattr(proxy, "_connect", only_the_site)
     site["/welcome"] = built(PROSE)
@@ -187,8 +187,10 @@ LEAVES_TRACES = """
 
 @pytest.mark.parametrize("urgent", [True, False], ids=["scrapes", "jobs"])
 def test_nothing_passes_between_unrelated_requests(browser, site, monkeypatch, urgent):
-    tabs, visit = [], renderer.Visit
-    monkeypatch.setattr(renderer, "Visit", lambda tab, *rest: tabs.append(tab) or visit(tab, *rest))
+    tabs, visit = [], renderer.PageLoad
+    monkeypatch.setattr(
+        renderer, "PageLoad", lambda tab, *rest: tabs.append(tab) or visit(tab, *rest)
+    )
     headers = {"Cache-Control": "max-age=600", "Set-Cookie": "served=1; HttpOnly; Path=/cached"}
     site["*"] = Reply("/* nothing */", content_type=None, headers=headers)
     site["/worker.js"] = Reply("/* nothing */", content_type=JAVASCRIPT)

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from crawler.browser.proxy import GuardedProxy, Passage
+from crawler.browser.proxy import GuardedProxy, ProxyPolicy
 from crawler.fetching.guard import AddressGuard
 from crawler.running import run
 
@@ -24,7 +24,7 @@ async def through_the_proxy(sent, allowed):
     async with await asyncio.start_server(upstream, "127.0.0.1", 0) as server:
         proxy = GuardedProxy()
         address = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/"
-        proxy.passage = Passage(AddressGuard(allowed), address)
+        proxy.policy = ProxyPolicy(AddressGuard(allowed), address)
         port = int((await proxy.start())["server"].rpartition(":")[2])
         reader, writer = await asyncio.open_connection("127.0.0.1", port)
         writer.write(b"\x05\x01\x00" + b"\x05\x01\x00\x03\x09127.0.0.1\x00\x09" + sent)

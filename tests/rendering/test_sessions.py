@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from crawler.browser.state import Luggage
+from crawler.browser.state import StorageSync
 from crawler.crawling.logins import log_out_refusal
 from crawler.sessions import Session
 from lacewing.options.schema import load
@@ -170,7 +170,7 @@ def test_storage_outlasts_a_page_that_ends_before_it_began(browser, site, monkey
     async def run_out_of_time(*_):
         raise TimeoutError
 
-    monkeypatch.setattr(Luggage, "carry_in", run_out_of_time)
+    monkeypatch.setattr(StorageSync, "load", run_out_of_time)
     site["/"] = article("Home")
     origins = [{"origin": site.origin, "localStorage": [{"name": "token", "value": "ada"}]}]
     session = Session.from_state({"cookies": [], "origins": origins}, is_saved=True)

@@ -6,13 +6,13 @@ from typing import NamedTuple
 from lacewing.page import PageType
 from lacewing.reading.blocks import Document
 from lacewing.reading.content.model import Model, shipped_model
-from lacewing.reading.content.page_type import classify, clues_of
+from lacewing.reading.content.page_features import page_features
+from lacewing.reading.content.page_type import classify, type_features
 from lacewing.reading.content.reasons import reasons_for
 from lacewing.reading.content.selection import select
-from lacewing.reading.content.survey import survey
 
 
-class Grounds(NamedTuple):
+class Explanation(NamedTuple):
     """How sure the page type is, and why."""
 
     confidence: float = 0.0
@@ -27,19 +27,19 @@ class Verdict(NamedTuple):
     # None for main content, else the method that left the block out. "comments" marks a comment.
     dropped_by: list[str | None]
     page_type: PageType = "article"
-    # Few callers ask.
-    grounds: Callable[[], Grounds] = Grounds
+    # A function, since few callers need it.
+    explain: Callable[[], Explanation] = Explanation
 
 
 def judge(document: Document, chrome: frozenset[int], model: Model | None = None) -> Verdict:
     """Judge an HTML document that has blocks. `model` stands in for the one that is shipped."""
-    model, page = model or shipped_model(), survey(document)
-    kind = classify(clues_of(page), model)
+    model, page = model or shipped_model(), page_features(document)
+    kind = classify(type_features(page), model)
     scores, kept, methods = select(page, kind, model, chrome)
     methods[kept] = None
 
-    def grounds() -> Grounds:
+    def explain() -> Explanation:
         reasons = reasons_for(kind, document, page.facts, kept)
-        return Grounds(round(kind.chance_of(kind.page_type), 3), reasons, kind.runner_up)
+        return Explanation(round(kind.chance_of(kind.page_type), 3), reasons, kind.runner_up)
 
-    return Verdict(scores.tolist(), methods.tolist(), kind.page_type, grounds)
+    return Verdict(scores.tolist(), methods.tolist(), kind.page_type, explain)

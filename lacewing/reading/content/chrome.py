@@ -9,7 +9,7 @@ import numpy as np
 from lacewing.reading.content.facts import KINDS
 from lacewing.reading.content.guarantees import amid
 from lacewing.reading.content.lists import torn_lists
-from lacewing.reading.content.survey import Survey
+from lacewing.reading.content.page_features import PageFeatures
 from lacewing.reading.content.words import Array
 
 _FEWEST_PAGES = 4
@@ -33,7 +33,7 @@ def learn_chrome(samples: Sequence[frozenset[int]]) -> frozenset[int]:
     return frozenset(fingerprint for fingerprint, count in counts.items() if count >= needed)
 
 
-def find_chrome(page: Survey, kept: Array, chrome: frozenset[int]) -> Array:
+def find_chrome(page: PageFeatures, kept: Array, chrome: frozenset[int]) -> Array:
     """The kept blocks that are chrome. None are if that would be most of the page."""
     facts, repeats = page.facts, kept.copy()
     is_repeat = [block.fingerprint in chrome for block in compress(page.blocks, kept.tolist())]

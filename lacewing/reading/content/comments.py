@@ -3,8 +3,8 @@
 import numpy as np
 
 from lacewing.reading.content.facts import FORM, KINDS
+from lacewing.reading.content.page_features import PageFeatures
 from lacewing.reading.content.roles import Role, has
-from lacewing.reading.content.survey import Survey
 from lacewing.reading.content.words import Array, running_total
 
 # With fewer words above them, the comments are a thread and so the page's content.
@@ -13,7 +13,7 @@ _LONGEST_PREAMBLE = 40
 _CAN_BE_SAID = np.array([kind in ("paragraph", "item", "quote") for kind in KINDS])
 
 
-def comment_sections(page: Survey, kept: Array) -> Array:
+def comment_sections(page: PageFeatures, kept: Array) -> Array:
     """Whether each block is in one.
 
     The name is not enough: a wrapper may be called "has-comments", and a manual may have a section
@@ -34,7 +34,7 @@ def comment_sections(page: Survey, kept: Array) -> Array:
     return inside
 
 
-def _opens_with_comments(page: Survey, starts: Array, content: Array) -> Array:
+def _opens_with_comments(page: PageFeatures, starts: Array, content: Array) -> Array:
     """For each box that is named for them. `starts` counts the comments that start at a block."""
     outline = page.outline
     others_at_start = starts[outline.start] - ~page.titled_sections
@@ -45,9 +45,9 @@ def _opens_with_comments(page: Survey, starts: Array, content: Array) -> Array:
     return opens
 
 
-def are_comments(page: Survey, sections: Array, furniture: Array) -> Array:
+def are_comments(page: PageFeatures, sections: Array, boilerplate: Array) -> Array:
     """What readers wrote there, without the form to write more. A bare heading is nothing."""
     facts = page.facts
-    written = sections & ~furniture & (facts.landmark != FORM) & (facts.size > 0)
+    written = sections & ~boilerplate & (facts.landmark != FORM) & (facts.size > 0)
     comments: Array = written & (written & ~facts.is_heading & (facts.link_share < 1)).any()
     return comments

@@ -1,10 +1,10 @@
-"""The features of the second look: where the first one found the page's content to be."""
+"""The second network's extra features: where the first one found the page's content to be."""
 
 import numpy as np
 
-from lacewing.reading.content.features import Company, as_table, for_each_block
+from lacewing.reading.content.features import Neighbours, as_table, for_each_block
 from lacewing.reading.content.network import squashed
-from lacewing.reading.content.survey import Survey
+from lacewing.reading.content.page_features import PageFeatures
 from lacewing.reading.content.words import Array, running_total
 
 # In blocks, before and after.
@@ -13,13 +13,13 @@ _WINDOWS = (4, 15)
 _RECALL_WEIGHTS = (0.5, 0.3)
 
 
-def second_look(page: Survey, company: Company, chance: Array) -> Array:
+def context_features(page: PageFeatures, neighbours: Neighbours, chance: Array) -> Array:
     outline, size = page.outline, page.facts.size + 0.01
     content, words = running_total(chance * size), running_total(size)
     whole = content[-1]
     box_content = content[outline.end] - content[outline.start]
     box_words = words[outline.end] - words[outline.start]
-    peer_content = company.among_peers(chance * size)
+    peer_content = neighbours.among_peers(chance * size)
     position = np.arange(len(size))
     # How many words are at least as likely to be content.
     order = (-chance).argsort(kind="stable")
@@ -27,13 +27,15 @@ def second_look(page: Survey, company: Company, chance: Array) -> Array:
     rows = [
         chance,
         chance - chance.max(),
-        chance[np.array([company.before, company.after, company.heading])],
-        chance[np.array([company.before[company.before], company.after[company.after]])],
+        chance[np.array([neighbours.before, neighbours.after, neighbours.heading])],
+        chance[
+            np.array([neighbours.before[neighbours.before], neighbours.after[neighbours.after]])
+        ],
         content[:-1] / whole,
         1 - content[1:] / whole,
-        (box_content / box_words)[company.boxes],
-        (box_content / whole)[company.boxes],
-        peer_content / company.among_peers(size),
+        (box_content / box_words)[neighbours.boxes],
+        (box_content / whole)[neighbours.boxes],
+        peer_content / neighbours.among_peers(size),
         peer_content / whole,
         peer_content / peer_content.max(),
         ahead,

@@ -26,6 +26,8 @@ _BYTES_A_WORD = 6
 
 
 class Facts(NamedTuple):
+    """Each array has an entry for each block."""
+
     kind: Array
     landmark: Array
     level: Array

@@ -12,10 +12,10 @@ from lacewing.reading.content.facts import (
     NAV,
     NO_LINK,
 )
-from lacewing.reading.content.lexicon import Leanings
+from lacewing.reading.content.lexicon import LogOdds
 from lacewing.reading.content.network import squashed
+from lacewing.reading.content.page_features import PageFeatures
 from lacewing.reading.content.roles import as_rows
-from lacewing.reading.content.survey import Survey
 from lacewing.reading.content.words import (
     CHARACTER_CLASSES,
     COLON,
@@ -30,7 +30,7 @@ from lacewing.reading.content.words import (
 _SHORTEST_TOPIC_WORD = 5
 
 
-class Company(NamedTuple):
+class Neighbours(NamedTuple):
     """For each block, the others that say something about it."""
 
     before: Array
@@ -45,11 +45,11 @@ class Company(NamedTuple):
         return np.bincount(self.peers, values)[self.peers]
 
 
-def company_of(page: Survey) -> Company:
+def neighbours_of(page: PageFeatures) -> Neighbours:
     outline = page.outline
     position = np.arange(len(outline.holder))
     second = outline.parent[outline.holder]
-    return Company(
+    return Neighbours(
         before=np.maximum(position - 1, 0),
         after=np.minimum(position + 1, position[-1]),
         heading=np.maximum.accumulate(position * page.facts.is_heading),
@@ -58,24 +58,26 @@ def company_of(page: Survey) -> Company:
     )
 
 
-def first_look(page: Survey, company: Company, leanings: Leanings, type_chances: Array) -> Array:
+def block_features(
+    page: PageFeatures, neighbours: Neighbours, log_odds: LogOdds, type_chances: Array
+) -> Array:
     facts = page.facts
     telling = as_table(
-        [facts.size, facts.link_share, facts.is_heading, leanings.text, leanings.lineage]
+        [facts.size, facts.link_share, facts.is_heading, log_odds.text, log_odds.lineage]
     )
-    boxes = as_table(_of_boxes(page, leanings))
-    peer_count = np.bincount(company.peers)[company.peers]
+    boxes = as_table(_of_boxes(page, log_odds))
+    peer_count = np.bincount(neighbours.peers)[neighbours.peers]
     of_page = [*type_chances, facts.prose.sum(), float(page.in_main.any())]
     rows = [
         telling,
-        telling.take(company.before, axis=1),
-        telling.take(company.after, axis=1),
-        telling[3:].take(company.heading, axis=1),
-        leanings.names,
-        leanings.lineage - leanings.lineage.max(),
+        telling.take(neighbours.before, axis=1),
+        telling.take(neighbours.after, axis=1),
+        telling[3:].take(neighbours.heading, axis=1),
+        log_odds.names,
+        log_odds.lineage - log_odds.lineage.max(),
         peer_count,
-        *(company.among_peers(row) / peer_count for row in telling[[0, 1, 3]]),
-        company.among_peers(facts.size) / (facts.size.sum() + 1),
+        *(neighbours.among_peers(row) / peer_count for row in telling[[0, 1, 3]]),
+        neighbours.among_peers(facts.size) / (facts.size.sum() + 1),
         facts.kind == EACH_KIND,
         facts.landmark == np.arange(NAV + 1)[:, None],
         facts.level == 1,
@@ -89,9 +91,9 @@ def first_look(page: Survey, company: Company, leanings: Leanings, type_chances:
         facts.is_bold,
         facts.hidden,
         *_of_text(page),
-        *_of_place(page, company),
+        *_of_place(page, neighbours),
         *_of_roles(page),
-        *(boxes.take(around, axis=1) for around in company.boxes),
+        *(boxes.take(around, axis=1) for around in neighbours.boxes),
         for_each_block(of_page, page),
     ]
     return squashed(as_table(rows))
@@ -101,11 +103,11 @@ def as_table(rows: list[Array]) -> Array:
     return np.concatenate([row if row.ndim > 1 else row[None] for row in rows], dtype=np.float32)
 
 
-def for_each_block(values: list[float], page: Survey) -> Array:
+def for_each_block(values: list[float], page: PageFeatures) -> Array:
     return np.array(values, np.float32)[:, None].repeat(len(page.facts.size), axis=1)
 
 
-def _of_text(page: Survey) -> list[Array]:
+def _of_text(page: PageFeatures) -> list[Array]:
     facts = page.facts
     words, characters = facts.words.hashes, facts.words.characters
     count, slots = len(facts.size), slots_of(words.items)
@@ -134,7 +136,7 @@ def _of_text(page: Survey) -> list[Array]:
     ]
 
 
-def _of_place(page: Survey, company: Company) -> list[Array]:
+def _of_place(page: PageFeatures, neighbours: Neighbours) -> list[Array]:
     facts, outline = page.facts, page.outline
     position = np.arange(len(facts.size))
     prose = running_total(facts.prose)
@@ -147,9 +149,9 @@ def _of_place(page: Survey, company: Company) -> list[Array]:
     return [
         position / len(position),
         position - page.headline,
-        position - company.heading,
+        position - neighbours.heading,
         headings - headings[page.headline],
-        facts.level[company.heading],
+        facts.level[neighbours.heading],
         prose[:-1] / (prose[-1] + 1),
         prose[:-1] - prose[page.headline],
         (prose[outline.end[shared]] - prose[outline.start[shared]]) / (prose[-1] + 1),
@@ -157,7 +159,7 @@ def _of_place(page: Survey, company: Company) -> list[Array]:
     ]
 
 
-def _of_roles(page: Survey) -> list[Array]:
+def _of_roles(page: PageFeatures) -> list[Array]:
     """For each role: 3 if the block has it, 2 if its box has, 1 if one of eight ancestors has."""
     outline = page.outline
     # The names of a wrapper around most of the page say nothing of any one block.
@@ -170,13 +172,13 @@ def _of_roles(page: Survey) -> list[Array]:
     return [rows.reshape(len(rows), 3, -1).sum(1, dtype=np.uint8)]
 
 
-def _of_boxes(page: Survey, leanings: Leanings) -> list[Array]:
+def _of_boxes(page: PageFeatures, log_odds: LogOdds) -> list[Array]:
     facts, outline = page.facts, page.outline
     values = [
         facts.size + 0.01,
         facts.prose + 0.01,
         facts.size * facts.link_share,
-        facts.size * leanings.text,
+        facts.size * log_odds.text,
         facts.is_heading,
         facts.kind == KINDS["figure"],
     ]
@@ -199,6 +201,6 @@ def _of_boxes(page: Survey, leanings: Leanings) -> list[Array]:
         headings,
         figures / blocks,
         outline.start - page.headline,
-        leanings.text[outline.start],
+        log_odds.text[outline.start],
         np.bincount(outline.twins)[outline.twins],
     ]

@@ -9,7 +9,7 @@ from itertools import compress
 import numpy as np
 
 from lacewing.reading.content.facts import KINDS, NAV
-from lacewing.reading.content.survey import Survey
+from lacewing.reading.content.page_features import PageFeatures
 from lacewing.reading.content.words import Array
 
 _NEARLY_ALL = 0.9
@@ -18,7 +18,7 @@ _SHARE_OF_PEERS = 0.5
 _MOSTLY_LINKS = 0.5
 
 
-def flowing_text(page: Survey, kept: Array) -> Array:
+def flowing_text(page: PageFeatures, kept: Array) -> Array:
     """Elements with no class or id are an author's, not a template's. Neighbours stay together."""
     outline = page.outline
     boxes = len(outline.start)
@@ -33,18 +33,18 @@ def flowing_text(page: Survey, kept: Array) -> Array:
     return is_bare & _mostly_kept(kept, flow, page.facts.size * is_bare, _SHARE_OF_A_FLOW)
 
 
-def like_kept_peers(page: Survey, kept: Array) -> Array:
+def like_kept_peers(page: PageFeatures, kept: Array) -> Array:
     """Every post of a thread and every card of a listing, if most of them are kept."""
     return _mostly_kept(kept, page.outline.peers, page.facts.size, _SHARE_OF_PEERS)
 
 
-def gaps_among_peers(page: Survey, kept: Array) -> Array:
+def gaps_among_peers(page: PageFeatures, kept: Array) -> Array:
     """On any page, the few dropped among many of one markup. Not so an article's last notices."""
     gaps: Array = amid(kept) & _mostly_kept(kept, page.outline.peers, page.facts.size, _NEARLY_ALL)
     return gaps
 
 
-def exhibits(page: Survey, kept: Array) -> Array:
+def exhibits(page: PageFeatures, kept: Array) -> Array:
     """The code and tables in the content's container, and the captions in the midst of it."""
     facts, outline = page.facts, page.outline
     is_caption = (facts.kind == KINDS["caption"]) & amid(kept)
@@ -54,7 +54,7 @@ def exhibits(page: Survey, kept: Array) -> Array:
     return found
 
 
-def cited_footnotes(page: Survey, kept: Array) -> Array:
+def cited_footnotes(page: PageFeatures, kept: Array) -> Array:
     """Wherever the page puts them."""
     nested = (page.facts.nesting > 0) & ~kept
     notes = {
@@ -71,7 +71,7 @@ def cited_footnotes(page: Survey, kept: Array) -> Array:
     return found
 
 
-def headings_over(page: Survey, kept: Array) -> Array:
+def headings_over(page: PageFeatures, kept: Array) -> Array:
     """The page's headline, and each heading directly over kept text or over a heading that is."""
     facts, outline = page.facts, page.outline
     texts = ((facts.size > 0) & facts.is_shown).nonzero()[0]
@@ -87,7 +87,7 @@ def headings_over(page: Survey, kept: Array) -> Array:
     return found
 
 
-def figures_among(page: Survey, kept: Array) -> Array:
+def figures_among(page: PageFeatures, kept: Array) -> Array:
     """What has no words, such as an image or a rule, goes with the text in its box."""
     outline, is_text = page.outline, page.facts.size > 0
     texts, kept_texts = outline.totals(is_text), outline.totals(kept & is_text)

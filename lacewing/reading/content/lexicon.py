@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lacewing.reading.content.model import Model
-from lacewing.reading.content.survey import Survey
+from lacewing.reading.content.page_features import PageFeatures
 from lacewing.reading.content.words import Array, Bags
 
 # An ancestor's names count by this factor less than its child's. Eight ancestors count.
@@ -13,7 +13,7 @@ FADING = 0.85
 DOUBLINGS = 3
 
 
-class Leanings(NamedTuple):
+class LogOdds(NamedTuple):
     """Log-odds for each block: from its own names, with its ancestors' names, and from its text."""
 
     names: Array
@@ -21,13 +21,13 @@ class Leanings(NamedTuple):
     text: Array
 
 
-def leanings_of(page: Survey, type_chances: Array, model: Model) -> Leanings:
+def log_odds_of(page: PageFeatures, type_chances: Array, model: Model) -> LogOdds:
     outline, boxes = page.outline, len(page.outline.start)
 
     def weigh(table: str, bags: Bags) -> Array:
         weights = (model.arrays[table] @ type_chances).take(model.rows(table, bags.items))
-        leanings: Array = bags.totals(weights) / np.sqrt(bags.sizes + 1)
-        return leanings
+        log_odds: Array = bags.totals(weights) / np.sqrt(bags.sizes + 1)
+        return log_odds
 
     def of_parts(table: str) -> Array:
         weights = weigh(table, outline.names)[outline.name]
@@ -39,7 +39,7 @@ def leanings_of(page: Survey, type_chances: Array, model: Model) -> Leanings:
     for doubling in range(DOUBLINGS):
         inherited = inherited + FADING**2**doubling * inherited[ancestor]
         ancestor = ancestor[ancestor]
-    return Leanings(
+    return LogOdds(
         of_parts("names")[boxes:],
         lineage[boxes:] + inherited[outline.holder],
         weigh("text", page.facts.words.hashes),

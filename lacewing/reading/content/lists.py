@@ -1,7 +1,7 @@
 """A list is kept or dropped whole. A table or a code block is one block already."""
 
 from lacewing.reading.blocks import Block, Node
-from lacewing.reading.content.survey import Survey
+from lacewing.reading.content.page_features import PageFeatures
 from lacewing.reading.content.words import Array
 
 # Items with more blocks than this are posts or cards, which have buttons and badges to trim.
@@ -9,7 +9,7 @@ _BLOCKS_A_PLAIN_ITEM = 2
 _SHARE_OF_A_LIST = 0.35
 
 
-def torn_lists(page: Survey, marked: Array) -> list[slice]:
+def torn_lists(page: PageFeatures, marked: Array) -> list[slice]:
     """The plain lists that have both marked and unmarked blocks, inner ones first."""
     blocks = page.blocks
     tears = (marked[:-1] != marked[1:]).nonzero()[0].tolist()
@@ -24,7 +24,7 @@ def torn_lists(page: Survey, marked: Array) -> list[slice]:
     return [slice(owner.start, owner.end) for owner in inner_first if _is_plain(owner, blocks)]
 
 
-def whole_lists(page: Survey, kept: Array) -> Array:
+def whole_lists(page: PageFeatures, kept: Array) -> Array:
     facts = page.facts
     whole = kept.copy()
     for span in torn_lists(page, kept):

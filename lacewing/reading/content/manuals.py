@@ -3,8 +3,8 @@
 import numpy as np
 
 from lacewing.reading.content.facts import NO_LANDMARK
+from lacewing.reading.content.page_features import PageFeatures
 from lacewing.reading.content.roles import Role, has
-from lacewing.reading.content.survey import Survey
 from lacewing.reading.content.words import Array
 
 _NEARLY_ALL = 0.85
@@ -12,7 +12,7 @@ _STRAY_WORDS = 3
 _BESIDE = Role.SIDEBAR | Role.FOOTER
 
 
-def evident_manual(page: Survey) -> Array | None:
+def evident_manual(page: PageFeatures) -> Array | None:
     """The widest box that the headline opens, if no margin is in it and little text outside."""
     if not page.has_headline:
         return None
@@ -27,7 +27,7 @@ def evident_manual(page: Survey) -> Array | None:
     return outline.blocks_of(boxes[0]) if is_enough else None
 
 
-def whole_manual(page: Survey, kept: Array) -> Array:
+def whole_manual(page: PageFeatures, kept: Array) -> Array:
     """From the headline on, all of the smallest box that has it and nearly all that is kept."""
     outline = page.outline
     is_before, is_margin = _before_and_margins(page)
@@ -36,7 +36,7 @@ def whole_manual(page: Survey, kept: Array) -> Array:
     return outline.blocks_of(around[held >= _NEARLY_ALL * held[0]][-1]) & ~is_before & ~is_margin
 
 
-def _before_and_margins(page: Survey) -> tuple[Array, Array]:
+def _before_and_margins(page: PageFeatures) -> tuple[Array, Array]:
     is_before = np.arange(len(page.in_main)) < page.headline
     if page.in_main[page.headline]:
         return is_before, ~page.in_main

@@ -40,7 +40,7 @@ class Outline(NamedTuple):
     twins: Array
     peers: Array
     # How many sorts of markup there are, leaving out the elements with no class or id.
-    look_count: int
+    style_count: int
 
     def has(self, wanted: Role) -> bool:
         return bool(self.roles & wanted.value)
@@ -111,7 +111,7 @@ def outline_of(document: Document, names: Bags, name: Array) -> Outline:
         roles=int(np.bitwise_or.reduce(roles)),
         twins=slots_of(box_look + box_parent * 7919),
         peers=slots_of(look[own_node] * 31 + look[parent[own_node]] + box_look[holder] * 7),
-        look_count=len(set(looks[names.sizes > 1].tolist())),
+        style_count=len(set(looks[names.sizes > 1].tolist())),
     )
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from lacewing.page import PageType
 from lacewing.reading.content.facts import ARTICLE, EACH_KIND, FORM, HEADER, MAIN
 from lacewing.reading.content.model import WORD_PLACES, Model
+from lacewing.reading.content.page_features import PageFeatures
 from lacewing.reading.content.roles import as_rows
-from lacewing.reading.content.survey import Survey
 from lacewing.reading.content.words import Array
 
 PAGE_TYPES: tuple[PageType, ...] = get_args(PageType)
@@ -17,7 +17,7 @@ _WORDS_OF_A_LABEL = 8
 _SIZES = np.array([[3.0], [8.0], [20.0], [50.0]])
 
 
-class Clues(NamedTuple):
+class TypeFeatures(NamedTuple):
     """What tells page types apart: word hashes by where they are, and measures of layout."""
 
     words: dict[str, Array]
@@ -42,7 +42,7 @@ class Classification(NamedTuple):
         return float(self.chances[PAGE_TYPES.index(page_type)])
 
 
-def clues_of(page: Survey) -> Clues:
+def type_features(page: PageFeatures) -> TypeFeatures:
     hashes = page.facts.words.hashes
     is_label = (page.facts.size < _WORDS_OF_A_LABEL) & (page.facts.landmark <= HEADER)
     words = {
@@ -53,10 +53,10 @@ def clues_of(page: Survey) -> Clues:
         "wording": hashes.items,
         "labels": hashes.items[is_label.repeat(hashes.sizes)],
     }
-    return Clues(words, _layout(page))
+    return TypeFeatures(words, _layout(page))
 
 
-def _layout(page: Survey) -> Array:
+def _layout(page: PageFeatures) -> Array:
     """The shares of the page's middle that blocks of each sort take, by number and by words."""
     facts, outline = page.facts, page.outline
     sorts = [
@@ -77,7 +77,7 @@ def _layout(page: Survey) -> Array:
     return np.concatenate([np.sqrt(shares.ravel()), amounts + spread])
 
 
-def _share_in_cards(page: Survey, central: Array) -> float:
+def _share_in_cards(page: PageFeatures, central: Array) -> float:
     """Of the page's middle, the most that is in boxes which are alike and have links."""
     facts, outline = page.facts, page.outline
     is_card = np.bincount(outline.twins)[outline.twins] > 3
@@ -88,12 +88,12 @@ def _share_in_cards(page: Survey, central: Array) -> float:
     return float(np.bincount(outline.twins, size * is_card).max() / (size[0] + 1))
 
 
-def say_of(distinct_words: Array) -> Array:
+def word_weight(distinct_words: Array) -> Array:
     """The weight of each word of a text, which gives long and short texts an equal say."""
     return (distinct_words + 3.0) ** -0.5
 
 
-def classify(clues: Clues, model: Model) -> Classification:
+def classify(clues: TypeFeatures, model: Model) -> Classification:
     weights, first_rows = model.type_words
     # A word counts once. A table's first row is all zeros, and keeps its sum from being empty.
     is_there = np.zeros(len(weights), bool)
@@ -103,7 +103,7 @@ def classify(clues: Clues, model: Model) -> Classification:
     rows = is_there.nonzero()[0]
     bounds = rows.searchsorted(first_rows)
     of_words = np.add.reduceat(weights.take(rows, axis=0), bounds[:-1])
-    of_words *= say_of(bounds[1:] - bounds[:-1] - 1)[:, None]
+    of_words *= word_weight(bounds[1:] - bounds[:-1] - 1)[:, None]
     of_layout = clues.layout.dot(model.arrays["type.layout"]) + model.arrays["type.bias"]
     odds = of_layout + np.add.reduce(of_words)
     chances = np.exp(odds - odds[odds.argmax()])

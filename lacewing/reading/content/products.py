@@ -3,8 +3,8 @@
 import re
 
 from lacewing.reading.content.facts import KINDS
+from lacewing.reading.content.page_features import PageFeatures
 from lacewing.reading.content.roles import Role, has
-from lacewing.reading.content.survey import Survey
 from lacewing.reading.content.words import Array
 
 _CURRENCY = r"(?:[$€£¥₹₩₽₺₪฿円元]|\b(?:USD|EUR|GBP|CHF|kr|zł|Kč)\b)"
@@ -14,7 +14,7 @@ _LONGEST_PRICE_LINE = 120
 _SHORTEST_DESCRIPTION = 10
 
 
-def product_essentials(page: Survey, kept: Array) -> Array:
+def product_essentials(page: PageFeatures, kept: Array) -> Array:
     """Its specifications, its description, and the first price under its name."""
     facts, outline = page.facts, page.outline
     is_specification = (facts.kind == KINDS["table"]) | (facts.kind == KINDS["term"])

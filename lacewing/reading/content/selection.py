@@ -5,25 +5,25 @@ from typing import NamedTuple
 import numpy as np
 
 from lacewing.reading.content import guarantees
+from lacewing.reading.content.boilerplate import find_boilerplate, find_margins
 from lacewing.reading.content.chrome import find_chrome
 from lacewing.reading.content.comments import are_comments, comment_sections
-from lacewing.reading.content.furniture import find_furniture, find_margins
 from lacewing.reading.content.lists import whole_lists
 from lacewing.reading.content.manuals import evident_manual, whole_manual
 from lacewing.reading.content.model import Model
+from lacewing.reading.content.page_features import PageFeatures
 from lacewing.reading.content.page_type import Classification
 from lacewing.reading.content.products import product_essentials
 from lacewing.reading.content.roles import Role
 from lacewing.reading.content.scoring import score_blocks
-from lacewing.reading.content.survey import Survey
 from lacewing.reading.content.words import Array
 
 # Pages so simple or so short are unlike those that the model was trained on.
-_MOST_LOOKS_OF_A_PLAIN_PAGE = 10
+_MOST_STYLES_OF_A_PLAIN_PAGE = 10
 _MOST_WORDS_OF_A_SHORT_PAGE = 100
 # So are the dumps and indexes past this size, whose features would take much memory too.
 _MOST_BLOCKS_TO_SCORE = 20_000
-_MOST_LOOKS_OF_A_THIN_TEMPLATE = 40
+_MOST_STYLES_OF_A_THIN_TEMPLATE = 40
 # Chances of a page type.
 _SURELY = 0.7
 _POSSIBLY = 0.15
@@ -44,21 +44,23 @@ class Selection(NamedTuple):
     methods: Array
 
 
-def select(page: Survey, kind: Classification, model: Model, chrome: frozenset[int]) -> Selection:
-    furniture = find_furniture(page)
+def select(
+    page: PageFeatures, kind: Classification, model: Model, chrome: frozenset[int]
+) -> Selection:
+    boilerplate = find_boilerplate(page)
     if (bounds := _evident_bounds(page, kind)) is None:
         method, scores = "model", score_blocks(page, kind.chances, model)
-        kept = _completed(page, kind, _likely(page, scores), furniture)
+        kept = _completed(page, kind, _likely(page, scores), boilerplate)
     else:
-        kept = whole_lists(page, bounds & ~furniture)
+        kept = whole_lists(page, bounds & ~boilerplate)
         method, scores = "landmarks", kept.astype(float)
     methods = np.full(len(kept), method, object)
-    methods[furniture] = "landmarks"
+    methods[boilerplate] = "landmarks"
     methods[page.facts.hidden] = "hidden"
     # Replies stay in the main content if the page may be a thread.
     if page.outline.has(Role.COMMENT) and kind.chance_of("forum") < _POSSIBLY:
         sections = comment_sections(page, kept)
-        methods[are_comments(page, sections, furniture)] = "comments"
+        methods[are_comments(page, sections, boilerplate)] = "comments"
         kept &= ~sections
     if chrome:
         repeated = find_chrome(page, kept, chrome)
@@ -70,14 +72,14 @@ def select(page: Survey, kind: Classification, model: Model, chrome: frozenset[i
     return Selection(scores, kept, methods)
 
 
-def _evident_bounds(page: Survey, kind: Classification) -> Array | None:
+def _evident_bounds(page: PageFeatures, kind: Classification) -> Array | None:
     """Where the content is, if the markup leaves no doubt."""
-    is_thin = page.outline.look_count <= _MOST_LOOKS_OF_A_THIN_TEMPLATE
+    is_thin = page.outline.style_count <= _MOST_STYLES_OF_A_THIN_TEMPLATE
     may_be_manual = kind.chance_of("documentation") > (_POSSIBLY if is_thin else _SURELY)
     if may_be_manual and (manual := evident_manual(page)) is not None:
         return manual
     if (
-        page.outline.look_count <= _MOST_LOOKS_OF_A_PLAIN_PAGE
+        page.outline.style_count <= _MOST_STYLES_OF_A_PLAIN_PAGE
         or page.box_size[0] <= _MOST_WORDS_OF_A_SHORT_PAGE
         or len(page.blocks) > _MOST_BLOCKS_TO_SCORE
     ):
@@ -87,7 +89,7 @@ def _evident_bounds(page: Survey, kind: Classification) -> Array | None:
     return None
 
 
-def _likely(page: Survey, scores: Array) -> Array:
+def _likely(page: PageFeatures, scores: Array) -> Array:
     """A block raises the expected F1 if its chance is above half of that F1.
 
     So the less sure the model is of a page, the more it keeps.
@@ -101,7 +103,7 @@ def _likely(page: Survey, scores: Array) -> Array:
     return likely
 
 
-def _completed(page: Survey, kind: Classification, kept: Array, furniture: Array) -> Array:
+def _completed(page: PageFeatures, kind: Classification, kept: Array, boilerplate: Array) -> Array:
     """What is kept, and what belongs with it."""
     rules = (
         guarantees.flowing_text,
@@ -113,5 +115,5 @@ def _completed(page: Survey, kind: Classification, kept: Array, furniture: Array
         guarantees.figures_among,
     )
     for rule in filter(None, rules):
-        kept = kept | rule(page, kept) & ~furniture
+        kept = kept | rule(page, kept) & ~boilerplate
     return whole_lists(page, kept)

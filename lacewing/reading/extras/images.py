@@ -21,7 +21,7 @@ _SVG = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?:<[?!][^>]*+>\s*+)*+<svg[\s>]")
 
 
 @dataclass(frozen=True)
-class Blob:
+class EncodedImage:
     data: bytes
     content_type: str
     width: int | None = None
@@ -37,10 +37,10 @@ class Blob:
         )
 
 
-def process_image(data: bytes, process: ImageProcess | None) -> Blob:
+def process_image(data: bytes, process: ImageProcess | None) -> EncodedImage:
     """The image as `process` asks. With none, and for SVG, the bytes stay as they are."""
     if _SVG.match(data):
-        return Blob(data, "image/svg+xml")
+        return EncodedImage(data, "image/svg+xml")
     try:
         with Pillow.open(BytesIO(data), formats=_READ_FORMATS) as picture:
             if picture.width * picture.height > MAX_PIXELS:
@@ -48,7 +48,7 @@ def process_image(data: bytes, process: ImageProcess | None) -> Blob:
             # A camera's JPEG with a preview inside it is reported as MPO.
             kind = (picture.format or "").lower().replace("mpo", "jpeg")
             if process is None:
-                return Blob(data, f"image/{kind}", *picture.size)
+                return EncodedImage(data, f"image/{kind}", *picture.size)
             kind = process.format or (kind if kind in _WRITTEN_FORMATS else "png")
             return _encode(_shrink(picture, process.max_width), kind, process.quality)
     except (Pillow.DecompressionBombError, Pillow.DecompressionBombWarning):
@@ -74,10 +74,10 @@ def _shrink(picture: Pillow.Image, max_width: int | None) -> Pillow.Image:
     return upright.resize((max_width, height), Pillow.Resampling.LANCZOS, reducing_gap=3)
 
 
-def _encode(picture: Pillow.Image, kind: str, quality: int) -> Blob:
+def _encode(picture: Pillow.Image, kind: str, quality: int) -> EncodedImage:
     if kind == "jpeg" and picture.mode == "RGBA":
         white = Pillow.new("RGBA", picture.size, "white")
         picture = Pillow.alpha_composite(white, picture).convert("RGB")
     output = BytesIO()
     picture.save(output, kind, quality=quality)
-    return Blob(output.getvalue(), f"image/{kind}", *picture.size)
+    return EncodedImage(output.getvalue(), f"image/{kind}", *picture.size)

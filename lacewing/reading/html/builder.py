@@ -4,9 +4,9 @@ from selectolax.lexbor import LexborNode
 
 from lacewing.reading.blocks import BREAK, Attributes, Block, Kind, Nest, Node, Style
 from lacewing.reading.html.addresses import Resolver
+from lacewing.reading.html.context import CONTEXT_TAGS, BlockContext
 from lacewing.reading.html.footnotes import Footnotes, is_own_label
-from lacewing.reading.html.run import Run
-from lacewing.reading.html.setting import SETTING_TAGS, Setting
+from lacewing.reading.html.inline import InlineBuffer
 from lacewing.reading.html.spacing import runs_into_sentence
 from lacewing.reading.html.tables import TableDraft
 from lacewing.reading.html.typed_math import mark_typed_math, with_formulas_unbroken
@@ -19,27 +19,27 @@ class Builder:
         self.resolver = resolver
         self.keep_embedded_images = keep_embedded_images
         self.blocks: list[Block] = []
-        self.run = Run()
+        self.inline = InlineBuffer()
         self.tables: list[TableDraft] = []
         self.footnotes = Footnotes()
         self.node = Node("html", {}, None)
         # The nearest node that starts a line of its own. Text belongs to it.
         self.box = self.node
-        self.setting = Setting()
+        self.context = BlockContext()
         # Whether a newline in the text is shown, as under `white-space: pre-wrap`.
         self.keeps_lines = False
         # For each open element: what to go back to, and the style that it opened.
-        self._outer: list[tuple[Node, Node, Setting, bool, Style | None]] = []
+        self._outer: list[tuple[Node, Node, BlockContext, bool, Style | None]] = []
 
     def open_box(self, tag: str, attributes: Attributes, hidden: bool = False) -> bool:
-        if self.run.pieces:
+        if self.inline.pieces:
             self.end_block()
-        self._outer.append((self.node, self.box, self.setting, self.keeps_lines, None))
+        self._outer.append((self.node, self.box, self.context, self.keeps_lines, None))
         self.node = self.box = node = Node(tag, attributes, self.node, hidden)
         if self.footnotes and (label := self.footnotes.defined_by(attributes)):
-            self.setting = self.setting.nested("paragraph", Nest("footnote", node.parent, label))
-        elif tag in SETTING_TAGS:
-            self.setting = self.setting.inside(node)
+            self.context = self.context.nested("paragraph", Nest("footnote", node.parent, label))
+        elif tag in CONTEXT_TAGS:
+            self.context = self.context.inside(node)
         if tag == "table":
             self.tables.append(TableDraft(node, len(self.blocks)))
         elif self.tables:
@@ -63,51 +63,51 @@ class Builder:
         if lines is None:
             lines = self.keeps_lines
         if text is None or child.next is not None or (lines and "\n" in text):
-            opened = self.run.open(style, target) if style else None
-            self._outer.append((self.node, self.box, self.setting, self.keeps_lines, opened))
+            opened = self.inline.open(style, target) if style else None
+            self._outer.append((self.node, self.box, self.context, self.keeps_lines, opened))
             self.node, self.keeps_lines = Node(tag, attributes, self.node), lines
             return True
         if style:
-            self.run.add(text, style, target)
+            self.inline.add(text, style, target)
         else:
-            self.run.pieces.append(text)
+            self.inline.pieces.append(text)
         is_styled = "class" in attributes
         if (is_styled or style == "strong") and runs_into_sentence(element, text, is_styled):
-            self.run.pieces.append(" ")
+            self.inline.pieces.append(" ")
         return False
 
     def close(self) -> None:
         node = self.node
         if node is self.box:
-            if self.run.pieces:
+            if self.inline.pieces:
                 self.end_block()
             if self.tables:
                 self._close_in_table(node)
-        self.node, self.box, self.setting, self.keeps_lines, style = self._outer.pop()
+        self.node, self.box, self.context, self.keeps_lines, style = self._outer.pop()
         if style:
-            self.run.close(style)
+            self.inline.close(style)
 
     def _close_in_table(self, node: Node) -> None:
         if node.tag in ("td", "th"):
             self.tables[-1].add_cell(node, node.start, len(self.blocks))
         elif node.tag == "table":
-            self.tables.pop().fold(self.blocks, self.setting.nesting)
+            self.tables.pop().fold(self.blocks, self.context.nesting)
 
     def break_line(self) -> None:
-        if self.run.ends_with_break() and not self.setting.level:
+        if self.inline.ends_with_break() and not self.context.level:
             self.end_block()
-        elif self.run.pieces:
-            self.run.pieces.append(BREAK)
+        elif self.inline.pieces:
+            self.inline.pieces.append(BREAK)
 
     def add_lines(self, text: str) -> None:
         for number, line in enumerate(with_formulas_unbroken(text).split("\n")):
             if number:
                 self.break_line()
-            if line and (self.run.pieces or not line.isspace()):
-                self.run.pieces.append(line)
+            if line and (self.inline.pieces or not line.isspace()):
+                self.inline.pieces.append(line)
 
     def end_block(self) -> None:
-        block = self.run.take(self.box, self.setting)
+        block = self.inline.take(self.box, self.context)
         if block is None or (self.footnotes and is_own_label(block)):
             return
         if "\\" in block.text or "{" in block.text:
@@ -116,6 +116,6 @@ class Builder:
 
     def add_block(self, kind: Kind, text: str, node: Node, language: str = "") -> None:
         """Add a block that has no inline content."""
-        if self.run.pieces:
+        if self.inline.pieces:
             self.end_block()
-        self.blocks.append(Block(kind, text, node, self.setting.nesting, language=language))
+        self.blocks.append(Block(kind, text, node, self.context.nesting, language=language))

@@ -22,15 +22,15 @@ _SIGNATURE_CONTROLS = re.compile(r"\[source\]|¶")
 
 def _link(builder: Builder, element: LexborNode, attributes: Attributes) -> bool:
     href = attributes.get("href")
-    in_heading = builder.setting.level
+    in_heading = builder.context.level
     if href and (href[0] == "#" or (in_heading and "#" in href)):
         text = element.text().strip()
         if text in _ANCHOR_SIGNS and not element.css_first("img, pre, math"):
             return False
-        if in_heading and _ANCHOR_WORDS(text) and "".join(builder.run.pieces).strip():
+        if in_heading and _ANCHOR_WORDS(text) and "".join(builder.inline.pieces).strip():
             return False
         if label := builder.footnotes.cited_by(attributes, text, builder.node):
-            builder.run.add(f"[{text.strip('[]')}]", "footnote", label)
+            builder.inline.add(f"[{text.strip('[]')}]", "footnote", label)
             return False
         if href == "#" or (in_heading and href[0] == "#"):
             href = None
@@ -41,9 +41,9 @@ def _link(builder: Builder, element: LexborNode, attributes: Attributes) -> bool
 def _image(builder: Builder, element: LexborNode, attributes: Attributes) -> None:
     alt = attributes.get("alt")
     if alt and "emoji" in (attributes.get("class") or ""):
-        builder.run.pieces.append(alt)
+        builder.inline.pieces.append(alt)
     elif picture := picture_of(element, attributes, builder.resolver, builder.keep_embedded_images):
-        builder.run.add_picture(picture)
+        builder.inline.add_picture(picture)
 
 
 def _line_break(builder: Builder, element: LexborNode, attributes: Attributes) -> None:
@@ -56,7 +56,7 @@ def _rule(builder: Builder, element: LexborNode, attributes: Attributes) -> None
 
 def _button(builder: Builder, element: LexborNode, attributes: Attributes) -> bool:
     """A button is a block of its own, unless it is a word in a sentence."""
-    if builder.run.pieces and builder.box.tag == "p":
+    if builder.inline.pieces and builder.box.tag == "p":
         return builder.open_inline(element, "button", attributes)
     return builder.open_box("button", attributes)
 
@@ -69,7 +69,7 @@ def _template(builder: Builder, element: LexborNode, attributes: Attributes) -> 
 
 def _ruby_text(builder: Builder, element: LexborNode, attributes: Attributes) -> None:
     if reading := element.text().strip():
-        builder.run.pieces.append(f"({reading})")
+        builder.inline.pieces.append(f"({reading})")
 
 
 def _quotation(builder: Builder, element: LexborNode, attributes: Attributes) -> bool:
@@ -78,24 +78,24 @@ def _quotation(builder: Builder, element: LexborNode, attributes: Attributes) ->
     text = first.text_content if first and first.next is None else None
     if not text or text.lstrip()[:1] in _QUOTATION_MARKS:
         return builder.open_inline(element, "q", attributes)
-    builder.run.pieces.append(f"“{text}”")
+    builder.inline.pieces.append(f"“{text}”")
     return False
 
 
 def _checkbox(builder: Builder, element: LexborNode) -> None:
     """A box that begins a list item, and that no one can tick, is the state of a task."""
-    if builder.setting.kind == "item" and not builder.run.pieces:
+    if builder.context.kind == "item" and not builder.inline.pieces:
         attributes = element.attributes
         if "disabled" in attributes and (attributes.get("type") or "").lower() == "checkbox":
-            builder.run.pieces.append("[x] " if "checked" in attributes else "[ ] ")
+            builder.inline.pieces.append("[x] " if "checked" in attributes else "[ ] ")
 
 
 def _icon(builder: Builder, element: LexborNode) -> None:
     """An icon that is alone in a table's cell is the cell's value, such as "Included"."""
-    if builder.box.tag == "td" and not builder.run.pieces and not _has_words(element.next):
+    if builder.box.tag == "td" and not builder.inline.pieces and not _has_words(element.next):
         title = element.css_first("title")
         if label := element.attributes.get("aria-label") or (title and title.text()):
-            builder.run.pieces.append(f"{label} ")
+            builder.inline.pieces.append(f"{label} ")
 
 
 def _has_words(node: LexborNode | None) -> bool:
@@ -107,7 +107,7 @@ def _has_words(node: LexborNode | None) -> bool:
 def _code_block(builder: Builder, element: LexborNode, attributes: Attributes) -> None:
     if not (code := code_of(element)):
         return
-    if builder.run.pieces:
+    if builder.inline.pieces:
         builder.end_block()
     language = language_of(element, builder.node)
     if builder.tables:
@@ -128,7 +128,7 @@ def _code(builder: Builder, element: LexborNode, attributes: Attributes) -> None
     child = element.first_child
     while child and child.next is None:
         if text := child.text_content:
-            builder.run.add(text, "code")
+            builder.inline.add(text, "code")
             return
         child = child.first_child if child.tag == "span" else None
     markup = element.inner_html or ""
@@ -137,10 +137,10 @@ def _code(builder: Builder, element: LexborNode, attributes: Attributes) -> None
     elif text := element.text_lexbor():
         link = element.css_first("a[href]") if markup.startswith("<a ") else None
         url = builder.resolver[link.attributes["href"] or ""] if link else ""
-        opened = builder.run.open("link", url) if url else None
-        builder.run.add(text, "code")
+        opened = builder.inline.open("link", url) if url else None
+        builder.inline.add(text, "code")
         if opened:
-            builder.run.close(opened)
+            builder.inline.close(opened)
 
 
 def _take_formula(builder: Builder, element: LexborNode, attributes: Attributes) -> bool:
@@ -149,7 +149,7 @@ def _take_formula(builder: Builder, element: LexborNode, attributes: Attributes)
         if formula.display:
             builder.add_block("math", formula.tex, Node("math", attributes, builder.node))
         else:
-            builder.run.add(formula.tex, "math")
+            builder.inline.add(formula.tex, "math")
     return formula is not None
 
 
@@ -172,7 +172,7 @@ def _take_signature(builder: Builder, element: LexborNode, attributes: Attribute
     if element.tag != "dt":
         return False
     builder.open_box("dt", attributes)
-    builder.run.add(_SIGNATURE_CONTROLS.sub("", element.text()), "code")
+    builder.inline.add(_SIGNATURE_CONTROLS.sub("", element.text()), "code")
     builder.close()
     return True
 
@@ -180,7 +180,7 @@ def _take_signature(builder: Builder, element: LexborNode, attributes: Attribute
 def _take_title(builder: Builder, element: LexborNode, attributes: Attributes) -> bool:
     """The title of a note or warning, which would otherwise read as a stray word."""
     builder.open_box("p", attributes)
-    builder.run.add(element.text().rstrip("¶"), "strong")
+    builder.inline.add(element.text().rstrip("¶"), "strong")
     builder.close()
     return True
 

@@ -24,7 +24,7 @@ _TELLING = frozenset({"role", "style", "hidden", "reversed", MEASURED})
 def walk(root: LexborNode | None, resolver: Resolver, options: ReadingOptions) -> list[Block]:
     """The blocks inside `root`, in reading order."""
     builder = Builder(resolver, keep_embedded_images=not options.remove_base64_images)
-    pieces = builder.run.pieces
+    pieces = builder.inline.pieces
     entered: list[LexborNode] = []
     element = root.first_child if root else None
     while True:
@@ -73,7 +73,7 @@ def _enter_inline(
     lines: bool | None = None,
 ) -> bool | None:
     """Whether to step into the element. If not, it has been dealt with."""
-    pieces = builder.run.pieces
+    pieces = builder.inline.pieces
     may_run_on = pieces and not pieces[-1][-1:].isspace()
     if may_run_on and is_set_apart(element, pieces[-1], builder.box.tag == "p"):
         pieces.append(" ")

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice, pairwise
 
+from lacewing.reading.metadata.bylines import BylineFinder, own_nodes
 from lacewing.reading.metadata.declared import Declared, tidy
-from lacewing.reading.metadata.places import Places, own_nodes
 
 _AUTHOR_META = (
     "author", "article:author", "dc.creator", "dcterms.creator",
@@ -29,12 +29,12 @@ _NOT_NAME = re.compile(
 _NO_AUTHOR = re.compile(r"https?:|@|(?:\d*|undefined|null|none|unknown)$", re.IGNORECASE)
 
 
-def read_author(declared: Declared, places: Places, site_name: str | None) -> str | None:
+def read_author(declared: Declared, bylines: BylineFinder, site_name: str | None) -> str | None:
     """Many sites declare themselves the author of all, so a byline beats that."""
     author = _declared_author(declared)
     if author and author != site_name:
         return author
-    return next(_shown_authors(places), author)
+    return next(_shown_authors(bylines), author)
 
 
 def _declared_author(declared: Declared) -> str | None:
@@ -42,7 +42,7 @@ def _declared_author(declared: Declared) -> str | None:
         if "author" in item and (names := _joined(declared.names_in(item["author"]))):
             return names
     if "citation_author" in declared.meta:
-        tags = [node.attrs for node in declared.sought["meta"]]
+        tags = [node.attrs for node in declared.elements["meta"]]
         cited = [tag.get("content") or "" for tag in tags if tag.get("name") == "citation_author"]
         if names := _joined(list(map(tidy, cited))):
             return names
@@ -52,14 +52,14 @@ def _declared_author(declared: Declared) -> str | None:
     return None
 
 
-def _shown_authors(places: Places) -> Iterator[str]:
-    for line, following in pairwise([*places.lines_by_heading(), ""]):
+def _shown_authors(bylines: BylineFinder) -> Iterator[str]:
+    for line, following in pairwise([*bylines.lines_by_heading, ""]):
         if credit := _CREDIT.search(line):
             name = _shown_name(line[credit.end() :] or following)
             # "By default, …" credits no one.
             if name and name[0].isupper() and not name.endswith("."):
                 yield name
-    for node in own_nodes(places.marked(_MARKS, *_TRACES)):
+    for node in own_nodes(bylines.marked(_MARKS, *_TRACES)):
         if _MARKED.search(" ".join(filter(None, node.attributes.values()))):
             pieces = node.text(separator="\n", strip=True)[:300].split("\n")
             yield from filter(None, map(_shown_name, islice(filter(None, pieces), 3)))

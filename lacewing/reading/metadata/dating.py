@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from lacewing.reading.metadata.bylines import BylineFinder, own_nodes
 from lacewing.reading.metadata.dates import days_between, has_lone_date, iso_date
 from lacewing.reading.metadata.declared import Declared, text_of, tidy
-from lacewing.reading.metadata.places import Places, own_nodes
 
 
 class _Names(NamedTuple):
@@ -50,12 +50,12 @@ class Dates(NamedTuple):
     modified: str | None
 
 
-def read_dates(declared: Declared, places: Places, url: str | None) -> Dates:
+def read_dates(declared: Declared, bylines: BylineFinder, url: str | None) -> Dates:
     published = _declared_date(declared, _PUBLISHED) or _date_in_url(url)
     modified = _declared_date(declared, _MODIFIED)
     if published and modified and modified[:10] > published[:10]:
         return Dates(published, modified)
-    lines = list(_labelled(places.lines_by_heading()))
+    lines = list(_labelled(bylines.lines_by_heading))
     by_heading = _first_dates(lines)
     # Some sites declare the day that they were last built. Time zones explain only one day.
     if (
@@ -66,12 +66,12 @@ def read_dates(declared: Declared, places: Places, url: str | None) -> Dates:
     ):
         published = by_heading.published
     if not (published and modified):
-        marked = _first_dates(_marked_texts(declared, places))
+        marked = _first_dates(_marked_texts(declared, bylines))
         published = published or marked.published or by_heading.published
         modified = modified or marked.modified or by_heading.modified
     if published:
         return Dates(published, modified)
-    at_edges = _first_dates(_labelled(places.edges))
+    at_edges = _first_dates(_labelled(bylines.edges))
     return Dates(at_edges.published, modified or at_edges.modified)
 
 
@@ -108,9 +108,9 @@ def _is_dateline(labelled_text: tuple[str, str]) -> bool:
     return bool(_POSTED.search(label)) or (has_lone_date(text) and ":" not in label)
 
 
-def _marked_texts(declared: Declared, places: Places) -> Iterator[tuple[str, str]]:
+def _marked_texts(declared: Declared, bylines: BylineFinder) -> Iterator[tuple[str, str]]:
     """Texts that may hold the page's date, each after the words that say which date it is."""
-    for node in own_nodes(places.marked(_MARKS, _TRACE) + declared.sought["time"]):
+    for node in own_nodes(bylines.marked(_MARKS, _TRACE) + declared.elements["time"]):
         attributes, text = node.attributes, tidy(node.text()[:200])
         before = node.prev.text()[-30:] if node.prev else ""
         label = f"{attributes.get('class')} {attributes.get('itemprop')} {before} {text}"

@@ -10,8 +10,8 @@ from typing import Any
 
 from selectolax.lexbor import LexborNode
 
-from lacewing.reading.metadata.places import lineage
-from lacewing.reading.metadata.sought import Sought
+from lacewing.reading.metadata.bylines import lineage
+from lacewing.reading.metadata.elements import ElementsByTag
 
 Item = dict[str, Any]
 
@@ -36,7 +36,7 @@ class Declared:
     types: frozenset[str]
     # The scripts that are programs, not data.
     scripts: list[LexborNode]
-    sought: Sought
+    elements: ElementsByTag
 
     def code(self) -> str:
         return "\n".join(script.text() for script in self.scripts)
@@ -65,23 +65,23 @@ class Declared:
         return {i["@id"]: i for i in reversed(self.json_ld) if isinstance(i.get("@id"), str)}
 
 
-def read_declared(sought: Sought) -> Declared:
+def read_declared(elements: ElementsByTag) -> Declared:
     items: list[Item] = []
     scripts = []
-    for script in sought["script"]:
+    for script in elements["script"]:
         script_type = script.attrs.get("type") or ""
         if "json" not in script_type.lower():
             scripts.append(script)
         elif is_json_ld(script_type):
             items += _flatten(_json_in(script))
     return Declared(
-        _title(sought["title"]),
-        _meta_contents(sought["meta"]),
+        _title(elements["title"]),
+        _meta_contents(elements["meta"]),
         items,
         sorted(filter(_is_own, items), key=lambda item: "headline" not in item),
         frozenset([name for item in items for name in types_of(item)]),
         scripts,
-        sought,
+        elements,
     )
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from lacewing.reading.blocks import Block
+from lacewing.reading.metadata.bylines import is_own
 from lacewing.reading.metadata.dates import has_lone_date
-from lacewing.reading.metadata.places import is_own
 
 # On other pages a date is an event's, a review's or a listed item's.
 _DATED_TYPES = ("article", "forum")

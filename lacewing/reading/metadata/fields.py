@@ -7,9 +7,9 @@ from selectolax.lexbor import LexborHTMLParser
 
 from lacewing.page import Metadata
 from lacewing.reading.metadata.authors import read_author
+from lacewing.reading.metadata.bylines import BylineFinder
 from lacewing.reading.metadata.dating import read_dates
 from lacewing.reading.metadata.declared import Declared, as_list, text_of, types_of
-from lacewing.reading.metadata.places import Places
 from lacewing.reading.metadata.titles import read_title
 from lacewing.reading.metadata.web_urls import web_url
 
@@ -23,15 +23,15 @@ def read_metadata(
     canonical_url = web_url(_canonical(declared) or declared.first_meta("og:url"), base_url)
     url = base_url or canonical_url
     site_name = _site_name(declared)
-    places = Places(tree, declared.sought["h1"], edges)
-    dates = read_dates(declared, places, url)
+    bylines = BylineFinder(tree, declared.elements["h1"], edges)
+    dates = read_dates(declared, bylines, url)
     description = declared.first_meta("description", "og:description", "twitter:description")
     return Metadata(
         title=read_title(declared, site_name, url),
         description=description or _of_headline_item(declared, "description"),
         language=_language(tree, declared),
         canonical_url=canonical_url,
-        author=read_author(declared, places, site_name),
+        author=read_author(declared, bylines, site_name),
         published=dates.published,
         modified=dates.modified,
         site_name=site_name,
@@ -40,7 +40,7 @@ def read_metadata(
 
 
 def _canonical(declared: Declared) -> str | None:
-    for link in declared.sought["link"]:
+    for link in declared.elements["link"]:
         if "canonical" in (link.attrs.get("rel") or "").lower().split():
             return link.attrs.get("href")
     return None

@@ -21,13 +21,13 @@ def read_title(declared: Declared, site_name: str | None, url: str | None) -> st
     host = host_of(url) if url and url.startswith(("http://", "https://")) else ""
     site_keys = _site_keys((site_name or "")[:_MAX_TITLE_LENGTH], host)
     headings = []
-    for heading in map(_heading_text, declared.sought["h1"][:_MAX_HEADINGS]):
+    for heading in map(_heading_text, declared.elements["h1"][:_MAX_HEADINGS]):
         if (key := letters_of(heading)) not in site_keys:
             if _is_confirmed(key, titles):
                 return heading
             headings.append(heading)
     # Where the site's name takes the <h1>, the page's own heading is the first <h2>.
-    for heading in map(_heading_text, declared.sought["h2"][:1]):
+    for heading in map(_heading_text, declared.elements["h2"][:1]):
         if (key := letters_of(heading)) not in site_keys and _is_confirmed(key, titles):
             return heading
     for heading in headings:

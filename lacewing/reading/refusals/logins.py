@@ -3,7 +3,7 @@
 import re
 
 from lacewing.phrases import Phrases
-from lacewing.reading.refusals.view import View, texts_in
+from lacewing.reading.refusals.view import PageView, texts_in
 from lacewing.reading.source import Source
 
 _LOG_IN = (
@@ -40,7 +40,7 @@ _SENTENCE = 50
 _TERSE = 300
 
 
-def is_login_page(view: View) -> bool:
+def is_login_page(view: PageView) -> bool:
     if _redirected_to_login(view.source):
         return bool(view.content.css_first(_PASSWORD)) or _prose_length(view) < _TERSE
     has_inputs = bool(view.tree.tags("input"))
@@ -54,7 +54,7 @@ def is_login_page(view: View) -> bool:
     return bool(has_inputs and _HEADLINE.search(view.title) and view.content.css_first(_USER_NAME))
 
 
-def _is_about_its_form(view: View) -> bool:
+def _is_about_its_form(view: PageView) -> bool:
     """Tells a login page from a page with a login box."""
     if _HEADLINE.search(view.title):
         return _prose_length(view) < 2 * _TERSE
@@ -68,7 +68,7 @@ def _is_about_its_form(view: View) -> bool:
     return is_only_a_form and view.own_length < _TERSE and bool(_MENTION.search(view.text))
 
 
-def _prose_length(view: View) -> int:
+def _prose_length(view: PageView) -> int:
     return sum(len(text) for text in texts_in(view.content) if len(text) > _SENTENCE)
 
 

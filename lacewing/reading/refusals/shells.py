@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from lacewing.reading.refusals.view import View, texts_in
+from lacewing.reading.refusals.view import PageView, texts_in
 from lacewing.reading.source import EmptyPage
 
 # Lengths of text. A shell may come with its menus and footer, and a heading of its own.
@@ -44,7 +44,7 @@ class ScriptShell(EmptyPage):
     """A page with no content until a browser runs its scripts."""
 
 
-def is_shell(view: View, rendered: bool) -> bool:
+def is_shell(view: PageView, rendered: bool) -> bool:
     """Whether scripts have yet to bring the content.
 
     Once they have run (`rendered`), an empty container no longer says that more is to come.
@@ -74,7 +74,7 @@ def is_shell(view: View, rendered: bool) -> bool:
     return is_waiting and _has_empty(content, APP_ROOTS)
 
 
-def _awaits_filling(view: View) -> bool:
+def _awaits_filling(view: PageView) -> bool:
     """Whether an empty container is named for content, or a script in the page names it."""
     content, code = view.content, view.declared.code()
     return _has_empty(content, _FOR_CONTENT) or any(

@@ -7,7 +7,7 @@ from lacewing.reading.blocks import Document
 from lacewing.reading.extras.masking import redact
 from lacewing.reading.refusals.logins import is_login_page
 from lacewing.reading.refusals.shells import ScriptShell, is_shell
-from lacewing.reading.refusals.view import LONGEST_STAND_IN, View
+from lacewing.reading.refusals.view import LONGEST_STAND_IN, PageView
 from lacewing.reading.refusals.walls import speaks_as_wall, wall_vendor
 from lacewing.reading.source import EmptyPage, Source
 from lacewing.urls import without_credentials
@@ -26,7 +26,7 @@ Finding = tuple[type[Problem], Code, str]
 
 def check_page(document: Document, redact_pii: bool = False) -> None:
     """An error status always raises."""
-    source, view = document.source, View(document)
+    source, view = document.source, PageView(document)
     if not (found := _refusal(view) or _failure(view)):
         return
     kind, code, cause = found
@@ -40,7 +40,7 @@ def check_page(document: Document, redact_pii: bool = False) -> None:
     )
 
 
-def _refusal(view: View) -> Finding | None:
+def _refusal(view: PageView) -> Finding | None:
     """A wall or a login page, whatever status it came with."""
     source = view.source
     if source.status in _GONE or len(view.text) > LONGEST_STAND_IN:
@@ -57,7 +57,7 @@ def _refusal(view: View) -> Finding | None:
     return None
 
 
-def _failure(view: View) -> Finding | None:
+def _failure(view: PageView) -> Finding | None:
     if (status := view.source.status or 200) >= 400:
         name = next((f" {known.phrase}" for known in HTTPStatus if known == status), "")
         code = Code.BLOCKED if status in _REFUSING else Code.STATUS
@@ -82,7 +82,7 @@ def _hint(source: Source, kind: type[Problem], code: Code) -> str | None:
     return None
 
 
-def _quote(view: View, redact_pii: bool) -> str:
+def _quote(view: PageView, redact_pii: bool) -> str:
     """The title and the text, from the main heading on if there is one."""
     start = max(view.text.find(view.heading), 0) if len(view.text) > _QUOTE_LENGTH else 0
     shown = view.text[start : start + 2 * _QUOTE_LENGTH]

@@ -21,7 +21,7 @@ _MOST_HIDDEN = 50
 _MAX_HEADLINE = 200
 
 
-class View:
+class PageView:
     def __init__(self, document: Document) -> None:
         self.source = document.source
         self.tree = document.tree
@@ -29,7 +29,7 @@ class View:
         # What the page shows, a line per block. It stops soon after `LONGEST_STAND_IN`.
         self.text = _shown_text(document)
         self.title = declared.title[:_MAX_HEADLINE]
-        headings = declared.sought["h1"] or declared.sought["h2"]
+        headings = declared.elements["h1"] or declared.elements["h2"]
         self.heading = " ".join(headings[0].text()[:_MAX_HEADLINE].split()) if headings else ""
 
     @cached_property

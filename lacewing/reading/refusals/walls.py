@@ -4,10 +4,10 @@ import re
 from urllib.parse import unquote, urlsplit
 
 from lacewing.phrases import Phrases
+from lacewing.reading.metadata.bylines import lineage
 from lacewing.reading.metadata.declared import text_of
-from lacewing.reading.metadata.places import lineage
 from lacewing.reading.metadata.titles import letters_of
-from lacewing.reading.refusals.view import View
+from lacewing.reading.refusals.view import PageView
 
 # Markup of the wall itself. The scripts that these vendors add to ordinary pages are not here.
 _VENDOR_MARKUP = {
@@ -149,7 +149,7 @@ _TERSE = 400
 _BARE = 60
 
 
-def wall_vendor(view: View) -> str | None:
+def wall_vendor(view: PageView) -> str | None:
     """The vendor whose wall this is."""
     tree, text = view.tree, view.text
     if len(text) > _MAX_WALL:
@@ -166,7 +166,7 @@ def wall_vendor(view: View) -> str | None:
     return next((vendor for vendor, mark in _VENDOR_SCRIPTS.items() if mark in scripts), None)
 
 
-def speaks_as_wall(view: View) -> bool:
+def speaks_as_wall(view: PageView) -> bool:
     """Any one sign is common on honest pages, so the longer the page, the more it takes."""
     if len(view.text) > _MAX_WALL:
         return False
@@ -181,7 +181,7 @@ def speaks_as_wall(view: View) -> bool:
     return is_wall and not view.content.css_first(f"{_FIELDS}, {_ARTICLE}")
 
 
-def _bears_out_headline(view: View) -> bool:
+def _bears_out_headline(view: PageView) -> bool:
     rest = "\n".join(line for line in view.text.splitlines() if not _HEADLINE.fullmatch(line))
     if _count_demands(rest) or view.tree.css_first(_CHALLENGE):
         return view.own_length < _LONG
@@ -197,7 +197,7 @@ def _bears_out_headline(view: View) -> bool:
     return view.own_length < len(view.heading) + _BARE // 2
 
 
-def _is_titled_piece(view: View) -> bool:
+def _is_titled_piece(view: PageView) -> bool:
     """Whether the wall's words are just the name of the page that was asked for.
 
     A wall stands in for any page, so it has no author's headline and its address does not name it.
@@ -210,7 +210,7 @@ def _is_titled_piece(view: View) -> bool:
     names.append(_AFTER_NAME.sub("", unquote(last_segment)))
     if "article:published_time" in declared.meta:
         names.append(declared.meta.get("og:title", ""))
-    for heading in declared.sought["h1"][:1]:
+    for heading in declared.elements["h1"][:1]:
         article = next((node for node in lineage(heading) if node.tag == "article"), None)
         if article and article.css_first(_BYLINE):
             names.append(view.heading)
@@ -218,7 +218,7 @@ def _is_titled_piece(view: View) -> bool:
     return not set(map(letters_of, names)).isdisjoint(map(letters_of, (*headlines, *_terms(view))))
 
 
-def _terms(view: View) -> list[str]:
+def _terms(view: PageView) -> list[str]:
     """The wall's words in the title and the heading, without the site's name after them."""
     matches = map(_HEADLINE.fullmatch, (view.title, view.heading))
     return [match["term"] for match in matches if match]

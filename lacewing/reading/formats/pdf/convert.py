@@ -12,10 +12,10 @@ from pypdfium2.raw import FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY
 from lacewing.problems import Code, Problem
 from lacewing.reading.formats.markup import document
 from lacewing.reading.formats.pdf.lines import columns_of, rows_of
-from lacewing.reading.formats.pdf.margins import Sheet, drop_running_rows
-from lacewing.reading.formats.pdf.passages import Passages
+from lacewing.reading.formats.pdf.margins import PageLayout, drop_running_rows
+from lacewing.reading.formats.pdf.text_blocks import TextBlockGrouper
 from lacewing.reading.formats.pdf.words import PageWords, Word, upright
-from lacewing.reading.formats.pdf.writing import Writer
+from lacewing.reading.formats.pdf.writing import HtmlWriter
 
 MAX_PAGES = 2000
 MAX_WORDS = 1_500_000
@@ -30,34 +30,34 @@ _OCR_HINT = "Lacewing does no OCR. Add a text layer with a tool such as OCRmyPDF
 
 def pdf_to_html(data: bytes) -> tuple[str, list[str]]:
     """The document, and a warning if some of its pages gave no text."""
-    sheets, about, unread = _read(data)
-    if not any(sheet.rows for sheet in sheets):
+    layouts, about, unread = _read(data)
+    if not any(layout.rows for layout in layouts):
         raise Problem(Code.EMPTY, "The PDF has no text; it may be a scan.", hint=_OCR_HINT)
-    body_size = _body_size(sheets)
-    drop_running_rows(sheets, body_size)
+    body_size = _body_size(layouts)
+    drop_running_rows(layouts, body_size)
     columns = [
         column
-        for sheet in sheets
-        for rows in (sheet.rows, *sheet.turned)
+        for layout in layouts
+        for rows in (layout.rows, *layout.turned)
         for column in columns_of(rows)
     ]
-    html = document(Writer(Passages(columns, body_size).all).html(), about)
+    html = document(HtmlWriter(TextBlockGrouper(columns, body_size).all).html(), about)
     if not unread:
         return html, []
     listed = ", ".join(map(str, unread[:20])) + (", …" if len(unread) > 20 else "")
     return html, [f"These pages of the PDF are pictures or damaged, and gave no text: {listed}."]
 
 
-def _read(data: bytes) -> tuple[list[Sheet], dict[str, str | None], list[int]]:
+def _read(data: bytes) -> tuple[list[PageLayout], dict[str, str | None], list[int]]:
     with _PDFIUM, closing(_open(data)) as pdf:
         if len(pdf) > MAX_PAGES:
             raise _too_long(f"{len(pdf):,} pages; the limit is {MAX_PAGES:,}")
-        sheets, unread, word_count = [], [], 0
+        layouts, unread, word_count = [], [], 0
         for index in range(len(pdf)):
             try:
                 with closing(pdf[index]) as page:
                     words = PageWords(page).read()
-                    sheets.append(_sheet(words, page.get_bbox()))
+                    layouts.append(_layout(words, page.get_bbox()))
                     if not words and any(page.get_objects()):
                         unread.append(index + 1)
             except pypdfium2.PdfiumError:
@@ -65,9 +65,9 @@ def _read(data: bytes) -> tuple[list[Sheet], dict[str, str | None], list[int]]:
                 continue
             if (word_count := word_count + len(words)) > MAX_WORDS:
                 raise _too_long(f"more than {MAX_WORDS:,} words, which is the limit")
-        if not sheets:
+        if not layouts:
             raise _damaged()
-        return sheets, _about(pdf), unread
+        return layouts, _about(pdf), unread
 
 
 def _open(data: bytes) -> Any:
@@ -95,19 +95,19 @@ def _too_long(what: str) -> Problem:
     return Problem(Code.TOO_COMPLEX, f"The PDF has {what}.", hint="Split it, and read each part.")
 
 
-def _sheet(words: list[Word], box: tuple[float, float, float, float]) -> Sheet:
+def _layout(words: list[Word], box: tuple[float, float, float, float]) -> PageLayout:
     by_direction = defaultdict(list)
     for word in words:
         by_direction[word.style.quarter_turns].append(word)
     main, *others = sorted(by_direction, key=lambda turns: -len(by_direction[turns])) or [0]
     top, bottom = sorted((upright(*box[:2], main)[1], upright(*box[2:], main)[1]))
     turned = [rows_of(by_direction[turns]) for turns in others]
-    return Sheet(rows_of(by_direction[main]), top, bottom, turned)
+    return PageLayout(rows_of(by_direction[main]), top, bottom, turned)
 
 
-def _body_size(sheets: list[Sheet]) -> float:
+def _body_size(layouts: list[PageLayout]) -> float:
     lengths: Counter[float] = Counter()
-    for part in (part for sheet in sheets for row in sheet.rows for part in row):
+    for part in (part for layout in layouts for row in layout.rows for part in row):
         # Listings are often set smaller than the prose around them, and may outweigh it.
         lengths[part.size] += 1 if part.is_code else len(part.text)
     return lengths.most_common(1)[0][0]

@@ -16,7 +16,7 @@ _MOST_COLUMNS = 6
 _OPENING_ROWS = 2
 
 
-class Line:
+class TextLine:
     """Words that stand side by side: a whole line, or the part of one between wide gaps."""
 
     def __init__(self, words: list[Word]) -> None:
@@ -37,7 +37,7 @@ class Line:
 
 
 # The parts that share a baseline, left to right.
-Row = list[Line]
+Row = list[TextLine]
 
 
 def rows_of(words: list[Word]) -> list[Row]:
@@ -47,7 +47,7 @@ def rows_of(words: list[Word]) -> list[Row]:
             parts[-1].append(word)
         else:
             parts.append([word])
-    return _rows(map(Line, parts))
+    return _rows(map(TextLine, parts))
 
 
 def columns_of(rows: list[Row], depth: int = 1) -> Iterator[list[Row]]:
@@ -67,7 +67,7 @@ def _are_neighbours(before: Word, word: Word) -> bool:
     return gap < _WIDEST_SPACE * em and abs(word.baseline - before.baseline) < _SAME_BASELINE * em
 
 
-def _rows(parts: Iterable[Line]) -> list[Row]:
+def _rows(parts: Iterable[TextLine]) -> list[Row]:
     rows: list[Row] = []
     for part in sorted(parts, key=lambda part: part.baseline):
         if rows and part.baseline - rows[-1][0].baseline < _SAME_BASELINE * part.size:
@@ -77,7 +77,7 @@ def _rows(parts: Iterable[Line]) -> list[Row]:
     return [sorted(row, key=lambda part: part.left) for row in rows]
 
 
-def _is_prose(part: Line) -> bool:
+def _is_prose(part: TextLine) -> bool:
     return part.right - part.left > _NARROWEST_COLUMN * part.size and not part.is_code
 
 
@@ -112,7 +112,7 @@ def _without_opening(band: list[Row], gutter: float) -> tuple[list[Row], list[Ro
     return band, []
 
 
-def _are_columns(left: list[Line], right: list[Line]) -> bool:
+def _are_columns(left: list[TextLine], right: list[TextLine]) -> bool:
     """Columns are mostly prose on both sides, which the cells of a table are not."""
     for side in (left, right):
         prose = [part for part in side if _is_prose(part)]

@@ -16,7 +16,7 @@ _ROMAN_NUMBER = re.compile(r"[ivx]{1,6}")
 
 
 @dataclass
-class Sheet:
+class PageLayout:
     """The rows of a page between its top and bottom edges, and any that run another way."""
 
     rows: list[Row]
@@ -25,23 +25,23 @@ class Sheet:
     turned: list[list[Row]]
 
 
-def drop_running_rows(sheets: list[Sheet], body_size: float) -> None:
+def drop_running_rows(layouts: list[PageLayout], body_size: float) -> None:
     """A row in the margin goes if its words recur there, or its number keeps step with the page."""
     marked = [
-        [(row, _marks(row, number)) for row in _margin_rows(sheet, body_size)]
-        for number, sheet in enumerate(sheets)
+        [(row, _marks(row, number)) for row in _margin_rows(layout, body_size)]
+        for number, layout in enumerate(layouts)
     ]
     counts = Counter(mark for rows in marked for _, marks in rows for mark in marks)
-    enough = 2 if len(sheets) < 6 else 3
-    for sheet, rows in zip(sheets, marked, strict=True):
+    enough = 2 if len(layouts) < 6 else 3
+    for layout, rows in zip(layouts, marked, strict=True):
         for row, marks in rows:
-            if row in sheet.rows and any(counts[mark] >= enough for mark in marks):
-                sheet.rows.remove(row)
+            if row in layout.rows and any(counts[mark] >= enough for mark in marks):
+                layout.rows.remove(row)
 
 
-def _margin_rows(sheet: Sheet, body_size: float) -> Iterator[Row]:
-    margin = _MARGIN_SHARE * (sheet.bottom - sheet.top)
-    for rows, edge in ((sheet.rows, sheet.top), (sheet.rows[::-1], sheet.bottom)):
+def _margin_rows(layout: PageLayout, body_size: float) -> Iterator[Row]:
+    margin = _MARGIN_SHARE * (layout.bottom - layout.top)
+    for rows, edge in ((layout.rows, layout.top), (layout.rows[::-1], layout.bottom)):
         for count in range(min(_MARGIN_ROWS, len(rows) - 1), 0, -1):
             last, following = rows[count - 1][0], rows[count][0]
             gap = abs(following.baseline - last.baseline)

@@ -1,4 +1,4 @@
-"""Writes passages as HTML, mending the words that line ends broke."""
+"""Writes blocks as HTML, mending the words that line ends broke."""
 
 import re
 from bisect import bisect_right
@@ -7,8 +7,13 @@ from html import escape
 from itertools import groupby, pairwise
 
 from lacewing.reading.formats.markup import code_block, link
-from lacewing.reading.formats.pdf.lines import Line
-from lacewing.reading.formats.pdf.passages import DOT_LEADER, LIST_MARKER, Passage, column_spans
+from lacewing.reading.formats.pdf.lines import TextLine
+from lacewing.reading.formats.pdf.text_blocks import (
+    DOT_LEADER,
+    LIST_MARKER,
+    TextBlock,
+    column_spans,
+)
 from lacewing.reading.formats.pdf.words import Word
 
 _LETTERS = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
@@ -19,45 +24,45 @@ _PITCH = 0.6
 _WIDEST_GAP = 120
 
 
-class Writer:
-    def __init__(self, passages: list[Passage]) -> None:
-        self._passages = passages
-        inner_words = (word.text for p in passages for row in p.rows for word in row[0].words[1:-1])
+class HtmlWriter:
+    def __init__(self, blocks: list[TextBlock]) -> None:
+        self._blocks = blocks
+        inner_words = (word.text for p in blocks for row in p.rows for word in row[0].words[1:-1])
         self._vocabulary = set(_LETTERS.findall(" ".join(inner_words).lower()))
-        ranks = sorted({_rank(passage) for passage in passages if passage.kind == "heading"})
+        ranks = sorted({_rank(block) for block in blocks if block.kind == "heading"})
         self._levels = {rank: min(level, 6) for level, rank in enumerate(ranks, 1)}
 
     def html(self) -> Iterator[str]:
-        for list_tag, run in groupby(self._passages, _list_tag):
-            passages = list(run)
+        for list_tag, run in groupby(self._blocks, _list_tag):
+            blocks = list(run)
             if list_tag:
-                start = _marker_number(passages[0]) or 1
-                items = "".join(f"<li>{self._inline(p.lines, skip=1)}</li>" for p in passages)
+                start = _marker_number(blocks[0]) or 1
+                items = "".join(f"<li>{self._inline(p.lines, skip=1)}</li>" for p in blocks)
                 yield f'<{list_tag} start="{start}">{items}</{list_tag}>'
             else:
-                yield from map(self._block, passages)
+                yield from map(self._element, blocks)
 
-    def _block(self, passage: Passage) -> str:
-        if passage.kind == "code":
-            return code_block(_code(passage.lines))
-        if passage.kind == "table":
-            return self._table(passage)
-        is_heading = passage.kind == "heading"
-        tag = f"h{self._levels[_rank(passage)]}" if is_heading else "p"
-        return f"<{tag}>{self._inline(passage.lines)}</{tag}>"
+    def _element(self, block: TextBlock) -> str:
+        if block.kind == "code":
+            return code_block(_code(block.lines))
+        if block.kind == "table":
+            return self._table(block)
+        is_heading = block.kind == "heading"
+        tag = f"h{self._levels[_rank(block)]}" if is_heading else "p"
+        return f"<{tag}>{self._inline(block.lines)}</{tag}>"
 
-    def _table(self, passage: Passage) -> str:
-        starts = [left for left, _ in column_spans(passage.rows)]
+    def _table(self, block: TextBlock) -> str:
+        starts = [left for left, _ in column_spans(block.rows)]
         rows: list[str] = []
-        for row in passage.rows:
-            cells: list[list[Line]] = [[] for _ in starts]
+        for row in block.rows:
+            cells: list[list[TextLine]] = [[] for _ in starts]
             for cell in row:
                 cells[bisect_right(starts, cell.left) - 1].append(cell)
             tag = "th" if not rows and (row[0].is_bold or len(starts) > 2) else "td"
             rows.append("".join(f"<{tag}>{self._inline(cell)}</{tag}>" for cell in cells))
         return f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
 
-    def _inline(self, lines: list[Line], skip: int = 0) -> str:
+    def _inline(self, lines: list[TextLine], skip: int = 0) -> str:
         pieces: list[tuple[str, str | None]] = []
         for line, following in zip(lines, [*lines[1:], None], strict=False):
             pieces += [(f"{word.text} ", word.url) for word in line.words]
@@ -91,24 +96,24 @@ class Writer:
         return not (are_words or "-".join(head + tail) in self._vocabulary)
 
 
-def _rank(heading: Passage) -> tuple[int, int]:
+def _rank(heading: TextBlock) -> tuple[int, int]:
     """Larger headings come first; of one size, "2" comes before "2.1"."""
     line = heading.rows[0][0]
     return -round(line.size), len(_SUBSECTION.findall(line.words[0].text))
 
 
-def _marker_number(item: Passage) -> int | None:
+def _marker_number(item: TextBlock) -> int | None:
     match = LIST_MARKER.fullmatch(item.rows[0][0].words[0].text)
     return int(match[1]) if match and match[1] else None
 
 
-def _list_tag(passage: Passage) -> str | None:
-    if passage.kind != "item":
+def _list_tag(block: TextBlock) -> str | None:
+    if block.kind != "item":
         return None
-    return "ul" if _marker_number(passage) is None else "ol"
+    return "ul" if _marker_number(block) is None else "ol"
 
 
-def _code(lines: list[Line]) -> str:
+def _code(lines: list[TextLine]) -> str:
     first = lines[0].words[0]
     pitch = max((first.right - first.left) / len(first.text), first.style.size * _PITCH / 2)
     margin = min(line.left for line in lines)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from crawler.policy.refusal import Refusal
-from crawler.policy.trails import Run, Trail, Verdict, digest_of, run_of
+from crawler.policy.trails import LinkVerdict, Trail, TrailState, digest_of, state_of
 
 TOKEN = re.compile(r"(?<=[=/])(?=[a-z]*\d)(?=\d*[a-z])[\da-z]{16,}(?=[&/;?]|$)", re.IGNORECASE)
 
@@ -13,7 +13,7 @@ _REMEMBERED_LINKS = 256
 _REFUSAL = Refusal("trap", "It was already found, under another session id.")
 
 
-class Session:
+class SessionIdTrap:
     """Where nearly all of a page's links share one new token, that token names no page.
 
     The trail then lists the pages that were already linked on the way here.
@@ -21,13 +21,13 @@ class Session:
 
     def __init__(self, address: str, trail: Trail | None, links: list[str]) -> None:
         self._token = _shared_token(links, address)
-        self._offered = run_of(trail, _RULE).seen
+        self._offered = state_of(trail, _RULE).seen
         places = [self._place(link) for link in links if self._token and self._token in link]
         # The earliest are the site's navigation, which every page repeats.
         seen = tuple(dict.fromkeys([*self._offered, *places]))[:_REMEMBERED_LINKS]
-        self._trail = Run(seen=seen).trail(_RULE)
+        self._trail = TrailState(seen=seen).trail(_RULE)
 
-    def judge(self, link: str) -> Verdict | None:
+    def judge(self, link: str) -> LinkVerdict | None:
         if not self._token or self._token not in link:
             return None
         return (_REFUSAL, None) if self._place(link) in self._offered else (None, self._trail)

@@ -14,7 +14,7 @@ _KINDS: dict[str, Kind] = {
     "figcaption": "caption",
 }  # fmt: skip
 _LISTS = frozenset({"ul", "ol", "menu", "dir"})
-SETTING_TAGS = frozenset({*_HEADING_LEVELS, *_KINDS, *_LISTS, "li", "blockquote"})
+CONTEXT_TAGS = frozenset({*_HEADING_LEVELS, *_KINDS, *_LISTS, "li", "blockquote"})
 
 
 @dataclass(slots=True)
@@ -35,15 +35,15 @@ class _List:
 
 
 @dataclass(slots=True)
-class Setting:
+class BlockContext:
     kind: Kind = "paragraph"
     level: int = 0
     nesting: tuple[Nest, ...] = ()
     # The list whose items come next.
     open_list: _List | None = None
 
-    def inside(self, node: Node) -> "Setting":
-        """The setting within `node`, whose tag is one of `SETTING_TAGS`."""
+    def inside(self, node: Node) -> "BlockContext":
+        """The context within `node`, whose tag is one of `CONTEXT_TAGS`."""
         tag = node.tag
         if tag == "li":
             item = self.open_list.add_item(node) if self.open_list else Nest("item", node.parent)
@@ -53,13 +53,13 @@ class Setting:
         if tag == "blockquote":
             return self.nested("quote", Nest("quote", node))
         if level := _HEADING_LEVELS.get(tag):
-            return Setting("heading", level, self.nesting)
-        return Setting(_KINDS[tag], 0, self.nesting)
+            return BlockContext("heading", level, self.nesting)
+        return BlockContext(_KINDS[tag], 0, self.nesting)
 
-    def nested(self, kind: Kind, nest: Nest) -> "Setting":
-        return Setting(kind, 0, (*self.nesting[: MAX_NESTING - 1], nest))
+    def nested(self, kind: Kind, nest: Nest) -> "BlockContext":
+        return BlockContext(kind, 0, (*self.nesting[: MAX_NESTING - 1], nest))
 
-    def _in_list(self, node: Node) -> "Setting":
+    def _in_list(self, node: Node) -> "BlockContext":
         outer = self
         # A list written beside an item, not inside it, is still shown under that item.
         if self.open_list and self.open_list.last_item:
@@ -68,4 +68,4 @@ class Setting:
         if node.tag == "ol":
             number = whole_number(node.attributes.get("start"), 1)
             step = -1 if "reversed" in node.attributes and number > 1 else 1
-        return Setting(outer.kind, outer.level, outer.nesting, _List(node, number, step))
+        return BlockContext(outer.kind, outer.level, outer.nesting, _List(node, number, step))

@@ -3,36 +3,36 @@
 import numpy as np
 
 from lacewing.reading.content.facts import ASIDE, DIALOG, FOOTER, HEADER, KINDS, NAV
+from lacewing.reading.content.page_features import PageFeatures
 from lacewing.reading.content.roles import Role, has
-from lacewing.reading.content.survey import Survey
 from lacewing.reading.content.words import Array
 
 _MARGINS = Role.FOOTER | Role.SIDEBAR | Role.HEADER
-_FURNITURE = (
+_BOILERPLATE = (
     Role.MENU | Role.OVERLAY | Role.SHARE | Role.TRAIL | Role.PROMOTION | Role.RELATED | Role.BUTTON
 )
-_IS_FURNITURE = np.isin(np.arange(NAV + 1), (NAV, DIALOG))
+_IS_BOILERPLATE = np.isin(np.arange(NAV + 1), (NAV, DIALOG))
 _IS_MARGIN = np.isin(np.arange(NAV + 1), (HEADER, ASIDE, FOOTER))
 _SHARE_IN_LINKS = 0.4
 _WORDS_OF_A_LABEL = 4
 
 
-def find_furniture(page: Survey) -> Array:
-    """What is furniture even in the midst of content. A name alone makes none of running text."""
+def find_boilerplate(page: PageFeatures) -> Array:
+    """What is boilerplate even in the midst of content. A name alone makes none of running text."""
     facts, outline = page.facts, page.outline
-    furniture: Array = facts.hidden | _IS_FURNITURE[facts.landmark]
-    is_named = has(outline.block_roles, _FURNITURE)
+    boilerplate: Array = facts.hidden | _IS_BOILERPLATE[facts.landmark]
+    is_named = has(outline.block_roles, _BOILERPLATE)
     if np.count_nonzero(is_named):
         is_label = (facts.link_share >= _SHARE_IN_LINKS) | (facts.size < _WORDS_OF_A_LABEL)
-        furniture |= is_named & is_label & (facts.kind == KINDS["paragraph"])
-    boxes = has(outline.box_roles, _FURNITURE) & ~page.titled_sections
+        boilerplate |= is_named & is_label & (facts.kind == KINDS["paragraph"])
+    boxes = has(outline.box_roles, _BOILERPLATE) & ~page.titled_sections
     boxes[page.around_headline] = False
     if np.count_nonzero(boxes):
-        furniture |= outline.inside(boxes & _is_slight(page))
-    return furniture
+        boilerplate |= outline.inside(boxes & _is_slight(page))
+    return boilerplate
 
 
-def _is_slight(page: Survey) -> Array:
+def _is_slight(page: PageFeatures) -> Array:
     """Whether each box is links or a label. A restaurant has a "menu" too, but not of links."""
     facts, outline = page.facts, page.outline
     is_links = outline.totals(facts.size * facts.link_share) >= page.box_size * _SHARE_IN_LINKS
@@ -41,7 +41,7 @@ def _is_slight(page: Survey) -> Array:
     return is_slight
 
 
-def find_margins(page: Survey) -> Array:
+def find_margins(page: PageFeatures) -> Array:
     """What is around the content, going by landmarks and names alone."""
     facts, outline = page.facts, page.outline
     if np.count_nonzero(page.in_main):

@@ -11,7 +11,7 @@ from lacewing.reading.html.ads import find_ads
 Methods = list[str | None]
 
 
-class Parts:
+class BlockGroups:
     def __init__(self, document: Document, verdict: Verdict, options: ReadingOptions) -> None:
         self._blocks, self._included = document.blocks, document.included
         self._ads = find_ads(document) if options.block_ads and document.body.is_html else set()

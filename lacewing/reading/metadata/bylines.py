@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -21,24 +22,23 @@ _LINES_BELOW = 14
 _MOST_TEXT = 500
 
 
-class Places:
+class BylineFinder:
     def __init__(
         self, tree: LexborHTMLParser, headings: list[LexborNode], edges: Iterable[str]
     ) -> None:
         self._tree = tree
         self._headings = headings
-        self._lines: list[str] | None = None if headings else []
         # The lines about the start and the end of the main content.
         self.edges = edges
 
+    @cached_property
     def lines_by_heading(self) -> list[str]:
         """The short texts just below the main heading, then those just above it."""
-        if self._lines is None:
-            below = islice(_texts_from(self._headings[0], forwards=True), _LINES_BELOW)
-            above = islice(_texts_from(self._headings[0], forwards=False), _LINES_ABOVE)
-            lines = (*below, *reversed(list(above)))
-            self._lines = [line for line in lines if len(line) <= _LONGEST_LINE]
-        return self._lines
+        if not self._headings:
+            return []
+        below = islice(_texts_from(self._headings[0], forwards=True), _LINES_BELOW)
+        above = islice(_texts_from(self._headings[0], forwards=False), _LINES_ABOVE)
+        return [line for line in (*below, *reversed(list(above))) if len(line) <= _LONGEST_LINE]
 
     def marked(self, selector: str, *traces: re.Pattern[bytes]) -> list[LexborNode]:
         """Runs `selector` only if the source has a trace of it, which is quicker to find."""

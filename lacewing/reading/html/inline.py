@@ -3,13 +3,13 @@
 import re
 
 from lacewing.reading.blocks import BREAK, Block, Mark, Node, Picture, Style
-from lacewing.reading.html.setting import Setting
+from lacewing.reading.html.context import BlockContext
 
 # Control codes, soft hyphens and zero-width spaces split words; a lone private glyph is an icon.
 _UNSEEN = re.compile(r"[\x01-\x08\x0e-\x1b\x7f\xad\u200b\ufeff]|^\s*[\ue000-\uf8ff](?=\s*$)")
 
 
-class Run:
+class InlineBuffer:
     """A style that is open when a block ends carries on into the next one."""
 
     __slots__ = ("_last_picture", "_marks", "_open", "_pictures", "pieces")
@@ -62,8 +62,8 @@ class Run:
                 return
         marks.append((style, start, end, target))
 
-    def take(self, node: Node, setting: Setting) -> Block | None:
-        """Empty the run into a block, if there is anything in it to see."""
+    def take(self, node: Node, context: BlockContext) -> Block | None:
+        """Empty the buffer into a block, if there is anything in it to see."""
         if self._open:
             for style, (start, target) in reversed(self._open.items()):
                 self._mark(style, start, target)
@@ -89,8 +89,8 @@ class Run:
                 links += 1
                 is_all = end - start == len(pieces)
                 link_chars += len(text if is_all else " ".join("".join(pieces[start:end]).split()))
-        kind, level = (setting.kind, setting.level) if text else ("figure", 0)
-        nesting = setting.nesting
+        kind, level = (context.kind, context.level) if text else ("figure", 0)
+        nesting = context.nesting
         return Block(kind, text, node, nesting, pieces, marks, pictures, links, link_chars, level)
 
 

@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from crawler.browser import settling
+from crawler.browser import stability
 from lacewing.problems import Code
 from tests.harness.site import Reply, redirect
 from tests.rendering.helpers import PROSE, built, html, plain, shell
@@ -66,8 +66,8 @@ def test_a_chain_of_late_causes_is_followed_to_its_end(browser, site):
 
 
 def test_clocks_polls_and_an_image_that_never_loads_do_not_hold_a_page(browser, site, monkeypatch):
-    monkeypatch.setattr(settling, "OWN_REQUEST_SECONDS", 0.4)
-    monkeypatch.setattr(settling, "OTHER_CAUSE_SECONDS", 0.3)
+    monkeypatch.setattr(stability, "OWN_REQUEST_SECONDS", 0.4)
+    monkeypatch.setattr(stability, "OTHER_CAUSE_SECONDS", 0.3)
     site["/poll"] = plain("nothing new", delay=0.05)
     site["/stuck.png"] = Reply(time.sleep(0.1) or b"." for _ in itertools.count())
     site["/"] = html(
@@ -81,7 +81,7 @@ def test_clocks_polls_and_an_image_that_never_loads_do_not_hold_a_page(browser, 
 
 
 def test_a_request_that_was_given_up_on_is_named(browser, site, monkeypatch):
-    monkeypatch.setattr(settling, "OWN_REQUEST_SECONDS", 0.3)
+    monkeypatch.setattr(stability, "OWN_REQUEST_SECONDS", 0.3)
     site["/slow"] = plain("too late", delay=20)
     site["/"] = html(f"<p>{PROSE}</p>", "fetch('/slow?token=secret')")
     (warning,) = browser.page(site.url(), mode="dynamic").warnings
@@ -99,7 +99,7 @@ def test_a_request_that_was_given_up_on_is_named(browser, site, monkeypatch):
     ],
 )
 def test_which_requests_go_to_the_pages_own_site(page, asked, is_own):
-    assert (settling.site_of(page) == settling.site_of(asked)) is is_own
+    assert (stability.site_of(page) == stability.site_of(asked)) is is_own
 
 
 def test_a_script_that_redirects_is_followed(browser, site):

@@ -16,7 +16,7 @@ _RANK_OF_LEVEL = np.array([0, 0.8, 0.3, 0.3, 0.3, 0.3, 0.3])
 _TRUST_IN_LANDMARK = np.where(np.arange(NAV + 1) > HEADER, 0.5, 1.0)
 
 
-class Survey(NamedTuple):
+class PageFeatures(NamedTuple):
     blocks: list[Block]
     claims: Claims
     outline: Outline
@@ -37,7 +37,7 @@ class Survey(NamedTuple):
     titled_sections: Array
 
 
-def survey(document: Document) -> Survey:
+def page_features(document: Document) -> PageFeatures:
     blocks = document.blocks
     names, name = names_of(document)
     words = split_words([*beginnings_of(blocks), *names, *claims_of(document)])
@@ -47,7 +47,7 @@ def survey(document: Document) -> Survey:
     claims = Claims(*words.hashes.lists_from(names_end))
     in_title, of_title, rank = _likeness_to_title(facts, claims)
     headline = int(rank.argmax())
-    return Survey(
+    return PageFeatures(
         blocks,
         claims,
         outline,

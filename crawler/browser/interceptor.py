@@ -1,4 +1,4 @@
-"""The requests of a page that we have a say in: navigations, our headers, and what is blocked.
+"""Intercepts a page's requests, to check navigations, add our headers and block resources.
 
 The first document was fetched like any other page, and is handed to the browser. Each later one,
 and each of its redirects, is held to the same rules here before the browser may ask for it.
@@ -39,18 +39,18 @@ _NO_CONTENT = (204, 205)
 
 
 @dataclass(frozen=True)
-class Rules:
+class NavigationRules:
     """What the crawler that asks for a page holds its navigations to."""
 
     limiter: HostLimiter
     check_allowed: CheckAllowed
 
 
-class Gate:
+class RequestInterceptor:
     def __init__(
         self,
         tab: Tab,
-        rules: Rules,
+        rules: NavigationRules,
         fetch: Fetch,
         options: ScrapeOptions,
         fail: Callable[[Exception], None],
@@ -115,12 +115,12 @@ class Gate:
         request = event["request"]
         is_top = event["resourceType"] == "Document" and event["frameId"] == self._tab.frame_id
         if "responseStatusCode" in event or "responseErrorReason" in event:
-            return self._arrived(event) if is_top else _go_on()
+            return self._arrived(event) if is_top else _continue()
         if is_top:
             return await self._navigate(event)
         if event["resourceType"] in self._blocked or _is_among(request["url"], self._ad_hosts):
             return _drop("BlockedByClient")
-        return _go_on(**self._headers_for(request))
+        return _continue(**self._headers_for(request))
 
     async def _navigate(self, event: Event) -> tuple[str, Event]:
         request, fetch = event["request"], self._fetch
@@ -141,25 +141,25 @@ class Gate:
         permit = await limiter.acquire(host_of(url), deadline=fetch.deadline, urgent=True)
         self._release_permit()
         self._permit, self._asked_at = permit, time.monotonic()
-        return _go_on(**self._headers_for(request))
+        return _continue(**self._headers_for(request))
 
     def _arrived(self, event: Event) -> tuple[str, Event]:
         url, status = event["request"]["url"], event.get("responseStatusCode")
         if event["requestId"] != self._navigating:
-            return _go_on()
+            return _continue()
         self._release_permit()
         error = event.get("responseErrorReason")
         self._fetch.hops.append(Hop(url, time.monotonic() - self._asked_at, status, error))
         headers = {one["name"].lower(): one["value"] for one in event.get("responseHeaders", ())}
         if status and 300 <= status < 400 and "location" in headers:
-            return _go_on()
+            return _continue()
         self._navigating = None
         if status is None and error != "Aborted":
             raise Problem(Code.UNREACHABLE, f"The browser could not load {url} ({error}).")
         if status and _is_shown(status, headers):
             self.status = status
             self.has_moved = self.navigations > 1
-            return _go_on()
+            return _continue()
         if self.navigations == 1:
             raise Problem(Code.UNSUPPORTED, f"{url} gave the browser a file rather than a page.")
         return _drop("Aborted")
@@ -181,7 +181,7 @@ class Gate:
             self._rules.limiter.release(permit)
 
 
-def _go_on(**changes: object) -> tuple[str, Event]:
+def _continue(**changes: object) -> tuple[str, Event]:
     return "Fetch.continueRequest", changes
 
 

@@ -1,6 +1,6 @@
 """Waiting until a page's content has stopped arriving.
 
-A page is settled when its text holds still and nothing is on the way that could change it: a
+A page is stable when its text holds still and nothing is on the way that could change it: a
 request, a timer, a navigation. Each of those is waited for only so long after the text last
 changed, since beacons, polls and clocks never end.
 """
@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from playwright.async_api import Error, Request, WebSocket, Worker
 from tldextract import TLDExtract
 
-from crawler.browser.gate import Gate
+from crawler.browser.interceptor import RequestInterceptor
 from crawler.browser.tab import ScriptFailed, Tab
 
 # How long after the text last changed each of these is still waited for.
@@ -36,7 +36,7 @@ def site_of(url: str) -> str:
 
 
 @dataclass(frozen=True)
-class _Look:
+class _PageState:
     """What the page script's `look` reports."""
 
     size: int
@@ -47,10 +47,10 @@ class _Look:
     has_timer: bool
 
 
-class Settler:
-    def __init__(self, tab: Tab, gate: Gate) -> None:
+class StabilityWaiter:
+    def __init__(self, tab: Tab, interceptor: RequestInterceptor) -> None:
         self._tab = tab
-        self._gate = gate
+        self._interceptor = interceptor
         self._open: dict[Request | WebSocket, str] = {}
         self._quiet = asyncio.Event()
         self._movements = 0
@@ -71,18 +71,18 @@ class Settler:
         for event, listener in self._listeners.items():
             self._tab.page.remove_listener(event, listener)
 
-    async def settle(self, until: float) -> None:
-        """Return when the page has settled, or at `until` (monotonic) if it is responsive."""
+    async def wait_until_stable(self, until: float) -> None:
+        """Return when the page is stable, or at `until` (monotonic) if it is responsive."""
         changed = time.monotonic()
         limit = min(until, changed + MOST_SECONDS)
         sizes: set[int] = set()
         while True:
-            await self._lull()
+            await self._wait_for_requests()
             movements = self._movements
             look, now = await self._look(), time.monotonic()
-            if not look or not look.is_parsed or self._gate.is_navigating:
+            if not look or not look.is_parsed or self._interceptor.is_navigating:
                 changed, limit = now, min(until, now + MOST_SECONDS)
-                if look and now >= until and not self._gate.is_navigating:
+                if look and now >= until and not self._interceptor.is_navigating:
                     self.gave_up_on = "its HTML or a script in it"
                     return
                 continue
@@ -91,16 +91,16 @@ class Settler:
                 sizes.add(look.size)
                 changed = now
             is_moving = movements != self._movements or (changed == now and not look.is_steady)
-            patience = self._patience(look, is_moving)
-            if now >= min(changed + patience, limit):
+            max_wait = self._max_wait(look, is_moving)
+            if now >= min(changed + max_wait, limit):
                 self._give_up(
-                    is_restless=now >= limit
+                    is_changing=now >= limit
                     and now - changed < OTHER_CAUSE_SECONDS
-                    and patience > 0
+                    and max_wait > 0
                 )
                 return
 
-    def _patience(self, look: _Look, is_moving: bool) -> float:
+    def _max_wait(self, look: _PageState, is_moving: bool) -> float:
         has_cause = is_moving or look.has_timer or not look.is_loaded or bool(self._open)
         if look.is_unfinished:
             return UNFINISHED_SECONDS if has_cause else UNEXPLAINED_SECONDS
@@ -112,24 +112,24 @@ class Settler:
         site = site_of(self._tab.page.url)
         return [url for url in self._open.values() if site_of(url) == site]
 
-    def _give_up(self, *, is_restless: bool) -> None:
+    def _give_up(self, *, is_changing: bool) -> None:
         """What is still open is not waited for again after the next action."""
         if urls := self._own_requests():
             self.gave_up_on = urls[0][:200]
-        elif is_restless:
+        elif is_changing:
             self.gave_up_on = "an end to its changes"
         self._open.clear()
 
-    async def _lull(self) -> None:
+    async def _wait_for_requests(self) -> None:
         if self._open:
             self._quiet.clear()
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._quiet.wait(), _TRAFFIC_POLL_SECONDS)
 
-    async def _look(self) -> _Look | None:
+    async def _look(self) -> _PageState | None:
         """None between two documents."""
         try:
-            return _Look(**await self._tab.call("look"))
+            return _PageState(**await self._tab.call("look"))
         except Error as error:
             if self._tab.is_lost or isinstance(error, ScriptFailed):
                 raise

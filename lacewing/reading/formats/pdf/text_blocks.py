@@ -1,4 +1,4 @@
-"""Groups lines into passages: paragraphs, headings, list items, code and tables."""
+"""Groups lines into blocks: paragraphs, headings, list items, code and tables."""
 
 import re
 from collections import Counter
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import Literal
 
-from lacewing.reading.formats.pdf.lines import Line, Row
+from lacewing.reading.formats.pdf.lines import Row, TextLine
 
 LIST_MARKER = re.compile(r"[•◦▪■●○‣∙·–*-]|(\d{1,3})[.)]")
 DOT_LEADER = re.compile(r"(?: ?\.){5,} ?")
@@ -25,45 +25,47 @@ Kind = Literal["paragraph", "heading", "item", "code", "table"]
 
 
 @dataclass
-class Passage:
+class TextBlock:
     kind: Kind
     # A row per line. Only a table's rows have more than one part.
     rows: list[Row]
 
     @property
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[TextLine]:
         return [row[0] for row in self.rows]
 
 
-class Passages:
+class TextBlockGrouper:
     """Takes a document's columns in order."""
 
     def __init__(self, columns: list[list[Row]], body_size: float) -> None:
         self._body_size = body_size
         self._leadings = _usual_leadings(columns)
-        self.all: list[Passage] = []
+        self.all: list[TextBlock] = []
         for column in columns:
-            passages = list(self._passages(column))
-            if interrupted := self._interrupted_by(passages[0]):
-                interrupted.rows += passages.pop(0).rows
-            self.all += passages
+            blocks = list(self._blocks(column))
+            if interrupted := self._interrupted_by(blocks[0]):
+                interrupted.rows += blocks.pop(0).rows
+            self.all += blocks
 
-    def _passages(self, column: list[Row]) -> Iterator[Passage]:
+    def _blocks(self, column: list[Row]) -> Iterator[TextBlock]:
         right_edge = max(row[-1].right for row in column)
         for has_cells, run in groupby(map(_cells, column), lambda cells: len(cells) > 1):
             rows = list(run)
             if has_cells and len(rows) > 1 and 1 < len(column_spans(rows)) <= _MOST_COLUMNS:
-                yield Passage("table", rows)
+                yield TextBlock("table", rows)
                 continue
-            groups: list[list[Line]] = []
+            groups: list[list[TextLine]] = []
             for line in map(_joined, rows):
                 if groups and self._continues(groups[-1], line, right_edge):
                     groups[-1].append(line)
                 else:
                     groups.append([line])
-            yield from (Passage(self._kind(lines), [[line] for line in lines]) for lines in groups)
+            yield from (
+                TextBlock(self._kind(lines), [[line] for line in lines]) for lines in groups
+            )
 
-    def _continues(self, lines: list[Line], line: Line, right_edge: float) -> bool:
+    def _continues(self, lines: list[TextLine], line: TextLine, right_edge: float) -> bool:
         last, em = lines[-1], line.size
         drop = (line.baseline - last.baseline) / em
         leading = self._leadings.get(em, _COMMON_LEADING)
@@ -87,7 +89,7 @@ class Passages:
             return not is_indented and room < 2 * em
         return line.text[0].islower() or room < 0.35 * (right_edge - last.left)
 
-    def _kind(self, lines: list[Line]) -> Kind:
+    def _kind(self, lines: list[TextLine]) -> Kind:
         text = " ".join(line.text for line in lines)
         if self._is_heading(lines, text):
             return "heading"
@@ -95,7 +97,7 @@ class Passages:
             return "code"
         return "item" if _starts_item(lines[0]) else "paragraph"
 
-    def _is_heading(self, lines: list[Line], text: str) -> bool:
+    def _is_heading(self, lines: list[TextLine], text: str) -> bool:
         if len(text) > _MAX_HEADING_LENGTH or DOT_LEADER.search(text):
             return False
         if sum(map(str.isalpha, text)) < 2:
@@ -106,19 +108,19 @@ class Passages:
         is_small = lines[0].size < 0.9 * self._body_size and not text.isupper()
         return bool(stands_out) and len(text) < 90 and text[-1] not in ".,;:" and not is_small
 
-    def _is_large(self, line: Line) -> bool:
+    def _is_large(self, line: TextLine) -> bool:
         return line.size > 1.15 * self._body_size
 
-    def _interrupted_by(self, first: Passage) -> Passage | None:
+    def _interrupted_by(self, first: TextBlock) -> TextBlock | None:
         """The paragraph that goes on in this column, with perhaps some footnotes in between."""
         line = first.rows[0][0]
         if first.kind != "paragraph" or not line.text[0].islower():
             return None
-        for passage in self.all[:-6:-1]:
-            last = passage.rows[-1][0]
+        for block in self.all[:-6:-1]:
+            last = block.rows[-1][0]
             if last.size > 0.95 * line.size:
-                is_open = passage.kind in ("paragraph", "item")
-                return passage if is_open and not _SENTENCE_END.search(last.text) else None
+                is_open = block.kind in ("paragraph", "item")
+                return block if is_open and not _SENTENCE_END.search(last.text) else None
         return None
 
 
@@ -159,9 +161,9 @@ def _cells(row: Row) -> Row:
     return [_joined(cell) for cell in cells]
 
 
-def _joined(row: Row) -> Line:
-    return row[0] if len(row) == 1 else Line([word for part in row for word in part.words])
+def _joined(row: Row) -> TextLine:
+    return row[0] if len(row) == 1 else TextLine([word for part in row for word in part.words])
 
 
-def _starts_item(line: Line, alone: bool = False) -> bool:
+def _starts_item(line: TextLine, alone: bool = False) -> bool:
     return (len(line.words) == 1) == alone and bool(LIST_MARKER.fullmatch(line.words[0].text))

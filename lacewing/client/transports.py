@@ -1,28 +1,14 @@
-"""The only I/O of the client, in an awaiting form and a blocking one."""
+"""The only I/O of the client, in an async form and a blocking one."""
 
 import asyncio
 import time
 from collections.abc import AsyncGenerator
-from typing import Any, Protocol
+from typing import Any
 
 import httpx
 
 
-class Wire(Protocol):
-    @property
-    def http(self) -> httpx.Client | httpx.AsyncClient: ...
-
-    async def send(self, request: httpx.Request, *, stream: bool) -> httpx.Response: ...
-
-    def chunks(self, response: httpx.Response) -> AsyncGenerator[bytes, None]:
-        """A streamed response's body. Closing the generator closes the response."""
-
-    async def sleep(self, seconds: float) -> None: ...
-
-    async def close(self) -> None: ...
-
-
-class AwaitingWire:
+class AsyncTransport:
     def __init__(self, **settings: Any) -> None:
         self.http = httpx.AsyncClient(**settings)
 
@@ -33,6 +19,7 @@ class AwaitingWire:
         return response
 
     async def chunks(self, response: httpx.Response) -> AsyncGenerator[bytes, None]:
+        """A streamed response's body. Closing the generator closes the response."""
         try:
             async for chunk in response.aiter_bytes():
                 yield chunk
@@ -46,7 +33,7 @@ class AwaitingWire:
         await self.http.aclose()
 
 
-class BlockingWire:
+class BlockingTransport:
     """Its coroutines never suspend, so neither does code on top of it: that needs no event loop."""
 
     def __init__(self, **settings: Any) -> None:
@@ -70,3 +57,6 @@ class BlockingWire:
 
     async def close(self) -> None:
         self.http.close()
+
+
+Transport = AsyncTransport | BlockingTransport
