@@ -11,7 +11,7 @@ from api.routing import Routes
 from api.services import services
 from api.streams import download, on_one_line
 from lacewing import exports
-from lacewing.job import Delivery, Skipped, Task
+from lacewing.job import Delivery, Kind, Skipped, Task
 from lacewing.options.declare import Options, option
 from lacewing.problems import Code, Problem
 from worker.jobs import records, results
@@ -73,7 +73,7 @@ def read_results(wanted: ResultRange, job_id: str) -> Response:
 def list_tasks(paging: Paging, job_id: str) -> Listing:
     """Each URL of a batch, with its state."""
     job = own_job(job_id)
-    if job.kind != "batch":
+    if job.kind is not Kind.BATCH:
         raise Problem(
             Code.CONFLICT,
             "This job is a crawl, which has no fixed list of URLs.",

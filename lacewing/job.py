@@ -1,11 +1,19 @@
 """A crawl or batch, as the API reports it."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Any, Literal
 
 JobKind = Literal["crawl", "batch"]
 JobStatus = Literal["queued", "running", "completed", "partial", "failed", "cancelled", "timeout"]
 OPEN_STATUSES = ("queued", "running")
+
+
+class Kind(StrEnum):
+    """A job's kind on the server. `JobKind` is the same on the wire and in the client."""
+
+    CRAWL = "crawl"
+    BATCH = "batch"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -42,6 +42,11 @@ class Backend:
         return client
 
 
+def read_hash(client: Redis, key: str) -> dict[str, str]:
+    stored: Any = client.hgetall(key)
+    return {field.decode(): value.decode() for field, value in stored.items()}
+
+
 def _connect(client_class: Any, settings: StorageSettings, **overrides: Any) -> Any:
     if not settings.redis_url:
         raise Problem(

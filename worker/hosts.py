@@ -18,7 +18,7 @@ from crawler.fetching.hosts import (
 )
 from lacewing.problems import Code, Problem
 from lacewing.settings import FetchSettings
-from worker.presence import LEASE_SECONDS
+from worker.leases import LEASE_SECONDS
 from worker.scripts import Script
 
 _HOST = Script("lua/host.lua")

@@ -13,7 +13,7 @@ import orjson
 from redis import Redis
 from redis.asyncio import Redis as AsyncRedis
 
-from worker.presence import LEASE_SECONDS
+from worker.leases import LEASE_SECONDS
 from worker.queues import WAITING_QUEUE, JobQueue
 from worker.scripts import Script
 

@@ -2,11 +2,8 @@
 
 import redis
 
+from worker.leases import LEASE_SECONDS
 from worker.scripts import Script
-
-HEARTBEAT_SECONDS = 1.0
-# A worker, and each lease that it renews, counts as dead after this long in silence.
-LEASE_SECONDS = 8.0
 
 _PRESENCE = Script("lua/presence.lua")
 # Set while any worker has a Chromium to start.

@@ -30,11 +30,12 @@ from worker.backend import Backend
 from worker.data_format import check_format
 from worker.hosts import RedisDown, RedisHostLimiter
 from worker.jobs import dispatch
+from worker.leases import HEARTBEAT_SECONDS
 from worker.monitors.checks import CHECKS_AT_ONCE
-from worker.queues import JobQueue, Relay, check_queue, shift_queue
+from worker.queues import CHECKS, CRAWLS, JobQueue, Relay
 from worker.runtime import Runtime
 from worker.scrapes.flights import FlightQueue
-from worker.tick import DUTIES
+from worker.tick import PERIODIC_TASKS
 
 WAITING_JOBS_AT_ONCE = 512
 _STOP_GRACE_SECONDS = 3
@@ -44,7 +45,7 @@ logger = logging.getLogger(__name__)
 
 def preload() -> None:
     """Load what each worker would otherwise load for itself, so that forked ones share it."""
-    for name in ("worker.jobs.shift", "worker.scrapes.work"):
+    for name in ("worker.jobs.crawl_task", "worker.scrapes.work"):
         import_module(name)
     load_components()
 
@@ -101,7 +102,7 @@ class _Worker:
         # In a thread, so that a long read on the loop does not look like a death.
         heart = threading.Thread(target=self._beat, name="heartbeat", daemon=True)
         heart.start()
-        duties = [asyncio.create_task(self._repeat(*duty)) for duty in DUTIES]
+        duties = [asyncio.create_task(self._repeat(*duty)) for duty in PERIODIC_TASKS]
         await stopping.wait()
 
         for relay in relays:
@@ -109,6 +110,7 @@ class _Worker:
         for duty in duties:
             duty.cancel()
         runtime.stopping.set()
+        runtime.leases.retire_all()
         await self._finish_jobs()
         self._stopped.set()
         await asyncio.to_thread(heart.join, 1)
@@ -119,8 +121,8 @@ class _Worker:
         worker_id = self._runtime.worker_id
         queues = [
             (FlightQueue(connect(), worker_id), WAITING_JOBS_AT_ONCE),
-            (JobQueue(shift_queue(worker_id), connect()), 2 * dispatch.SHIFTS_PER_WORKER),
-            (JobQueue(check_queue(worker_id), connect()), 2 * CHECKS_AT_ONCE),
+            (JobQueue(CRAWLS, connect()), 2 * dispatch.PLACES_PER_WORKER),
+            (JobQueue(CHECKS, connect()), 2 * CHECKS_AT_ONCE),
         ]
         return [Relay(queue, self._perform, jobs_at_once=most) for queue, most in queues]
 
@@ -132,8 +134,9 @@ class _Worker:
         assert task
         self._jobs.add(task)
         try:
-            async with asyncio.timeout(job.timeout):
-                await job.func(self._runtime, *job.args)
+            await job.func(self._runtime, *job.args)
+        except Problem as problem:
+            logger.debug("%s failed: %s", job.func_name, problem)
         except RedisError as error:
             logger.warning("%s lost Redis: %s", job.func_name, error)
         except Exception:
@@ -157,9 +160,9 @@ class _Worker:
             with suppress(RedisError):
                 chromium = find_chromium(runtime.bulk.fetch_settings)
                 presence.announce(client, runtime.worker_id, has_browser=bool(chromium))
-                dispatch.renew(client, list(runtime.shifts))
+                runtime.leases.heartbeat(client)
                 metrics.report_browser(client, runtime.worker_id, usage.current)
-            self._stopped.wait(presence.HEARTBEAT_SECONDS)
+            self._stopped.wait(HEARTBEAT_SECONDS)
         with suppress(RedisError):
             presence.withdraw(client, runtime.worker_id)
 

@@ -20,19 +20,18 @@ from rq.worker_registration import REDIS_WORKER_KEYS, WORKERS_BY_QUEUE_KEY, get_
 
 from worker.scripts import Script
 
-WAITING_QUEUE = "waiting"
+WAITING_QUEUE, CRAWLS, CHECKS = "waiting", "crawls", "checks"
 _TAKE_SECONDS = 2
 _ENQUEUE = Script("lua/enqueue.lua")
 
 logger = logging.getLogger(__name__)
 
 
-def shift_queue(worker_id: str) -> str:
-    return f"shifts:{worker_id}"
-
-
-def check_queue(worker_id: str) -> str:
-    return f"checks:{worker_id}"
+def enqueue_leased(
+    client: redis.Redis, queue: str, function: str, subjects_by_lease: dict[str, str]
+) -> None:
+    for lease, subject in subjects_by_lease.items():
+        JobQueue(queue, client).submit(function, subject, lease, seconds=60)
 
 
 class JobQueue(Queue):

@@ -10,6 +10,7 @@ from crawler.spiders.base import LacewingSpider
 from crawler.spiders.crawl import CrawlSpider
 from worker.backend import Backend
 from worker.hosts import RedisHostLimiter
+from worker.leases import Leases
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,5 @@ class Runtime:
     waiting: LacewingSpider
     bulk: CrawlSpider
     search_settings: SearchSettings = field(default_factory=SearchSettings.from_environment)
-    # The shifts now running here, whose leases the heartbeat renews.
-    shifts: set[str] = field(default_factory=set)
-    # The monitors now being checked here, by their leases.
-    checks: dict[str, str] = field(default_factory=dict)
+    leases: Leases = field(default_factory=Leases)
     stopping: asyncio.Event = field(default_factory=asyncio.Event)

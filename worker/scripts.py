@@ -31,10 +31,12 @@ class Script:
     """Leave a key out of the input rather than giving None, which Lua sees as true.
 
     An empty Lua table comes back as `{}`, whether it stood for a list or a mapping.
+    With `function`, the script answers what that function of the file returns.
     """
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, function: str | None = None) -> None:
         self._path = path
+        self._call = f"return {function}(input)" if function else ""
 
     def __call__(self, client: redis.Redis, **given: Any) -> Any:
         argument = orjson.dumps(given)
@@ -52,7 +54,7 @@ class Script:
 
     @cached_property
     def _source(self) -> str:
-        return _FRAME.format(body=_expand(self._path, set()))
+        return _FRAME.format(body=_expand(self._path, set()) + self._call)
 
     @cached_property
     def _digest(self) -> str:

@@ -1,4 +1,4 @@
-"""Periodic duties. Every worker runs them all, and each is safe when many do."""
+"""Periodic tasks. Every worker runs them all, and each is safe when many do."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -10,7 +10,7 @@ from worker.runtime import Runtime
 from worker.webhooks.delivery import deliver_due
 
 
-async def dispatch_shifts(runtime: Runtime) -> None:
+async def dispatch_crawls(runtime: Runtime) -> None:
     await asyncio.to_thread(dispatch, runtime.backend.redis)
 
 
@@ -22,9 +22,9 @@ async def apply_retention(runtime: Runtime) -> None:
     await asyncio.to_thread(retention.apply, runtime.backend)
 
 
-# Each duty, and the seconds between its runs.
-DUTIES: list[tuple[Callable[[Runtime], Awaitable[None]], float]] = [
-    (dispatch_shifts, 1),
+# Each task, and the seconds between its runs.
+PERIODIC_TASKS: list[tuple[Callable[[Runtime], Awaitable[None]], float]] = [
+    (dispatch_crawls, 1),
     (renew_permits, 2),
     (deliver_due, 0.25),
     (start_due_checks, 0.25),

@@ -5,6 +5,7 @@ from typing import Any
 import orjson
 
 from lacewing.firecrawl import document, error_code, error_text
+from lacewing.job import Kind
 from lacewing.problems import Code, Problem
 from worker.backend import Backend
 from worker.jobs import blobs, records, results
@@ -43,7 +44,7 @@ def report(backend: Backend, job: Job) -> dict[str, Any]:
 
 def documents(backend: Backend, job: Job, start: int) -> tuple[list[Any], int | None]:
     """Some documents from line `start` on, and the next line's number if more are stored."""
-    typed = blobs.read_urls(backend.store, job.id) if job.kind == "batch" else None
+    typed = blobs.read_urls(backend.store, job.id) if job.kind is Kind.BATCH else None
     found: list[Any] = []
     size = 0
     for number, stored in enumerate(results.lines(backend, job, start), start):

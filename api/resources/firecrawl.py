@@ -17,6 +17,7 @@ from api.job_results import own_job
 from api.routing import noted
 from api.services import services
 from lacewing.firecrawl import document, error_text, failed_document, without_nulls
+from lacewing.job import Kind
 from lacewing.options.search import SearchRequest
 from lacewing.problems import Problem
 from lacewing.search import SearchResult, SearchResults
@@ -87,7 +88,7 @@ def active_crawls() -> Response:
     reports = (
         records.summary(services().backend, job)
         for job in records.unfinished(services().backend, caller().account)
-        if job.kind == "crawl"
+        if job.kind is Kind.CRAWL
     )
     team = caller().account
     return _success(crawls=[{"id": one.id, "teamId": team, "url": one.url} for one in reports])

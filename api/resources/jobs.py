@@ -12,7 +12,7 @@ from api.job_results import add_result_routes, own_job
 from api.routing import Routes
 from api.services import services
 from api.streams import EVENT_STREAM, Events, Positioned, event_stream
-from lacewing.job import JobKind, JobReport
+from lacewing.job import JobReport, Kind
 from lacewing.options.declare import Options, option
 from lacewing.options.jobs import BatchRequest, CrawlRequest
 from worker.jobs import events, records, retention, submit
@@ -79,7 +79,7 @@ def start_batch(options: BatchRequest) -> Response:
     return _accepted(submit.start_batch(services().backend, submitter(), options))
 
 
-def _add_job_routes(routes: Routes, kind: JobKind) -> None:
+def _add_job_routes(routes: Routes, kind: Kind) -> None:
     @routes.serve("GET", "", scope="batch", takes=Paging, gives=[list_of(JobReport)])
     def list_jobs(paging: Paging) -> Listing:
         """This account's jobs, newest first."""
@@ -125,8 +125,8 @@ def _add_job_routes(routes: Routes, kind: JobKind) -> None:
     add_result_routes(routes)
 
 
-_add_job_routes(crawls, "crawl")
-_add_job_routes(batches, "batch")
+_add_job_routes(crawls, Kind.CRAWL)
+_add_job_routes(batches, Kind.BATCH)
 
 
 def _accepted(job: Job) -> Response:

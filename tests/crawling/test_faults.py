@@ -69,8 +69,8 @@ def test_a_page_that_many_workers_died_holding_is_read_in_another_process(make_s
     stack = make_stack(workers=0)
     job_id = jobs.start(stack, "batch", urls=[site.url()])
     redis = stack.redis()
-    [lane] = redis.keys(f"lw:job:{job_id}:lane:*")
-    redis.hset(f"lw:job:{job_id}:strikes", redis.lindex(lane, 0).split()[0], MAX_STRIKES - 1)
+    [queue] = redis.keys(f"lw:job:{job_id}:lane:*")
+    redis.hset(f"lw:job:{job_id}:strikes", redis.lindex(queue, 0).split()[0], MAX_STRIKES - 1)
     worker = stack.add_worker()
     assert jobs.finished(stack, job_id)["status"] == "completed"
     assert psutil.Process(worker.pids()["worker-1"]).children()

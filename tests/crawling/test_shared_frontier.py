@@ -1,8 +1,11 @@
-"""What only the shared frontier has to get right: leases, suspects and turns."""
+"""What only the shared frontier has to get right: leases, quarantine and turns."""
 
+import json
 from dataclasses import replace
 
 import pytest
+from rq import Queue
+from rq.serializers import JSONSerializer
 
 from crawler.crawling.frontier import Line, Outcome
 from crawler.running import run
@@ -15,7 +18,8 @@ from worker.hosts import RedisHostLimiter
 from worker.jobs import blobs, dispatch, records, results, retention
 from worker.jobs.frontier import RedisFrontier
 from worker.jobs.submit import Submitter, start_batch
-from worker.queues import JobQueue, shift_queue
+from worker.leases import Leases
+from worker.queues import CRAWLS
 
 
 def submit(backend, count=3, account="ann", **more):
@@ -23,48 +27,69 @@ def submit(backend, count=3, account="ann", **more):
     return start_batch(backend, Submitter(Payer(account), **more), BatchRequest(urls=urls))
 
 
-def next_shifts(backend):
-    presence.announce(backend.redis, "w")
-    dispatch.dispatch(backend.redis)
-    queue = JobQueue(shift_queue("w"), backend.redis)
-    shifts = [tuple(job.args) for job in queue.jobs]
+def queued_tasks(backend):
+    queue = Queue(CRAWLS, backend.redis, serializer=JSONSerializer)
+    tasks = [tuple(job.args) for job in queue.jobs]
     queue.empty()
-    return shifts
+    return tasks
+
+
+def next_tasks(backend, worker="w"):
+    """The new tasks that this worker starts, each as its job's id and its lease."""
+    presence.announce(backend.redis, worker)
+    Leases().heartbeat(backend.redis)
+    dispatch.dispatch(backend.redis)
+    tasks = queued_tasks(backend)
+    return [task for task in tasks if dispatch.start(backend.redis, task[1], worker) == "started"]
+
+
+def table(backend):
+    return [json.loads(lease) for lease in backend.redis.hvals("lw:leases")]
 
 
 def expire_leases(backend):
-    for shift in backend.redis.zrange("lw:shifts:leases", 0, -1):
-        backend.redis.zadd("lw:shifts:leases", {shift: 1})
+    for lease in table(backend):
+        backend.redis.zadd("lw:leases:ends", {lease["id"]: 1})
 
 
-def work(backend, shift, step):
+def age_leases(backend):
+    for lease in table(backend):
+        lease["granted"] -= 3600
+        backend.redis.hset("lw:leases", lease["id"], json.dumps(lease))
+
+
+def retiring(backend):
+    return [lease["subject"] for lease in table(backend) if lease.get("retiring")]
+
+
+def work(backend, task, step):
     async def opened():
         async with backend.connect_async() as client:
             limiter = RedisHostLimiter(FetchSettings(host_rps=0, host_concurrency=100), client)
-            return await step(RedisFrontier(backend, limiter, *shift))
+            return await step(RedisFrontier(backend, limiter, *task))
 
     return run(opened())
 
 
-def take(backend, shift):
-    return work(backend, shift, lambda frontier: frontier.take(10, {}, 10)).claims
+def take(backend, task):
+    return work(backend, task, lambda frontier: frontier.take(10, {}, 10)).claims
 
 
-def commit(backend, shift, claims):
+def commit(backend, task, claims):
     def outcome(entry):
         body = {"ok": True, "url": entry.url, "metadata": {"title": None}, "credits": 1}
         body["strategy"] = "static"
         return [Outcome(entry=entry, line=Line(key=entry.key, state="completed", body=body))]
 
-    work(backend, shift, lambda frontier: frontier.commit([outcome(c.entry) for c in claims]))
+    work(backend, task, lambda frontier: frontier.commit([outcome(c.entry) for c in claims]))
 
 
-def test_a_shift_that_lost_its_lease_can_commit_nothing(backend):
+def test_a_task_that_lost_its_lease_can_commit_nothing(backend):
     job = submit(backend)
-    [slow] = next_shifts(backend)
+    [slow] = next_tasks(backend)
     held = take(backend, slow)
     expire_leases(backend)
-    [heir] = next_shifts(backend)
+    [heir] = next_tasks(backend)
     inherited = take(backend, heir)
     commit(backend, slow, held)
     commit(backend, heir, inherited)
@@ -77,42 +102,42 @@ def test_a_shift_that_lost_its_lease_can_commit_nothing(backend):
 def test_entries_held_at_two_deaths_are_tried_alone(backend):
     submit(backend)
     for _ in range(2):
-        assert len(take(backend, next_shifts(backend)[0])) == 3
+        assert len(take(backend, next_tasks(backend)[0])) == 3
         expire_leases(backend)
-    [shift] = next_shifts(backend)
+    [task] = next_tasks(backend)
     for _ in range(3):
-        [claim] = take(backend, shift)
+        [claim] = take(backend, task)
         assert claim.strikes == 2
-        assert take(backend, shift) == []
-        commit(backend, shift, [claim])
+        assert take(backend, task) == []
+        commit(backend, task, [claim])
 
 
-def test_a_shift_that_ends_in_good_order_blames_no_entry(backend):
+def test_a_task_that_ends_in_good_order_blames_no_entry(backend):
     submit(backend)
-    [shift] = next_shifts(backend)
-    take(backend, shift)
-    dispatch.end(backend.redis, shift[1])
-    assert [claim.strikes for claim in take(backend, next_shifts(backend)[0])] == [0, 0, 0]
+    [task] = next_tasks(backend)
+    take(backend, task)
+    dispatch.stop(backend.redis, task[1])
+    assert [claim.strikes for claim in take(backend, next_tasks(backend)[0])] == [0, 0, 0]
 
 
 def test_a_lease_that_ran_out_while_redis_was_away_can_still_be_renewed(backend):
     job = submit(backend)
-    [shift] = next_shifts(backend)
-    held = take(backend, shift)
-    backend.redis.zincrby("lw:shifts:leases", -600, shift[1])
-    backend.redis.incrbyfloat("lw:shifts:looked", -600)
-    assert next_shifts(backend) == []
-    commit(backend, shift, held)
+    [task] = next_tasks(backend)
+    held = take(backend, task)
+    backend.redis.zincrby("lw:leases:ends", -600, task[1])
+    backend.redis.incrbyfloat("lw:leases:looked", -600)
+    assert next_tasks(backend) == []
+    commit(backend, task, held)
     assert records.find(backend, job.id).status == "completed"
 
 
 def test_a_final_status_never_changes_and_the_frontier_goes(backend):
     job = submit(backend)
-    [shift] = next_shifts(backend)
-    claims = take(backend, shift)
-    commit(backend, shift, claims[:1])
+    [task] = next_tasks(backend)
+    claims = take(backend, task)
+    commit(backend, task, claims[:1])
     records.cancel(backend, job)
-    commit(backend, shift, claims[1:])
+    commit(backend, task, claims[1:])
     records.finish(backend, job.id, "exhausted")
     job = records.find(backend, job.id)
     assert (job.status, job.tally.completed, job.tally.remaining) == ("cancelled", 1, 2)
@@ -121,20 +146,76 @@ def test_a_final_status_never_changes_and_the_frontier_goes(backend):
 
 
 def test_accounts_take_turns(backend):
-    for _ in range(2 * dispatch.SHIFTS_PER_WORKER):
+    for _ in range(2 * dispatch.PLACES_PER_WORKER):
         submit(backend, account="busy")
     late = submit(backend, account="late")
-    shifts = next_shifts(backend)
-    assert len(shifts) == dispatch.SHIFTS_PER_WORKER
-    assert late.id in [job_id for job_id, _ in shifts[:2]]
+    tasks = next_tasks(backend)
+    assert len(tasks) == dispatch.PLACES_PER_WORKER
+    assert late.id in [job_id for job_id, _ in tasks[:2]]
 
 
-def test_a_job_whose_shifts_keep_breaking_off_fails_with_the_cause(backend):
+def test_a_lease_gives_way_only_when_it_is_old_and_another_job_waits(backend):
+    for _ in range(dispatch.PLACES_PER_WORKER):
+        submit(backend)
+    next_tasks(backend)
+    age_leases(backend)
+    assert next_tasks(backend) == retiring(backend) == []
+
+    late = submit(backend)
+    assert [job_id for job_id, _ in next_tasks(backend)] == [late.id]
+    assert len(retiring(backend)) == 1
+
+
+def test_a_young_lease_keeps_its_place(backend, monkeypatch):
+    monkeypatch.setattr(dispatch, "LEAST_SECONDS", 600)
+    for _ in range(dispatch.PLACES_PER_WORKER + 1):
+        submit(backend)
+    assert len(next_tasks(backend)) == dispatch.PLACES_PER_WORKER
+    assert next_tasks(backend) == retiring(backend) == []
+
+
+def test_an_account_with_many_jobs_cannot_push_out_anothers_only_job(backend):
+    only = submit(backend, account="modest")
+    for _ in range(3 * dispatch.PLACES_PER_WORKER):
+        submit(backend, account="busy")
+    next_tasks(backend)
+    age_leases(backend)
+    assert len(next_tasks(backend)) == dispatch.PLACES_PER_WORKER - 1
+    assert only.id not in retiring(backend)
+
+
+def test_each_worker_gets_one_task_of_a_job(backend):
+    for worker in ("a", "b"):
+        presence.announce(backend.redis, worker)
+    submit(backend)
+    (_, first), (_, second) = queued_tasks(backend)
+    assert dispatch.start(backend.redis, first, "b") == "started"
+    assert dispatch.start(backend.redis, second, "b") == "no_place"
+    assert next_tasks(backend, "a") == []
+    assert dispatch.start(backend.redis, second, "a") == "started"
+    assert dispatch.start(backend.redis, second, "a") == "gone"
+
+
+def test_what_is_held_under_a_lease_that_is_not_in_the_table_is_put_back(backend):
+    job = submit(backend)
+    [(_, lease)] = next_tasks(backend)
+    take(backend, (job.id, lease))
+    backend.redis.delete("lw:leases", "lw:leases:ends")
+    backend.redis.set("lw:shifts:solo", lease)
+    for key in backend.redis.hkeys(f"lw:job:{job.id}:pending"):
+        backend.redis.hset(f"lw:job:{job.id}:strikes", key, 1)
+    [heir] = next_tasks(backend)
+    for _ in range(3):
+        commit(backend, heir, take(backend, heir))
+    assert records.find(backend, job.id).tally.completed == 3
+
+
+def test_a_job_whose_tasks_keep_breaking_off_fails_with_the_cause(backend):
     job = submit(backend)
     while records.find(backend, job.id).is_open:
         backend.redis.zadd("lw:turns:ann", {job.id: 0})
-        [(_, shift)] = next_shifts(backend)
-        dispatch.end(backend.redis, shift, Problem(Code.UNAVAILABLE, "The store failed."))
+        [(_, task)] = next_tasks(backend)
+        dispatch.stop(backend.redis, task, Problem(Code.UNAVAILABLE, "The store failed."))
     report = records.report(backend, records.find(backend, job.id))
     assert (report.status, report.error["detail"]) == ("failed", "The store failed.")
 
@@ -152,8 +233,8 @@ def test_an_account_has_a_limit_on_open_jobs(backend):
 
 def test_orphans_are_swept_and_expired_jobs_leave_nothing(backend):
     job = submit(backend)
-    [shift] = next_shifts(backend)
-    commit(backend, shift, take(backend, shift))
+    [task] = next_tasks(backend)
+    commit(backend, task, take(backend, task))
     backend.store.put(blobs.path(job.id, "orphan"), b"written just before a crash")
     retention.sweep(backend, job.id)
     assert len(list(backend.store.paths("jobs"))) == 2

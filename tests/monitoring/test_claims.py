@@ -21,7 +21,7 @@ async def held_after(ticks, redis_url):
     held = {}
     async with Redis.from_url(redis_url) as client:
         for _ in range(ticks):
-            held |= await claim_due(client, held)
+            held |= await claim_due(client)
     return held
 
 

@@ -9,8 +9,7 @@ from tests.harness import jobs
 from tests.harness.site import article
 from tests.harness.waiting import wait_until
 from tests.monitoring.conftest import SETTINGS, Watched
-from worker.monitors.settling import HISTORY_LENGTH
-from worker.presence import LEASE_SECONDS
+from worker.monitors.recording import HISTORY_LENGTH
 
 
 def test_each_due_check_runs_once_and_downtime_leaves_no_backlog(make_stack, site):
@@ -27,8 +26,8 @@ def test_each_due_check_runs_once_and_downtime_leaves_no_backlog(make_stack, sit
     with stack.without("worker-1", "worker-2"):
         hold.set()
         # Its lease is made to run out now, rather than waited for.
-        assert stack.redis().zscore("lw:monitors:due", cut_off.id) <= time.time() + LEASE_SECONDS
-        stack.redis().zadd("lw:monitors:due", {cut_off.id: 1})
+        lease = stack.redis().hget(f"lw:monitor:{cut_off.id}", "lease")
+        assert stack.redis().zadd("lw:leases:ends", {lease: 1}, xx=True, ch=True)
         week_ago = time.time() - 7 * 86_400
         stack.redis().hset(f"lw:monitor:{monitors[0].id}", "began", week_ago)
         monitors[0].patch(interval_seconds=1800)

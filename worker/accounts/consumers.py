@@ -8,16 +8,15 @@ from redis import Redis
 from lacewing.accounts import Consumer
 from lacewing.problems import Code, Problem
 from lacewing.times import iso_time
+from worker.backend import read_hash
 
 # Owns all that is made while the server needs no key, and becomes the operator's first account.
 OPERATOR = "operator"
 
 
 def find(client: Redis, account: str) -> Consumer | None:
-    stored: Any = client.hgetall(_key(account)) if account.isalnum() else None
-    if not stored:
+    if not (record := account.isalnum() and read_hash(client, _key(account))):
         return None
-    record = {field.decode(): value.decode() for field, value in stored.items()}
     rate, credits = record.get("rate_limit_rpm"), record.get("monthly_credits")
     return Consumer(
         id=account,

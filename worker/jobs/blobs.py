@@ -1,6 +1,6 @@
 """A commit's blob: JSON Lines of a head, then each result line followed by its memo.
 
-A blob holds all that a shift offered. Its row in the job's index marks what was accepted.
+A blob holds all that a crawl task offered. Its row in the job's index marks what was accepted.
 """
 
 from functools import cached_property

@@ -1,49 +1,47 @@
-"""Hand out shifts: leases that let one worker feed its spider from one job for a while."""
+"""Grant the leases under which workers crawl, each with the RQ job that will hold it."""
 
-from secrets import token_hex
+from typing import Literal
 
 import orjson
 import redis
 
 from lacewing.problems import Problem
-from worker.presence import LEASE_SECONDS
-from worker.queues import JobQueue, shift_queue
+from worker import leases, queues
 from worker.scripts import Script
 
-SHIFTS_PER_WORKER = 8
-# A shift then retires, so that waiting jobs get their turn.
-SHIFT_SECONDS = 10
-# A retiring shift may still hold the seed, whose visit waits out a Crawl-delay many times.
-_MAX_SHIFT_SECONDS = 6 * 3600
-# A job fails after this many shifts in a row broke off, each waiting a second longer.
+PLACES_PER_WORKER = 8
+# A lease lasts as long as its job, unless it is this old and another job waits for a place.
+LEAST_SECONDS = 10
+# A job fails after this many tasks in a row broke off, each waiting a second longer.
 _MAX_ABORTS = 12
 
-_DISPATCH = Script("jobs/lua/dispatch.lua")
-_LEASE = Script("jobs/lua/lease.lua")
+_DISPATCH = Script("jobs/lua/dispatch.lua", "dispatch")
+_START = Script("jobs/lua/dispatch.lua", "start")
+_STOP = Script("jobs/lua/dispatch.lua", "stop")
+
+Start = Literal["started", "no_place", "gone"]
 
 
 def dispatch(client: redis.Redis) -> None:
-    """Safe from any process at any time. A shift that never starts just loses its lease."""
-    shifts = _DISPATCH(client, places=SHIFTS_PER_WORKER, lease=LEASE_SECONDS, prefix=token_hex(6))
-    for shift in shifts:
-        JobQueue(shift_queue(shift["worker"]), client).submit(
-            "worker.jobs.shift.work_shift", shift["job"], shift["id"], seconds=_MAX_SHIFT_SECONDS
-        )
+    """Safe from any process at any time. A lease whose task never starts just expires."""
+    granted = _DISPATCH(
+        client, places=PLACES_PER_WORKER, least_seconds=LEAST_SECONDS, **leases.terms()
+    )
+    enqueue(client, {lease["id"]: lease["subject"] for lease in granted})
 
 
-def renew(client: redis.Redis, shifts: list[str]) -> None:
-    if shifts:
-        _LEASE(client, renew=shifts, lease=LEASE_SECONDS)
+def enqueue(client: redis.Redis, jobs_by_lease: dict[str, str]) -> None:
+    queues.enqueue_leased(client, queues.CRAWLS, "worker.jobs.crawl_task.crawl", jobs_by_lease)
 
 
-def retire(client: redis.Redis, shift: str) -> None:
-    """Start the next shift while this one waits for its last pages."""
-    _LEASE(client, shift=shift, retire=True)
-    dispatch(client)
+def start(client: redis.Redis, lease: str, worker_id: str) -> Start:
+    """A worker has no place for a job if it is full, or already works on that job."""
+    answer: Start = _START(client, lease=lease, worker=worker_id, places=PLACES_PER_WORKER)
+    return answer
 
 
-def end(client: redis.Redis, shift: str, problem: Problem | None = None) -> None:
-    """Put back what the shift still holds. `problem` is what broke it off."""
+def stop(client: redis.Redis, lease: str, problem: Problem | None = None) -> None:
+    """Release the lease, and put back what it still holds. `problem` is what broke its task off."""
     broke_off = {"problem": orjson.dumps(problem.to_dict()).decode()} if problem else {}
-    _LEASE(client, shift=shift, max_aborts=_MAX_ABORTS, **broke_off)
+    _STOP(client, lease=lease, max_aborts=_MAX_ABORTS, **broke_off)
     dispatch(client)

@@ -8,6 +8,7 @@ from typing import Any, get_args
 
 import orjson
 
+from lacewing.job import Kind
 from lacewing.options.jobs import CrawlRequest
 from lacewing.options.reading import Format
 from lacewing.problems import Problem, invalid
@@ -109,7 +110,7 @@ def _row_events(backend: Backend, job: Job, row: Row, brief: bool) -> Iterator[d
     blob = Blob(backend.store, job.id, row.blob)
     yield from blob.head["events"]
     tally = job.tally
-    if job.kind == "crawl":
+    if job.kind is Kind.CRAWL:
         yield {
             "type": "frontier",
             "queued": row.remaining,
@@ -120,7 +121,7 @@ def _row_events(backend: Backend, job: Job, row: Row, brief: bool) -> Iterator[d
         }
     states = [state for _, _, state in index.accepted(blob.head["keys"], row.lines)]
     counts = {state: getattr(row, state) - states.count(state) for state in ("completed", "failed")}
-    seconds = max(row.at - (job.time("started") or row.at), 0.001)
+    seconds = max(row.at - (job.started or row.at), 0.001)
     progress = {
         "queued": row.remaining,
         "elapsed_seconds": round(seconds, 3),
@@ -141,14 +142,14 @@ def _discovered(job: Job) -> dict[str, Any]:
 
 def _closing(backend: Backend, job: Job) -> Iterator[Event]:
     report = vars(records.summary(backend, job))
-    finished = job.time("finished") or 0
+    finished = job.finished or 0
     totals = {name: value for name, value in report.items() if value is not None}
     yield Event(
         {"type": "done"}
         | totals
-        | (_discovered(job) if job.kind == "crawl" else {})
+        | (_discovered(job) if job.kind is Kind.CRAWL else {})
         | {
             "chrome_blocks": len(records.plan_of(backend, job.id).get("chrome", ())),
-            "duration_seconds": round(finished - (job.time("started") or finished), 3),
+            "duration_seconds": round(finished - (job.started or finished), 3),
         }
     )

@@ -1,4 +1,4 @@
-"""The frontier that all workers share, as one shift sees it."""
+"""The frontier that all workers share, as the holder of one lease sees it."""
 
 import asyncio
 from collections.abc import Collection
@@ -23,12 +23,12 @@ _PREVIEW_LENGTH = 300
 
 class RedisFrontier:
     def __init__(
-        self, backend: Backend, limiter: RedisHostLimiter, job_id: str, shift: str
+        self, backend: Backend, limiter: RedisHostLimiter, job_id: str, lease: str
     ) -> None:
         self._backend = backend
         self._limiter = limiter
         self._job_id = job_id
-        self._shift = shift
+        self._lease = lease
 
     async def take(
         self, count: int, busy: dict[str, int], per_host: int, unpaced: Collection[str] = ()
@@ -36,7 +36,7 @@ class RedisFrontier:
         taken = await self._limiter.run(
             _TAKE,
             id=self._job_id,
-            shift=self._shift,
+            lease=self._lease,
             count=count,
             busy=busy,
             per_host=per_host,
@@ -53,13 +53,13 @@ class RedisFrontier:
     async def plan(self) -> dict[str, Any]:
         return await asyncio.to_thread(records.plan_of, self._backend, self._job_id)
 
-    def _claim(self, encoded: str, permit_id: str | bool, strikes: int) -> Claim:
+    def _claim(self, encoded: str, permit_id: str | bool, crashes: int) -> Claim:
         entry = entries.decode(encoded)
         if not isinstance(permit_id, str):
-            return Claim(entry, None, strikes)
+            return Claim(entry, None, crashes)
         permit = Permit(entry.host, permit_id)
         self._limiter.hold(permit)
-        return Claim(entry, permit, strikes)
+        return Claim(entry, permit, crashes)
 
     def _commit(self, outcomes: list[Outcome]) -> None:
         """The blob comes first: one that no row points at is an orphan, never a lost page."""
@@ -67,7 +67,7 @@ class RedisFrontier:
         accepted = _COMMIT(
             self._backend.redis,
             id=self._job_id,
-            shift=self._shift,
+            lease=self._lease,
             blob=name,
             briefs=records.BRIEFS,
             outcomes=[_facts(outcome) for outcome in outcomes],

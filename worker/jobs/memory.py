@@ -1,4 +1,4 @@
-"""All that a finished crawl knows of its site: its own lines, then those carried over to it."""
+"""All that a finished crawl knows of its site: its own lines, then those that it inherited."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from worker.jobs.records import job_key
 
 
 @dataclass(frozen=True)
-class Shelf:
+class Segment:
     """A blob, and which of its lines count."""
 
     blob: Blob
@@ -32,32 +32,32 @@ class Shelf:
         return Line(key=key, state=state, body=body, memo=memo)
 
 
-def shelves(backend: Backend, job_id: str, start: int = 0) -> Iterator[Shelf]:
+def segments(backend: Backend, job_id: str, start: int = 0) -> Iterator[Segment]:
     own = backend.redis.zcard(f"{job_key(job_id)}:index")
     for row in index.rows(backend, job_id, start):
-        yield _own_shelf(backend, job_id, row)
-    for name in carried_blobs(backend, job_id)[max(0, start - own) :]:
-        yield _carried_shelf(backend, job_id, name)
+        yield _own_segment(backend, job_id, row)
+    for name in inherited_blobs(backend, job_id)[max(0, start - own) :]:
+        yield _inherited_segment(backend, job_id, name)
 
 
-def shelf_with(backend: Backend, job_id: str, key: str) -> Shelf | None:
+def segment_with(backend: Backend, job_id: str, key: str) -> Segment | None:
     number = results.line_number(backend, job_id, key)
     if number is not None and (row := index.row_with_line(backend, job_id, number)):
-        return _own_shelf(backend, job_id, row)
+        return _own_segment(backend, job_id, row)
     name = backend.redis.hget(f"{job_key(job_id)}:carried", key)
-    return _carried_shelf(backend, job_id, name.decode()) if isinstance(name, bytes) else None
+    return _inherited_segment(backend, job_id, name.decode()) if isinstance(name, bytes) else None
 
 
-def carried_blobs(backend: Backend, job_id: str) -> list[str]:
+def inherited_blobs(backend: Backend, job_id: str) -> list[str]:
     names = backend.redis.hget(job_key(job_id), "carried")
     return names.decode().split() if isinstance(names, bytes) else []
 
 
-def _own_shelf(backend: Backend, job_id: str, row: Row) -> Shelf:
+def _own_segment(backend: Backend, job_id: str, row: Row) -> Segment:
     blob = Blob(backend.store, job_id, row.blob)
-    return Shelf(blob, [position for _, position in row.positions()])
+    return Segment(blob, [position for _, position in row.positions()])
 
 
-def _carried_shelf(backend: Backend, job_id: str, name: str) -> Shelf:
+def _inherited_segment(backend: Backend, job_id: str, name: str) -> Segment:
     blob = Blob(backend.store, job_id, name)
-    return Shelf(blob, list(range(len(blob.head["keys"]))))
+    return Segment(blob, list(range(len(blob.head["keys"]))))

@@ -1,23 +1,22 @@
 """Job records: reading, reporting and ending them. lua/job.lua lists their keys."""
 
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any, cast
 
 import orjson
 
 from crawler.crawling.frontier import StopReason
 from crawler.fetching.holds import Hold, worth_telling
-from lacewing.job import OPEN_STATUSES, JobKind, JobReport, JobStatus
+from lacewing.job import OPEN_STATUSES, JobReport, JobStatus, Kind
 from lacewing.options.jobs import BatchOptions, CrawlRequest
 from lacewing.options.schema import describe, load
 from lacewing.problems import Code, Occasion, Problem
 from lacewing.tally import Tally
 from lacewing.times import iso_time
 from worker.accounts.payer import Payer
-from worker.backend import Backend
+from worker.backend import Backend, read_hash
 from worker.scripts import Script
 
 # How many pages, and how many failures, a job's report shows.
@@ -36,70 +35,76 @@ def job_key(job_id: str) -> str:
     return f"lw:job:{job_id}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Job:
-    """A record as it stood when it was read."""
+    """A job's record, as it stood when it was read. Times are Unix times."""
 
     id: str
-    record: Mapping[str, str]
-
-    @property
-    def account(self) -> str:
-        return self.record["account"]
-
-    @property
-    def kind(self) -> JobKind:
-        return cast(JobKind, self.record["kind"])
-
-    @property
-    def status(self) -> JobStatus:
-        return cast(JobStatus, self.record["status"])
+    kind: Kind
+    status: JobStatus
+    account: str
+    payer: Payer
+    occasion: Occasion
+    stored_options: str
+    # The most lines that it may give.
+    limit: int
+    tally: Tally
+    created: float
+    started: float | None
+    finished: float | None
+    stop_reason: StopReason | None
+    error: Problem | None
+    # The crawl that it compares with, and whether it has that one's unreached pages yet.
+    since: str | None
+    has_inherited: bool
+    # The monitor whose check it is.
+    monitor: str | None
+    # For a batch that retries a crawl, that crawl's URL.
+    retried_url: str | None
 
     @property
     def is_open(self) -> bool:
         return self.status in OPEN_STATUSES
 
-    @cached_property
+    @property
     def options(self) -> CrawlRequest | BatchOptions:
         """With their secrets."""
-        return _options(self.kind, self.record["options"])
+        return _options(self.kind, self.stored_options)
 
     @property
     def seed_url(self) -> str | None:
-        """With its credentials. A batch has one if it retries a crawl."""
-        if isinstance(self.options, CrawlRequest):
-            return self.options.url
-        return self.record.get("seed_url")
-
-    @cached_property
-    def payer(self) -> Payer:
-        return Payer(**orjson.loads(self.record["payer"]))
-
-    @cached_property
-    def occasion(self) -> Occasion:
-        return Occasion(**orjson.loads(self.record["occasion"]))
-
-    @cached_property
-    def tally(self) -> Tally:
-        values: dict[str, Any] = {name: int(self.record.get(name, 0)) for name in _COUNTS}
-        for field, count in self.record.items():
-            group, _, name = field.partition(":")
-            if group in ("skipped", "changes", "kinds", "depths"):
-                values.setdefault(group, Counter())[name] = int(count)
-        return Tally(**values)
-
-    def time(self, field: str) -> float | None:
-        return float(self.record[field]) if field in self.record else None
+        """With its credentials."""
+        return self.options.url if isinstance(self.options, CrawlRequest) else self.retried_url
 
 
 def find(backend: Backend, job_id: str) -> Job | None:
-    record = backend.redis.hgetall(job_key(job_id)) if job_id.isalnum() else None
-    return _job(job_id, record) if record else None
+    if not (stored := job_id.isalnum() and read_hash(backend.redis, job_key(job_id))):
+        return None
+    return Job(
+        id=job_id,
+        kind=Kind(stored["kind"]),
+        status=cast(JobStatus, stored["status"]),
+        account=stored["account"],
+        payer=Payer(**orjson.loads(stored["payer"])),
+        occasion=Occasion(**orjson.loads(stored["occasion"])),
+        stored_options=stored["options"],
+        limit=int(stored["limit"]),
+        tally=_tally(stored),
+        created=float(stored["created"]),
+        started=float(stored.get("started", 0)) or None,
+        finished=float(stored.get("finished", 0)) or None,
+        stop_reason=cast(StopReason | None, stored.get("stop_reason")),
+        error=Problem.from_dict(orjson.loads(stored["error"])) if "error" in stored else None,
+        since=stored.get("since"),
+        has_inherited="carried" in stored,
+        monitor=stored.get("monitor"),
+        retried_url=stored.get("seed_url"),
+    )
 
 
 def get(backend: Backend, account: str, job_id: str) -> Job:
     job = find(backend, job_id)
-    if not job or job.account != account or "monitor" in job.record:
+    if not job or job.account != account or job.monitor:
         raise Problem(
             Code.NOT_FOUND,
             f"There is no job {job_id[:40]!r}.",
@@ -109,18 +114,17 @@ def get(backend: Backend, account: str, job_id: str) -> Job:
 
 
 def newest(
-    backend: Backend, account: str, kind: JobKind, limit: int, before: str | None = None
+    backend: Backend, account: str, kind: Kind, limit: int, before: str | None = None
 ) -> list[Job]:
     """An account's jobs, newest first, from the one older than the id `before`."""
     start = f"({before}" if before else "+"
-    ids = backend.redis.zrevrangebylex(f"lw:account:{account}:{kind}", start, "-", 0, limit)
-    jobs = (find(backend, _text(job_id)) for job_id in ids)
-    return [job for job in jobs if job]
+    ids: Any = backend.redis.zrevrangebylex(f"lw:account:{account}:{kind}", start, "-", 0, limit)
+    return [job for job_id in ids if (job := find(backend, job_id.decode()))]
 
 
 def unfinished(backend: Backend, account: str) -> list[Job]:
     ids: Any = backend.redis.zrange(f"lw:turns:{account}", 0, -1)
-    return [job for job_id in sorted(ids) if (job := find(backend, _text(job_id)))]
+    return [job for job_id in sorted(ids) if (job := find(backend, job_id.decode()))]
 
 
 def plan_of(backend: Backend, job_id: str) -> dict[str, Any]:
@@ -143,26 +147,24 @@ def cancel(backend: Backend, job: Job) -> Job:
 
 def summary(backend: Backend, job: Job) -> JobReport:
     tally, options = job.tally, describe(job.options)
-    stop_reason, finished = job.record.get("stop_reason"), job.time("finished")
-    started = job.time("started")
-    expected = min(tally.lines + tally.remaining, int(job.record["limit"]))
-    error = job.record.get("error")
+    started, finished = job.started, job.finished
+    expected = min(tally.lines + tally.remaining, job.limit)
     return JobReport(
         id=job.id,
-        kind=job.kind,
+        kind=job.kind.value,
         url=options.get("url"),
         status=job.status,
-        total=expected if job.is_open or job.kind == "batch" else tally.lines,
+        total=expected if job.is_open or job.kind is Kind.BATCH else tally.lines,
         completed=tally.completed,
         failed=tally.failed,
         remaining=tally.remaining,
         skipped=dict(tally.skipped),
         changes=dict(tally.changes),
-        stop_reason=stop_reason,
-        error=Problem.from_dict(orjson.loads(error)).to_dict(job.occasion) if error else None,
+        stop_reason=job.stop_reason,
+        error=job.error.to_dict(job.occasion) if job.error else None,
         warnings=_warnings(job) + [hold.warning for hold in holds(backend, job)],
         credits=tally.credits,
-        created_at=iso_time(job.time("created")),
+        created_at=iso_time(job.created),
         started_at=iso_time(started) if started else None,
         finished_at=iso_time(finished) if finished else None,
         expires_at=iso_time(finished + backend.settings.retention) if finished else None,
@@ -192,19 +194,18 @@ def _briefs(backend: Backend, job: Job, name: str, count: int) -> list[dict[str,
 
 
 @lru_cache(maxsize=32)
-def _options(kind: JobKind, stored: str) -> CrawlRequest | BatchOptions:
+def _options(kind: Kind, stored: str) -> CrawlRequest | BatchOptions:
     """Checking them for each poll of a job would cost more than all the rest of its report."""
     given = orjson.loads(stored)
-    return load(CrawlRequest, given) if kind == "crawl" else load(BatchOptions, given)
+    return load(CrawlRequest, given) if kind is Kind.CRAWL else load(BatchOptions, given)
 
 
 def _warnings(job: Job) -> list[str]:
-    stop_reason = job.record.get("stop_reason")
-    warnings = [_OUT_OF_CREDITS] if stop_reason == "credits" else []
+    warnings = [_OUT_OF_CREDITS] if job.stop_reason == "credits" else []
     if not isinstance(job.options, CrawlRequest):
         return warnings
-    warnings += job.tally.crawl_warnings(stop_reason)
-    if stop_reason == "limit" and job.tally.lines != job.options.limit:
+    warnings += job.tally.crawl_warnings(job.stop_reason)
+    if job.stop_reason == "limit" and job.tally.lines != job.options.limit:
         warnings.append(
             f"page-cap: the crawl stopped at {job.tally.lines:,} lines, the most that this server"
             " allows (LACEWING_MAX_CRAWL_PAGES)."
@@ -212,9 +213,10 @@ def _warnings(job: Job) -> list[str]:
     return warnings
 
 
-def _job(job_id: str, record: Mapping[Any, Any]) -> Job:
-    return Job(job_id, {_text(field): _text(value) for field, value in record.items()})
-
-
-def _text(value: bytes | str) -> str:
-    return value.decode() if isinstance(value, bytes) else value
+def _tally(stored: dict[str, str]) -> Tally:
+    values: dict[str, Any] = {name: int(stored.get(name, 0)) for name in _COUNTS}
+    for field, count in stored.items():
+        group, _, name = field.partition(":")
+        if group in ("skipped", "changes", "kinds", "depths"):
+            values.setdefault(group, Counter())[name] = int(count)
+    return Tally(**values)

@@ -6,12 +6,12 @@ from typing import Any
 from lacewing.problems import Code, Problem
 from worker.backend import Backend
 from worker.jobs import blobs, index, memory, records
-from worker.jobs.carrying import carry_over
+from worker.jobs.inheriting import inherit
 from worker.scripts import Script
 
 _PURGE = Script("jobs/lua/purge.lua")
 _ENDED, _UNSWEPT = "lw:jobs:ended", "lw:jobs:unswept"
-# By then no shift is still writing to a job that has ended.
+# By then no crawl task is still writing to a job that has ended.
 _SWEEP_DELAY_SECONDS = 60
 _JOBS_AT_ONCE = 200
 
@@ -27,10 +27,10 @@ def purge(backend: Backend, job_id: str) -> None:
 
 
 def sweep(backend: Backend, job_id: str) -> None:
-    # First, or the blobs of a carry that is under way elsewhere would pass for orphans.
-    carry_over(backend, job_id)
+    # First, or blobs that are being inherited elsewhere would pass for orphans.
+    inherit(backend, job_id)
     names = {row.blob for row in index.rows(backend, job_id)}
-    names.update(memory.carried_blobs(backend, job_id))
+    names.update(memory.inherited_blobs(backend, job_id))
     if records.find(backend, job_id):
         names.add(blobs.URLS)
     kept = {blobs.path(job_id, name) for name in names}
@@ -50,7 +50,7 @@ def apply(backend: Backend) -> None:
 def _purge_if_unused(backend: Backend, job_id: str) -> bool:
     users: Any = backend.redis.smembers(f"{records.job_key(job_id)}:users")
     for user in users:
-        carry_over(backend, user.decode())
+        inherit(backend, user.decode())
     purged = bool(_PURGE(backend.redis, id=job_id))
     if purged:
         sweep(backend, job_id)

@@ -9,6 +9,7 @@ from ulid import ULID
 
 from crawler.crawling.frontier import Entry
 from crawler.crawling.seeds import batch_seeds, crawl_seeds
+from lacewing.job import Kind
 from lacewing.options.jobs import BatchOptions, BatchRequest, CrawlRequest
 from lacewing.options.schema import dump, load
 from lacewing.problems import Code, Occasion, Problem, invalid
@@ -67,7 +68,7 @@ def retry(backend: Backend, who: Submitter, job: Job) -> Job:
         raise Problem(Code.CONFLICT, "No URL of this job failed.", hint="Nothing needs a retry.")
     if isinstance(job.options, CrawlRequest) and not job.tally.completed:
         return start_crawl(backend, who, job.options)
-    given = blobs.read_urls(backend.store, job.id) if job.kind == "batch" else None
+    given = blobs.read_urls(backend.store, job.id) if job.kind is Kind.BATCH else None
     failed = (
         line
         for line in results.parsed_lines(backend, job)
@@ -83,7 +84,7 @@ def _start_crawl(
 ) -> Job:
     cap = backend.job_settings.max_crawl_pages
     record = {
-        "kind": "crawl",
+        "kind": Kind.CRAWL,
         "limit": min(request.limit or cap, cap),
         "max_duration": request.max_duration,
         "since": request.since or None,
@@ -98,13 +99,13 @@ def _start_batch(
     urls: list[str],
     seed_url: str | None = None,
 ) -> Job:
-    record = {"kind": "batch", "limit": len(urls), "seed_url": seed_url}
+    record = {"kind": Kind.BATCH, "limit": len(urls), "seed_url": seed_url}
     return _create(backend, who, options, record, batch_seeds(urls), urls)
 
 
 def _check_is_finished_crawl(backend: Backend, account: str, job_id: str) -> None:
     job = records.get(backend, account, job_id)
-    if job.kind != "crawl":
+    if job.kind is not Kind.CRAWL:
         raise invalid("`since` names a batch.", "Give the id of a crawl.")
     if job.is_open:
         raise Problem(

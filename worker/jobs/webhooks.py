@@ -3,6 +3,7 @@
 from typing import Any
 
 from lacewing.firecrawl import document, failed_document, without_nulls
+from lacewing.job import Kind
 from worker.backend import Backend
 from worker.jobs import records, results
 from worker.jobs.records import Job
@@ -37,7 +38,7 @@ def _as_firecrawl(job: Job, event: str, about: dict[str, Any]) -> dict[str, Any]
         error = f"The job's status is {job.status}." if event == "failed" else None
     return without_nulls(
         success=error is None,
-        type=f"{'crawl' if job.kind == 'crawl' else 'batch_scrape'}.{event}",
+        type=f"{'crawl' if job.kind is Kind.CRAWL else 'batch_scrape'}.{event}",
         id=job.id,
         data=documents,
         metadata=job.options.webhook_metadata,

@@ -3,23 +3,20 @@
 import asyncio
 import logging
 from contextlib import suppress
-from secrets import token_hex
 
 from redis import RedisError
 from redis.asyncio import Redis
 
 from crawler.crawling.attempts import MAX_STRIKES
 from lacewing.problems import Code, Problem
-from worker import logs, metrics
+from worker import leases, logs, metrics, queues
 from worker.accounts import ledger
 from worker.hosts import RedisDown
 from worker.monitors import records, sites
 from worker.monitors.findings import Finding
 from worker.monitors.pages import check_page, check_resource
+from worker.monitors.recording import record_check
 from worker.monitors.records import Monitor
-from worker.monitors.settling import settle
-from worker.presence import LEASE_SECONDS
-from worker.queues import JobQueue, check_queue
 from worker.runtime import Runtime
 from worker.scripts import Script
 
@@ -27,8 +24,8 @@ CHECKS_AT_ONCE = 128
 # Room for a Crawl-delay's queue, and for a typed list's pages.
 _MAX_CHECK_SECONDS = 3600
 # A Redis that reads but refuses to write makes each try fetch the page again.
-_RETRY_SECONDS = LEASE_SECONDS / 2
-_CROWDING = {"per_host": 16, "looked_at": 1000, "spacing": 0.02}
+_RETRY_SECONDS = leases.LEASE_SECONDS / 2
+_CROWDING = {"per_worker": CHECKS_AT_ONCE, "per_host": 16, "looked_at": 1000, "spacing": 0.02}
 # The crawl's end wakes its monitor. Looking in between costs little, and proves it is still there.
 _CRAWL_PATIENCE_SECONDS = 300
 
@@ -39,50 +36,38 @@ logger = logging.getLogger(__name__)
 
 
 async def start_due_checks(runtime: Runtime) -> None:
-    """A lease is renewed once its check runs, so one whose RQ job is lost just runs out."""
-    if claimed := await claim_due(runtime.redis, runtime.checks):
-        await asyncio.to_thread(_enqueue, runtime, claimed)
+    """A lease is renewed once its check runs, so one whose RQ job is lost just expires."""
+    if claimed := await claim_due(runtime.redis):
+        client, function = runtime.backend.redis, "worker.monitors.checks.run_check"
+        await asyncio.to_thread(queues.enqueue_leased, client, queues.CHECKS, function, claimed)
 
 
-async def claim_due(client: Redis, held: dict[str, str]) -> dict[str, str]:
-    """Renews the leases in `held`, and returns new ones. Both map a lease to its monitor."""
-    claimed: dict[str, str] = await _CLAIM.run_async(
-        client,
-        held=held,
-        room=CHECKS_AT_ONCE - len(held),
-        lease=LEASE_SECONDS,
-        prefix=token_hex(10),
-        **_CROWDING,
-    )
-    return claimed
-
-
-def _enqueue(runtime: Runtime, claimed: dict[str, str]) -> None:
-    queue = JobQueue(check_queue(runtime.worker_id), runtime.backend.redis)
-    for lease, monitor_id in claimed.items():
-        function = "worker.monitors.checks.run_check"
-        queue.submit(function, monitor_id, lease, seconds=_MAX_CHECK_SECONDS)
+async def claim_due(client: Redis) -> dict[str, str]:
+    """New leases, each with its monitor."""
+    granted = await _CLAIM.run_async(client, **_CROWDING, **leases.terms())
+    return {lease["id"]: lease["subject"] for lease in granted}
 
 
 async def run_check(runtime: Runtime, monitor_id: str, lease: str) -> None:
-    """Waits for Redis if need be: a lease that ran out would count against the check."""
-    runtime.checks[lease] = monitor_id
-    try:
-        while not runtime.stopping.is_set():
-            with suppress(RedisError, RedisDown):
-                return await _check_and_settle(runtime, monitor_id, lease)
-            await asyncio.sleep(_RETRY_SECONDS)
-    finally:
-        del runtime.checks[lease]
+    """Waits for Redis if need be: a lease that expired would count against the check."""
+    with runtime.leases.hold(lease):
+        async with asyncio.timeout(_MAX_CHECK_SECONDS):
+            while not runtime.stopping.is_set():
+                with suppress(RedisError, RedisDown):
+                    await _check_and_record(runtime, monitor_id, lease)
+                    return
+                await asyncio.sleep(_RETRY_SECONDS)
 
 
-async def _check_and_settle(runtime: Runtime, monitor_id: str, lease: str) -> None:
+async def _check_and_record(runtime: Runtime, monitor_id: str, lease: str) -> None:
     monitor = await asyncio.to_thread(records.find, runtime.backend, monitor_id)
-    if not monitor or monitor.record.get("lease") != lease:
+    if not monitor or monitor.lease != lease:
         return
     logs.working_on(account=monitor.account, monitor_id=monitor_id)
     if outcome := await _outcome(runtime, monitor):
-        await asyncio.to_thread(settle, runtime.backend, monitor, outcome)
+        await asyncio.to_thread(record_check, runtime.backend, monitor, outcome)
+    if isinstance(outcome, Problem):
+        raise outcome  # For RQ's list of failed jobs.
 
 
 async def _outcome(runtime: Runtime, monitor: Monitor) -> Finding | Problem | None:
@@ -100,12 +85,12 @@ async def _outcome(runtime: Runtime, monitor: Monitor) -> Finding | Problem | No
 
 
 async def _check(runtime: Runtime, monitor: Monitor) -> Finding | None:
-    if "outdated" in monitor.record:
+    if monitor.is_outdated:
         raise Problem(Code.CONFLICT, "The monitor was changed as its check began.")
-    if monitor.count("strikes") >= MAX_STRIKES:
+    if monitor.crashes >= MAX_STRIKES:
         raise Problem(
             Code.TOO_COMPLEX,
-            f"{MAX_STRIKES} workers in turn stopped before they had finished this check.",
+            f"{MAX_STRIKES} workers in a row stopped before they had finished this check.",
             hint="The page may need more memory than a worker has; see the workers' logs.",
         )
     if monitor.options.scope == "site":
@@ -123,7 +108,7 @@ async def _check_site(runtime: Runtime, monitor: Monitor) -> Finding | None:
     await _PARK.run_async(
         runtime.redis,
         id=monitor.id,
-        lease=monitor.record["lease"],
+        lease=monitor.lease,
         crawl=job.id,
         patience=_CRAWL_PATIENCE_SECONDS,
     )

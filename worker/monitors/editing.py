@@ -71,7 +71,7 @@ def revise(
     if not _REVISE(
         backend.redis,
         id=monitor.id,
-        former_options=monitor.record["options"],
+        former_options=monitor.stored_options,
         record=record,
         new_subject=new_subject,
     ):

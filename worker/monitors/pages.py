@@ -33,7 +33,7 @@ async def check_page(runtime: Runtime, monitor: Monitor) -> Finding:
         permit=permit,
         cookies=cookies,
         may_render=monitor.payer.may_render,
-        is_suspect=monitor.count("strikes") >= STRIKES_TO_READ_APART,
+        is_suspect=monitor.crashes >= STRIKES_TO_READ_APART,
     )
     page = (await runtime.bulk.scraper.scrape(url, options, fetch)).reading.page
     if page.render_error:
@@ -92,6 +92,6 @@ def _against_baseline(store: Store, monitor: Monitor, snapshot: Snapshot) -> dic
         if not (change := compare(before, snapshot)):
             return as_before
         changes = change.to_dict()
-    number, lease = monitor.count("checks") + 1, monitor.record["lease"]
+    number, lease = monitor.checks + 1, monitor.lease
     path = baselines.write(store, monitor.id, number, lease, snapshot)
     return {"hash": snapshot.hash, "baseline": {"snapshot": path}, "changes": changes}

@@ -1,6 +1,5 @@
 """Reading monitors and their history. lua/monitor.lua lists their keys."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, cast
@@ -14,7 +13,7 @@ from lacewing.problems import Code, Occasion, Problem
 from lacewing.times import iso_time
 from lacewing.urls import without_credentials
 from worker.accounts.payer import Payer
-from worker.backend import Backend
+from worker.backend import Backend, read_hash
 
 _DUE = "lw:monitors:due"
 
@@ -23,59 +22,79 @@ def monitor_key(monitor_id: str) -> str:
     return f"lw:monitor:{monitor_id}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Monitor:
-    """A record as it stood when it was read."""
+    """A monitor's record, as it stood when it was read."""
 
     id: str
-    record: Mapping[str, str]
-
-    @property
-    def account(self) -> str:
-        return self.record["account"]
+    account: str
+    payer: Payer
+    occasion: Occasion
+    stored_options: str
+    created: float
+    checks: int
+    # How many checks in a row have failed, and whether that was reported as an error.
+    failures: int
+    in_error: bool
+    last_status: CheckStatus | None
+    last_error: dict[str, Any] | None
+    last_check: str | None
+    last_change: str | None
+    # What the last good check left for the next. Empty before the first.
+    hash: str | None
+    baseline: dict[str, Any]
+    baseline_crawl: str | None
+    # When the latest check began, and whether a user has asked for another since.
+    began: float | None
+    is_asked: bool
+    # The check under way has a lease, a crawl or both. Otherwise they are empty.
+    lease: str
+    crawl: str
+    # How many workers died during that check, and whether the options have changed under it.
+    crashes: int
+    is_outdated: bool
 
     @cached_property
     def options(self) -> MonitorOptions:
         """With their secrets."""
-        return load(MonitorOptions, self._json("options"))
-
-    @property
-    def payer(self) -> Payer:
-        return Payer(**self._json("payer"))
-
-    @property
-    def occasion(self) -> Occasion:
-        return Occasion(**self._json("occasion"))
+        return load(MonitorOptions, orjson.loads(self.stored_options))
 
     @property
     def url(self) -> str:
         return without_credentials(self.options.url)
 
     @property
-    def hash(self) -> str | None:
-        return self.record.get("hash")
-
-    @property
-    def baseline(self) -> dict[str, Any]:
-        """What the last good check left for the next. Empty before the first."""
-        return self._json("baseline") or {}
-
-    @property
-    def last_error(self) -> dict[str, Any] | None:
-        return cast(dict[str, Any] | None, self._json("last_error"))
-
-    def count(self, field: str) -> int:
-        return int(self.record.get(field, 0))
-
-    def _json(self, field: str) -> Any:
-        return orjson.loads(self.record.get(field, "null"))
+    def is_checking(self) -> bool:
+        return bool(self.lease or self.crawl)
 
 
 def find(backend: Backend, monitor_id: str) -> Monitor | None:
-    found: Any = monitor_id.isalnum() and backend.redis.hgetall(monitor_key(monitor_id))
-    if not found:
+    if not (stored := monitor_id.isalnum() and read_hash(backend.redis, monitor_key(monitor_id))):
         return None
-    return Monitor(monitor_id, {field.decode(): value.decode() for field, value in found.items()})
+    return Monitor(
+        id=monitor_id,
+        account=stored["account"],
+        payer=Payer(**orjson.loads(stored["payer"])),
+        occasion=Occasion(**orjson.loads(stored["occasion"])),
+        stored_options=stored["options"],
+        created=float(stored["created"]),
+        checks=int(stored.get("checks", 0)),
+        failures=int(stored.get("failures", 0)),
+        in_error=stored.get("in_error") == "1",
+        last_status=cast(CheckStatus | None, stored.get("last_status")),
+        last_error=orjson.loads(stored.get("last_error", "null")),
+        last_check=stored.get("last_check"),
+        last_change=stored.get("last_change"),
+        hash=stored.get("hash"),
+        baseline=orjson.loads(stored.get("baseline", "{}")),
+        baseline_crawl=stored.get("baseline_crawl"),
+        began=float(stored.get("began", 0)) or None,
+        is_asked="asked" in stored,
+        lease=stored.get("lease", ""),
+        crawl=stored.get("crawl", ""),
+        crashes=int(stored.get("strikes", 0)),
+        is_outdated="outdated" in stored,
+    )
 
 
 def get(backend: Backend, account: str, monitor_id: str) -> Monitor:
@@ -110,43 +129,38 @@ def checks(
 
 
 def report(backend: Backend, monitor: Monitor) -> MonitorReport:
-    record = monitor.record
     return MonitorReport(
         id=monitor.id,
         url=monitor.url,
         scope=monitor.options.scope,
         status=_status(monitor),
         config=describe(monitor.options),
-        checking=_is_checking(monitor),
-        check_count=monitor.count("checks"),
-        consecutive_failures=monitor.count("failures"),
+        checking=monitor.is_checking,
+        check_count=monitor.checks,
+        consecutive_failures=monitor.failures,
         last_hash=monitor.hash,
-        last_status=cast(CheckStatus | None, record.get("last_status")),
+        last_status=monitor.last_status,
         last_error=monitor.last_error,
-        last_check=record.get("last_check"),
-        last_change=record.get("last_change"),
+        last_check=monitor.last_check,
+        last_change=monitor.last_change,
         next_check=_next_check(backend, monitor),
-        created_at=iso_time(float(record["created"])),
+        created_at=iso_time(monitor.created),
     )
-
-
-def _is_checking(monitor: Monitor) -> bool:
-    return "lease" in monitor.record or "crawl" in monitor.record
 
 
 def _status(monitor: Monitor) -> MonitorStatus:
     if monitor.options.paused:
         return "paused"
-    return "failing" if monitor.count("in_error") else "active"
+    return "failing" if monitor.in_error else "active"
 
 
 def _next_check(backend: Backend, monitor: Monitor) -> str | None:
-    if not _is_checking(monitor):
+    if not monitor.is_checking:
         due = backend.redis.zscore(_DUE, monitor.id)
         return iso_time(due) if due else None
-    # The schedule holds the end of a lease just now.
-    if "asked" in monitor.record or "began" not in monitor.record:
+    # During a check, the schedule only holds when to look at it again.
+    if monitor.is_asked or not monitor.began:
         return iso_time()
     options = monitor.options
-    due = float(monitor.record["began"]) + options.interval_seconds
+    due = monitor.began + options.interval_seconds
     return None if options.paused else iso_time(due)

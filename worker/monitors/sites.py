@@ -29,10 +29,10 @@ _GONE = (404, 410)
 
 def crawl_of(backend: Backend, monitor: Monitor) -> Job:
     """The crawl of the check under way, which is started if need be."""
-    job_id = monitor.record["crawl"]
+    job_id = monitor.crawl
     if job := jobs.find(backend, job_id):
         return job
-    request = monitor.options.for_site(monitor.record.get("baseline_crawl"))
+    request = monitor.options.for_site(monitor.baseline_crawl)
     who = submit.Submitter(monitor.payer, monitor.occasion)
     return submit.start_monitor_crawl(backend, who, request, monitor.id, job_id)
 
@@ -42,14 +42,16 @@ async def conclude(backend: Backend, monitor: Monitor, job: Job) -> Finding:
     failures = await asyncio.to_thread(_check_crawl, backend, monitor, job)
     site_hash, changes = monitor.hash, {}
     if not site_hash or any(job.tally.changes[change] for change in CHANGES):
-        new_hash, changed = await asyncio.to_thread(_survey, results.parsed_lines(backend, job))
+        new_hash, changed = await asyncio.to_thread(
+            _hash_and_changes, results.parsed_lines(backend, job)
+        )
         if site_hash:
             changed = await _Novelty(backend, monitor, job).without_old_news(changed)
         if changed:
             changes = {change: _listed(changed, change) for change in CHANGES}
         if changed or not site_hash:
             site_hash = new_hash
-    complete = monitor.baseline.get("complete") or job.record["stop_reason"] == "exhausted"
+    complete = monitor.baseline.get("complete") or job.stop_reason == "exhausted"
     return Finding(
         hash=site_hash,
         baseline={"complete": complete, "failed": job.tally.failed},
@@ -61,11 +63,11 @@ async def conclude(backend: Backend, monitor: Monitor, job: Job) -> Finding:
 
 def _check_crawl(backend: Backend, monitor: Monitor, job: Job) -> list[Body]:
     """Raises if the crawl saw an outage rather than the site. Returns its first failures."""
-    if error := job.record.get("error"):
-        raise Problem.from_dict(orjson.loads(error))
+    if job.error:
+        raise job.error
     seed = next(results.parsed_lines(backend, job, 0, 1), None)
     if not seed:
-        code = Code.CREDITS if job.record["stop_reason"] == "credits" else Code.TIMEOUT
+        code = Code.CREDITS if job.stop_reason == "credits" else Code.TIMEOUT
         raise Problem(code, "The crawl stopped before it had read its first page.")
     if not seed["ok"]:
         raise Problem.from_dict(seed["error"])
@@ -78,7 +80,7 @@ def _check_crawl(backend: Backend, monitor: Monitor, job: Job) -> list[Body]:
     return failures
 
 
-def _survey(lines: Iterable[Body]) -> tuple[str, list[Body]]:
+def _hash_and_changes(lines: Iterable[Body]) -> tuple[str, list[Body]]:
     """The site's hash, and its changed lines in brief, with as many diffs as there is room for."""
     digests, changed, room = [], [], MAX_DIFF_BYTES
     for line in lines:
@@ -105,7 +107,8 @@ class _Novelty:
     behind a page that did, or no crawl had got that far. Such a page joins the baseline quietly."""
 
     def __init__(self, backend: Backend, monitor: Monitor, job: Job) -> None:
-        self._earlier = StoredCrawl(backend, job.record["since"])
+        assert job.since
+        self._earlier = StoredCrawl(backend, job.since)
         self._ignore_query = monitor.options.ignore_query
         self._saw_whole_site: bool = monitor.baseline["complete"]
         self._is_new: dict[str, bool] = {}
@@ -145,7 +148,7 @@ class _Novelty:
 
 def _warnings(job: Job, failures: list[Body]) -> list[str]:
     warnings = []
-    if (reason := job.record["stop_reason"]) != "exhausted":
+    if (reason := job.stop_reason) != "exhausted":
         warnings.append(
             f"incomplete: the crawl stopped ({reason}) with {job.tally.remaining:,} known pages"
             " still to read. They were not checked."

@@ -17,7 +17,7 @@ from lacewing import prices
 from lacewing.problems import Code, Problem
 from worker.accounts import ledger
 from worker.accounts.payer import Payer
-from worker.presence import LEASE_SECONDS
+from worker.leases import LEASE_SECONDS
 from worker.queues import WAITING_QUEUE, JobQueue
 from worker.scrapes import flights
 from worker.scrapes.caller import Caller, Trace

@@ -18,10 +18,10 @@ from lacewing.times import iso_time
 from lacewing.urls import host_of
 from lacewing.version import VERSION
 from lacewing.webhooks import SIGNATURE_HEADER, sign
+from worker import leases
 from worker.backend import Backend
 from worker.jobs.webhooks import job_webhook
 from worker.monitors.webhooks import monitor_webhook
-from worker.presence import LEASE_SECONDS
 from worker.runtime import Runtime
 from worker.scripts import Script
 from worker.webhooks.addresses import webhook_guard
@@ -30,56 +30,45 @@ from worker.webhooks.outbox import ATTEMPTS_KEPT, Webhook
 TIMEOUT_SECONDS = 15
 OUTBOXES_AT_ONCE = 64
 _RETRIES = {"first_wait": 1, "longest_wait": 900, "give_up_after": 86_400}
-# For each kind of owner: what turns its id and an item into a webhook, or None if it is gone.
+# For each kind of owner: what makes a webhook of its id and an item, or None if it is gone.
 _SOURCES: dict[str, Callable[[Backend, str, str], Webhook | None]] = {
     "job": job_webhook,
     "monitor": monitor_webhook,
 }
 
 _CLAIM = Script("webhooks/claim.lua")
-_SETTLE = Script("webhooks/settle.lua")
-_sending: dict[str, asyncio.Task[None]] = {}
+_ATTEMPT = Script("webhooks/attempt.lua")
+_sending: set[asyncio.Task[None]] = set()
 
 logger = logging.getLogger(__name__)
 
 
 async def deliver_due(runtime: Runtime) -> None:
-    owners = await _CLAIM.run_async(
-        runtime.redis,
-        sending=list(_sending),
-        count=OUTBOXES_AT_ONCE - len(_sending),
-        lease=LEASE_SECONDS,
-    )
-    for owner in set(owners) - _sending.keys():
-        _sending[owner] = asyncio.create_task(_deliver(runtime, owner))
+    room = OUTBOXES_AT_ONCE - len(_sending)
+    for lease in await _CLAIM.run_async(runtime.redis, count=room, **leases.terms()):
+        _sending.add(task := asyncio.create_task(_deliver(runtime, lease["subject"], lease["id"])))
+        task.add_done_callback(_sending.discard)
 
 
-async def _deliver(runtime: Runtime, owner: str) -> None:
-    """If this is cut short, the outbox's lease runs out and a worker sends the item again."""
+async def _deliver(runtime: Runtime, owner: str, lease: str) -> None:
+    """If this is cut short, the lease expires and a worker sends the item again."""
     connector = GuardedConnector(webhook_guard(runtime.backend.job_settings))
     try:
-        async with aiohttp.ClientSession(connector=connector) as client:
-            await _empty(runtime, owner, client)
+        with runtime.leases.hold(lease):
+            async with aiohttp.ClientSession(connector=connector) as client:
+                await _empty(runtime, owner, lease, client)
     except (RedisError, Problem) as error:
         logger.warning("Webhooks of %s must wait: %s", owner, error)
-    finally:
-        del _sending[owner]
 
 
-async def _empty(runtime: Runtime, owner: str, client: aiohttp.ClientSession) -> None:
+async def _empty(runtime: Runtime, owner: str, lease: str, client: aiohttp.ClientSession) -> None:
     kind, _, owner_id = owner.partition(":")
-    settled: dict[str, Any] = {}
-    while item := (await _settle(runtime, owner, settled)).get("item"):
+    given: dict[str, Any] = {"owner": owner, "lease": lease, "attempts_kept": ATTEMPTS_KEPT}
+    while item := await _ATTEMPT.run_async(runtime.redis, **given, **_RETRIES):
         webhook = await asyncio.to_thread(_SOURCES[kind], runtime.backend, owner_id, item)
         if not webhook:
             return
-        settled = {"item": item, "attempt": await _attempt(client, webhook)}
-
-
-async def _settle(runtime: Runtime, owner: str, settled: dict[str, Any]) -> Any:
-    return await _SETTLE.run_async(
-        runtime.redis, owner=owner, attempts_kept=ATTEMPTS_KEPT, **_RETRIES, **settled
-    )
+        given |= {"item": item, "attempt": await _attempt(client, webhook)}
 
 
 async def _attempt(client: aiohttp.ClientSession, webhook: Webhook) -> dict[str, Any]:

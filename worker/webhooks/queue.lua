@@ -2,7 +2,7 @@
 -- lw:outbox:OWNER           list: the items still to deliver
 -- lw:outbox:OWNER:state     hash: the first item's attempts, and when they began
 -- lw:outbox:OWNER:attempts  list: the latest attempts, newest first
--- lw:outboxes               sorted set: owner -> when to try next, or when its sender's lease ends
+-- lw:outboxes               sorted set: owner -> when to try next
 local OUTBOXES = 'lw:outboxes'
 
 local function queue_webhook(owner, item)

@@ -1,9 +1,9 @@
---include jobs/lua/shifts.lua
--- While a shift has its lease, all that it took is still pending, so each outcome counts once.
+--include jobs/lua/pending.lua
+-- While a lease lasts, all that was taken under it is still pending, so each outcome counts once.
 local id = input.id
 local job = job_key(id)
-if not may_work(input.shift, id) then return false end
-end_solo(input.shift)
+if not may_work(input.lease, id) then return false end
+end_solo(input.lease)
 
 local BRIEFS = {completed = ':previews', failed = ':failures'}
 local lines, limit = count_of(job, 'lines'), count_of(job, 'limit')
@@ -39,7 +39,7 @@ local function accept(line, entry_key)
   return true
 end
 
-local function settle(outcome)
+local function apply(outcome)
   redis.call('HDEL', job .. ':pending', outcome.entry[1])
   if outcome.plan then redis.call('HSET', job, 'plan', outcome.plan) end
   if outcome.again then
@@ -78,7 +78,7 @@ for _, outcome in ipairs(input.outcomes) do
   -- This outcome and those after it get no marks, and their entries still count as remaining.
   is_short = outcome.line and spent + outcome.line.credits > budget
   if is_short then break end
-  settle(outcome)
+  apply(outcome)
 end
 charge(payer, spent)
 count('credits', spent)

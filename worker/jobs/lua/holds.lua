@@ -2,14 +2,14 @@
 --include jobs/lua/job.lua
 -- How long the hosts that a job is visiting, or will visit last, have asked us to wait.
 local job, holds, known = job_key(input.id), {}, {}
-local lanes = redis.call('ZRANGE', job .. ':ready', -20, -1)
+local queues = redis.call('ZRANGE', job .. ':ready', -20, -1)
 for _, pending in ipairs(redis.call('HVALS', job .. ':pending')) do
-  lanes[#lanes + 1] = string.match(pending, '^%S+ (%S+)')
+  queues[#queues + 1] = string.match(pending, '^%S+ (%S+)')
 end
-for _, lane in ipairs(lanes) do
-  if not known[lane] then
-    known[lane] = true
-    local host = host_of(lane)
+for _, queue in ipairs(queues) do
+  if not known[queue] then
+    known[queue] = true
+    local host = host_of(queue)
     local state = host_state(host)
     holds[host] = {math.max(state.paused_until - now, 0), state.crawl_delay}
   end

@@ -4,26 +4,28 @@
 -- lw:job:ID            hash: the record and its counts
 -- lw:job:ID:index      sorted set: a row per commit -> how many lines there are after it
 -- lw:job:ID:pages      hash: key -> its line's number and state
--- lw:job:ID:carried    hash: key of a page carried over from `since` -> its blob
+-- lw:job:ID:carried    hash: key of a page inherited from `since` -> its blob
 -- lw:job:ID:previews, :failures   lists: the first lines of each state, in brief
 -- lw:job:ID:users      set: the jobs and monitors that still need its results
--- lw:turns             sorted set: account with open jobs -> when it last got a shift
--- lw:turns:ACCOUNT     sorted set: open job -> when it last got a shift
+-- lw:turns             sorted set: account with open jobs -> when it last got a lease
+-- lw:turns:ACCOUNT     sorted set: open job -> when it last got a lease
 -- lw:jobs:ended, lw:jobs:unswept   sorted sets: job -> when it ended
 --
 -- The frontier, which goes when the job ends. An item is an entry's key, a space and its JSON.
--- lw:job:ID:lane:LANE  list: the queued items of one level and host; LANE is "LEVEL:HOST"
--- lw:job:ID:ready      sorted set: lane of the current level -> when to try its host next
--- lw:job:ID:later      sorted set: any other lane -> its level
--- lw:job:ID:pending    hash: key -> "SHIFT LANE ITEM"
--- lw:job:ID:suspects   list: "LANE ITEM" for entries to be tried alone
--- lw:job:ID:strikes    hash: key -> how many workers died holding it
+-- lw:job:ID:lane:QUEUE list: a host queue, the items of one level and host; QUEUE is "LEVEL:HOST"
+-- lw:job:ID:ready      sorted set: host queue of the current level -> when to try its host next
+-- lw:job:ID:later      sorted set: any other host queue -> its level
+-- lw:job:ID:pending    hash: key -> "LEASE QUEUE ITEM"
+-- lw:job:ID:suspects   list: "QUEUE ITEM" for quarantined entries, which are tried alone
+-- lw:job:ID:strikes    hash: key -> its crash count: how many workers died holding it
 -- lw:job:ID:seen       set: every key admitted or skipped
 -- lw:job:ID:contents   hash: content hash -> the first URL that had it
 
 local function job_key(id) return 'lw:job:' .. id end
 
-local function host_of(lane) return string.match(lane, ':(.*)$') end
+local function queue_key(job, queue) return job .. ':lane:' .. queue end
+
+local function host_of(queue) return string.match(queue, ':(.*)$') end
 
 local function is_open(job)
   local status = redis.call('HGET', job, 'status')
@@ -37,13 +39,13 @@ local function payer_of(job) return cjson.decode(redis.call('HGET', job, 'payer'
 -- An account's monitors take turns apart from its own jobs, and do not count as open jobs.
 local function turn_taker(account, monitor) return monitor and account .. ':monitors' or account end
 
-local function enqueue(job, lane, item, push)
-  if redis.call(push or 'RPUSH', job .. ':lane:' .. lane, item) > 1 then return end
-  local level = tonumber(string.match(lane, '^%d+'))
+local function enqueue(job, queue, item, push)
+  if redis.call(push or 'RPUSH', queue_key(job, queue), item) > 1 then return end
+  local level = tonumber(string.match(queue, '^%d+'))
   if level <= count_of(job, 'level') then
-    redis.call('ZADD', job .. ':ready', now, lane)
+    redis.call('ZADD', job .. ':ready', now, queue)
   else
-    redis.call('ZADD', job .. ':later', level, lane)
+    redis.call('ZADD', job .. ':later', level, queue)
   end
 end
 
@@ -59,7 +61,7 @@ local function save_counts(job)
   counts = {}
 end
 
--- `entry` is {key, lane, JSON, depth}; only an entry that gives a line has a depth.
+-- `entry` is {key, queue, JSON, depth}; only an entry that gives a line has a depth.
 local function see(job, entry)
   if redis.call('SADD', job .. ':seen', entry[1]) == 0 then return false end
   if entry[4] then
@@ -90,9 +92,9 @@ local function finish(id, reason, problem)
   local status = final_status(job, reason)
   redis.call('HSET', job, 'status', status, 'stop_reason', reason, 'finished', now)
   if problem then redis.call('HSET', job, 'error', problem) end
-  for _, lanes in ipairs({':ready', ':later'}) do
-    for _, lane in ipairs(redis.call('ZRANGE', job .. lanes, 0, -1)) do
-      redis.call('UNLINK', job .. ':lane:' .. lane)
+  for _, queues in ipairs({':ready', ':later'}) do
+    for _, queue in ipairs(redis.call('ZRANGE', job .. queues, 0, -1)) do
+      redis.call('UNLINK', queue_key(job, queue))
     end
   end
   local parts = {'ready', 'later', 'pending', 'suspects', 'strikes', 'seen', 'contents', 'session'}
@@ -114,7 +116,7 @@ local function finish(id, reason, problem)
   end
 end
 
--- Moves on to the next level when this one is settled, and ends the job when nothing is left.
+-- Moves on to the next level when this one is committed, and ends the job when nothing is left.
 local function advance(id)
   local job = job_key(id)
   local busy = redis.call('EXISTS', job .. ':ready', job .. ':pending', job .. ':suspects') > 0
@@ -124,8 +126,8 @@ local function advance(id)
   if balance(payer_of(job)) < count_of(job, 'price') then return finish(id, 'credits') end
   if busy then return end
   redis.call('HSET', job, 'level', next_level)
-  for _, lane in ipairs(redis.call('ZRANGEBYSCORE', job .. ':later', next_level, next_level)) do
-    redis.call('ZADD', job .. ':ready', now, lane)
+  for _, queue in ipairs(redis.call('ZRANGEBYSCORE', job .. ':later', next_level, next_level)) do
+    redis.call('ZADD', job .. ':ready', now, queue)
   end
   redis.call('ZREMRANGEBYSCORE', job .. ':later', next_level, next_level)
 end

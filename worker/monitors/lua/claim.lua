@@ -1,19 +1,11 @@
+--include lua/workers.lua
 --include monitors/lua/monitor.lua
--- Renews a worker's leases, and leases it the monitors that are due. One whose lease ran out is
--- due again, and its check goes on under the same number.
-local busy = {}
-for lease, id in pairs(input.held) do
-  local holder, host = unpack(redis.call('HMGET', monitor_key(id), 'lease', 'host'))
-  if holder == lease then
-    redis.call('ZADD', DUE, now + input.lease, id)
-    busy[host] = (busy[host] or 0) + 1
-  end
-end
-
-local function claim(id, lease)
+-- Leases the monitors that are due. One whose lease expired is due again, and its check goes on
+-- under the same number.
+local function begin_check(id, lease)
   local monitor = monitor_key(id)
-  local scope, crawl, taken = unpack(redis.call('HMGET', monitor, 'scope', 'crawl', 'lease'))
-  if taken then redis.call('HINCRBY', monitor, 'strikes', 1) end
+  local scope, crawl, expired = unpack(redis.call('HMGET', monitor, 'scope', 'crawl', 'lease'))
+  if expired then redis.call('HINCRBY', monitor, 'strikes', 1) end
   if not crawl then
     redis.call('HDEL', monitor, 'asked', 'outdated')
     save(id, {began = now})
@@ -24,21 +16,21 @@ local function claim(id, lease)
     redis.call('SADD', job_key(lease) .. ':users', owner_of(id))
   end
   save(id, {lease = lease})
-  redis.call('ZADD', DUE, now + input.lease, id)
 end
 
-local claimed, count = {}, 0
-for _, id in ipairs(redis.call('ZRANGEBYSCORE', DUE, 0, now, 'LIMIT', 0, input.looked_at)) do
-  if count >= input.room then break end
+local due, leases = due_subjects(DUE, 'check', input.looked_at)
+local workers, busy = math.max(1, #live_workers()), {}
+for _, lease in ipairs(leases) do busy[lease.host] = (busy[lease.host] or 0) + 1 end
+for _, id in ipairs(due) do
+  if #leases + #new_leases >= input.per_worker * workers then break end
   local host = redis.call('HGET', monitor_key(id), 'host')
   busy[host] = (busy[host] or 0) + 1
-  if busy[host] > input.per_host then
+  local excess = busy[host] - input.per_host * workers
+  if excess > 0 then
     -- A crowd on one host steps back, so that it holds up no other host's monitors.
-    redis.call('ZADD', DUE, now + (busy[host] - input.per_host) * input.spacing, id)
+    redis.call('ZADD', DUE, now + excess * input.spacing, id)
   else
-    count = count + 1
-    claimed[input.prefix .. count] = id
-    claim(id, input.prefix .. count)
+    begin_check(id, grant({kind = 'check', subject = id, host = host}).id)
   end
 end
-return claimed
+return new_leases

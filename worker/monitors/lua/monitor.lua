@@ -1,4 +1,5 @@
 --include jobs/lua/job.lua
+--include lua/leases.lua
 -- lw:monitor:ID          hash: the record. While a check is under way it has `lease` (a worker is
 --                        on it) or `crawl` (its crawl), or both
 -- lw:monitor:ID:checks   sorted set: JSON of a check that found no change -> its number
@@ -36,9 +37,10 @@ local function discard_crawl_in(id, field)
   if crawl then discard_crawl(id, crawl) end
 end
 
--- Whether the lease is still the worker's, and on the options that it read.
+-- Releases the lease. Answers whether it was still the monitor's, with the options unchanged.
 local function may_conclude(id, lease)
   local monitor = monitor_key(id)
+  release(lease)
   if redis.call('HGET', monitor, 'lease') ~= lease then return false end
   redis.call('HDEL', monitor, 'lease', 'strikes')
   if redis.call('HDEL', monitor, 'outdated') == 0 then return true end

@@ -1,4 +1,4 @@
--- lw:monitors:due  sorted set: monitor -> when it next needs a worker, or its worker's lease ends
+-- lw:monitors:due  sorted set: monitor -> when it next needs a worker
 local DUE = 'lw:monitors:due'
 
 local function monitor_key(id) return 'lw:monitor:' .. id end

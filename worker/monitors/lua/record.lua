@@ -34,4 +34,4 @@ for _, event in ipairs(input.events) do
   if wanted:find(event.name, 1, true) then queue_webhook(owner_of(id), event.body) end
 end
 reschedule(id)
-return 'settled'
+return 'recorded'

@@ -1,5 +1,5 @@
 --include jobs/lua/job.lua
--- Accepts the pages carried over to a job, and lets go of the crawl that they came from.
+-- Accepts the pages that a job inherits, and lets go of the crawl that they came from.
 local job = job_key(input.id)
 local since = redis.call('HGET', job, 'since')
 if not since or redis.call('HSETNX', job, 'carried', input.blobs) == 0 then

@@ -1,5 +1,7 @@
 --include webhooks/queue.lua
--- Records an attempt at the outbox's first item, and answers the item to send now.
+--include lua/leases.lua
+-- Records an attempt at the outbox's first item, and answers the item to send now. With none to
+-- send, it releases the lease.
 local owner = input.owner
 local outbox = 'lw:outbox:' .. owner
 local state, attempt = outbox .. ':state', input.attempt
@@ -22,11 +24,12 @@ if attempt and redis.call('LINDEX', outbox, 0) == input.item then
   redis.call('LTRIM', outbox .. ':attempts', 0, input.attempts_kept - 1)
   if wait then
     redis.call('ZADD', OUTBOXES, now + wait, owner)
-    return {}
+    return release(input.lease)
   end
   redis.call('LPOP', outbox)
 end
 
 local item = redis.call('LINDEX', outbox, 0)
-if not item then redis.call('ZREM', OUTBOXES, owner) end
-return {item = item or nil}
+if item then return is_leased(input.lease) and item end
+redis.call('ZREM', OUTBOXES, owner)
+release(input.lease)

@@ -1,7 +1,8 @@
-"""The RQ job of a crawl or batch: feed the resident spider from one frontier for a while."""
+"""The RQ job of a crawl or batch: one worker's part in it, for as long as it holds a lease."""
 
 import asyncio
 import logging
+from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 from http.cookiejar import CookieJar
@@ -9,7 +10,6 @@ from http.cookiejar import CookieJar
 from redis import Redis, RedisError
 
 from crawler.crawling.logins import LoggedOut
-from crawler.crawling.loop import CrawlLoop
 from crawler.processes.child import return_freed_memory
 from lacewing.problems import Code, Problem
 from worker import logs
@@ -23,57 +23,71 @@ from worker.runtime import Runtime
 from worker.sessions.using import snapshot
 from worker.store import StoreFull
 
+_PASS_ON_SECONDS = 0.05
+
 logger = logging.getLogger(__name__)
 
 
-async def work_shift(runtime: Runtime, job_id: str, shift: str) -> None:
-    backend = runtime.backend
-    runtime.shifts.add(shift)
-    fault = None
+async def crawl(runtime: Runtime, job_id: str, lease: str) -> None:
+    client = runtime.backend.redis
+    start = await asyncio.to_thread(dispatch.start, client, lease, runtime.worker_id)
+    if start == "no_place":
+        # Redis gives it to the worker that has waited longest, which is another one.
+        await asyncio.sleep(_PASS_ON_SECONDS)
+        await asyncio.to_thread(dispatch.enqueue, client, {lease: job_id})
+    elif start == "started":
+        with runtime.leases.hold(lease) as retiring:
+            await _work_and_release(runtime, job_id, lease, retiring)
+        return_freed_memory()
+
+
+async def _work_and_release(
+    runtime: Runtime, job_id: str, lease: str, retiring: asyncio.Event
+) -> None:
+    """What it raises makes the RQ job a failed one."""
+    backend, fault = runtime.backend, None
     try:
-        if job := await asyncio.to_thread(records.find, backend, job_id):
-            await _work(runtime, job, shift)
+        job = await asyncio.to_thread(records.find, backend, job_id)
+        if job and job.is_open and not runtime.stopping.is_set():
+            await _work(runtime, job, lease, retiring)
     except (RedisError, RedisDown) as error:
         logger.warning("Job %s pauses until Redis is back: %s", job_id, error)
     except (StoreFull, LoggedOut) as problem:
         logger.error("Job %s stops: %s", job_id, problem)
         await asyncio.to_thread(records.finish, backend, job_id, "error", problem)
+        raise
     except Problem as problem:
         logger.warning("Job %s broke off: %s", job_id, problem)
         fault = problem
+        raise
     except Exception as error:  # Counted against the job, so that it still gets a final status.
-        logger.exception("Job %s broke off", job_id)
         fault = Problem(Code.INTERNAL, f"The job kept failing with {type(error).__name__}.")
+        raise
     finally:
-        await _hand_back(runtime, shift, fault)
-    if not runtime.shifts:
-        return_freed_memory()
+        await _release(runtime, lease, fault)
 
 
-async def _work(runtime: Runtime, job: Job, shift: str) -> None:
+async def _work(runtime: Runtime, job: Job, lease: str, retiring: asyncio.Event) -> None:
     logs.working_on(request_id=job.occasion.request_id, account=job.account, job_id=job.id)
     logger.log(logging.INFO if job.status == "queued" else logging.DEBUG, "Took up a %s", job.kind)
-    frontier = RedisFrontier(runtime.backend, runtime.limiter, job.id, shift)
-    since = job.record.get("since")
-    earlier = StoredCrawl(runtime.backend, since) if since else None
     cookies = await asyncio.to_thread(
         _cookies_of, runtime.backend.redis, job.id, job.account, job.options.session
     )
     loop = runtime.bulk.loop(
-        frontier,
+        RedisFrontier(runtime.backend, runtime.limiter, job.id, lease),
         job.options,
-        earlier,
+        StoredCrawl(runtime.backend, job.since) if job.since else None,
         CachedPages(runtime.backend, job) if job.options.max_age else None,
         occasion=job.occasion,
         cookies=cookies,
         seed_url=job.seed_url,
         may_render=job.payer.may_render,
     )
-    clock = asyncio.create_task(_retire_in_time(runtime, loop, shift))
+    watcher = asyncio.create_task(_when_set(retiring, loop.retire))
     try:
         await loop.run()
     finally:
-        clock.cancel()
+        watcher.cancel()
 
 
 @lru_cache(maxsize=256)
@@ -81,23 +95,16 @@ def _cookies_of(client: Redis, job_id: str, account: str, session_id: str | None
     return snapshot(client, account, session_id, job_id) if session_id else CookieJar()
 
 
-async def _retire_in_time(runtime: Runtime, loop: CrawlLoop, shift: str) -> None:
-    with suppress(TimeoutError):
-        await asyncio.wait_for(runtime.stopping.wait(), dispatch.SHIFT_SECONDS)
-    loop.retire()
-    if not runtime.stopping.is_set():
+async def _when_set(event: asyncio.Event, action: Callable[[], None]) -> None:
+    await event.wait()
+    action()
+
+
+async def _release(runtime: Runtime, lease: str, fault: Problem | None) -> None:
+    """Waits for Redis if need be: a lease that expired would count against the pages in it."""
+    while True:
         with suppress(RedisError):
-            await asyncio.to_thread(dispatch.retire, runtime.backend.redis, shift)
-
-
-async def _hand_back(runtime: Runtime, shift: str, fault: Problem | None) -> None:
-    """Waits for Redis if need be: a lease that ran out would count against the pages in it."""
-    try:
-        while True:
-            with suppress(RedisError):
-                return await asyncio.to_thread(dispatch.end, runtime.backend.redis, shift, fault)
-            if runtime.stopping.is_set():
-                return None
-            await asyncio.sleep(0.2)
-    finally:
-        runtime.shifts.discard(shift)
+            return await asyncio.to_thread(dispatch.stop, runtime.backend.redis, lease, fault)
+        if runtime.stopping.is_set():
+            return None
+        await asyncio.sleep(0.2)

@@ -21,17 +21,17 @@ from worker.scripts import Script
 HISTORY_LENGTH = 100
 HISTORY_BYTES = 2_000_000
 
-_SETTLE = Script("monitors/lua/settle.lua")
+_RECORD = Script("monitors/lua/record.lua")
 
 
-def settle(backend: Backend, monitor: Monitor, outcome: Finding | Problem) -> None:
+def record_check(backend: Backend, monitor: Monitor, outcome: Finding | Problem) -> None:
     """Has no effect if the lease was lost, or the monitor changed or deleted meanwhile."""
     check = _check(monitor, outcome, _credits(backend, monitor, outcome))
     record = _record(monitor, check, outcome)
-    verdict = _SETTLE(
+    verdict = _RECORD(
         backend.redis,
         id=monitor.id,
-        lease=monitor.record["lease"],
+        lease=monitor.lease,
         payer=monitor.payer,
         # A crawl has paid page by page.
         charge=0 if monitor.options.scope == "site" else check.credits,
@@ -45,28 +45,28 @@ def settle(backend: Backend, monitor: Monitor, outcome: Finding | Problem) -> No
     )
     path = outcome.baseline.get("snapshot") if isinstance(outcome, Finding) else None
     if path and path != monitor.baseline.get("snapshot"):
-        if verdict == "settled":
+        if verdict == "recorded":
             baselines.delete_older(backend.store, monitor.id, path)
         else:
             backend.store.delete(path)
     if verdict == "unpaid":
-        settle(backend, monitor, ledger.out_of_credits(monitor.payer, check.credits))
+        record_check(backend, monitor, ledger.out_of_credits(monitor.payer, check.credits))
 
 
 def _credits(backend: Backend, monitor: Monitor, outcome: Finding | Problem) -> int:
     """A crawl pays for the pages that it read, even if the check as a whole fails."""
     if isinstance(outcome, Finding):
         return outcome.credits
-    crawl = jobs.find(backend, monitor.record.get("crawl", ""))
+    crawl = jobs.find(backend, monitor.crawl)
     return crawl.tally.credits if crawl else 0
 
 
 def _check(monitor: Monitor, outcome: Finding | Problem, credits: int) -> Check:
     ended = time.time()
     common: dict[str, Any] = {
-        "number": monitor.count("checks") + 1,
+        "number": monitor.checks + 1,
         "checked_at": iso_time(ended),
-        "duration_seconds": round(max(0, ended - float(monitor.record.get("began", ended))), 3),
+        "duration_seconds": round(max(0, ended - (monitor.began or ended)), 3),
         "credits": credits,
         "hash_old": monitor.hash,
     }
@@ -91,8 +91,8 @@ def _record(monitor: Monitor, check: Check, outcome: Finding | Problem) -> dict[
         "last_error": orjson.dumps(check.error).decode(),
     }
     if isinstance(outcome, Problem):
-        failures = monitor.count("failures") + 1
-        in_error = monitor.count("in_error") or failures >= monitor.options.error_after
+        failures = monitor.failures + 1
+        in_error = monitor.in_error or failures >= monitor.options.error_after
         return record | {"failures": failures, "in_error": int(in_error)}
     if outcome.changes:
         record["last_change"] = check.checked_at
@@ -104,7 +104,7 @@ def _events(
     monitor: Monitor, check: Check, outcome: Finding | Problem, *, in_error: bool
 ) -> list[dict[str, str]]:
     events: dict[str, dict[str, Any]] = {}
-    failures, was_in_error = monitor.count("failures"), monitor.count("in_error")
+    failures, was_in_error = monitor.failures, monitor.in_error
     if in_error and not was_in_error:
         events["error"] = {"error": check.error, "failures": failures + 1}
     if was_in_error and not in_error:
