@@ -24,6 +24,8 @@ class MirrorRoute:
 
 @dataclass(frozen=True)
 class Mirrors:
+    """The operator's mirrors, by the host that each stands in for."""
+
     origins: dict[str, str]
     # The folder of the site that a copy of it has at its top.
     root: str

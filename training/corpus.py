@@ -52,6 +52,8 @@ class LabelledPage:
 
 @dataclass(frozen=True, eq=False)
 class Example:
+    """A page, or a part cut from it, as the model is trained on it."""
+
     page: LabelledPage
     features: PageFeatures
     clues: TypeFeatures
@@ -78,10 +80,8 @@ def parse_source(source: Source) -> Document:
 def examples_of(page: LabelledPage, document: Document) -> Iterator[Example]:
     """The page itself, then a small page cut from it: the corpora have few of those."""
     block_words, truth = [words_of(block.text) for block in document.blocks], words_of(page.text)
-    words, labels = (
-        np.array([len(block) for block in block_words]),
-        label_blocks(block_words, truth),
-    )
+    words = np.array([len(block) for block in block_words])
+    labels = label_blocks(block_words, truth)
     if not labels.any():
         return
     trust = float(words @ labels / len(truth))

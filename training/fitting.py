@@ -56,9 +56,8 @@ def fit(examples: Sequence[Example]) -> Arrays:
 
 def _first_table(example: Example, type_chances: Array, lexicon: Model) -> Array:
     page = example.features
-    return block_features(
-        page, neighbours_of(page), log_odds_of(page, type_chances, lexicon), type_chances
-    )
+    log_odds = log_odds_of(page, type_chances, lexicon)
+    return block_features(page, neighbours_of(page), log_odds, type_chances)
 
 
 def _second_table(example: Example, table: Array, first: Network) -> Array:

@@ -88,7 +88,7 @@ class CrawlArguments(WaitOptions, CrawlOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class CrawlStatus(WaitOptions, CrawlId):
-    pass
+    """The arguments of `crawl_status`."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -39,9 +39,8 @@ class RemoteEngine:
         return await self._client.search(**dump(request, SearchRequest))  # type: ignore[call-arg]
 
     async def extract(self, request: ExtractRequest) -> Extraction:
-        [extraction] = [
-            one async for one in self._client.extract_many([dump(request, ExtractRequest)])
-        ]
+        answers = self._client.extract_many([dump(request, ExtractRequest)])
+        [extraction] = [one async for one in answers]
         return extraction
 
     async def sites(self) -> SiteList:

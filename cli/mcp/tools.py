@@ -48,6 +48,8 @@ def _tool(takes: Arguments[Any], *, read_only: bool = True) -> Callable[[Method]
 
 
 class Toolbox:
+    """Runs each tool on an engine."""
+
     def __init__(self, engine: Engine, part_size: int) -> None:
         self._engine = engine
         self._parts = LongAnswers(part_size)

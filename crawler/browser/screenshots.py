@@ -13,9 +13,8 @@ MAX_BYTES = 10 * 1024 * 1024
 async def take_screenshot(tab: Tab, options: ScreenshotOptions) -> Screenshot:
     """A picture that would pass a limit loses its lower part, and says so."""
     top, page_height = await tab.call("holdStill")
-    top, wanted = (
-        (0, max(page_height, options.height)) if options.full_page else (top, options.height)
-    )
+    top = 0 if options.full_page else top
+    wanted = max(page_height, options.height) if options.full_page else options.height
     height = min(wanted, MAX_HEIGHT)
     while (size := len(b64decode(data := await _capture(tab, options, top, height)))) > MAX_BYTES:
         height = int(height * 0.9 * MAX_BYTES / size)

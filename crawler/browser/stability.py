@@ -93,11 +93,8 @@ class StabilityWaiter:
             is_moving = movements != self._movements or (changed == now and not look.is_steady)
             max_wait = self._max_wait(look, is_moving)
             if now >= min(changed + max_wait, limit):
-                self._give_up(
-                    is_changing=now >= limit
-                    and now - changed < OTHER_CAUSE_SECONDS
-                    and max_wait > 0
-                )
+                is_recent = now - changed < OTHER_CAUSE_SECONDS
+                self._give_up(is_changing=now >= limit and is_recent and max_wait > 0)
                 return
 
     def _max_wait(self, look: _PageState, is_moving: bool) -> float:

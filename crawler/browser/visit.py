@@ -75,9 +75,8 @@ class PageLoad:
         self._interceptor = RequestInterceptor(tab, rules, fetch, options, self._fail)
         self._stability = StabilityWaiter(tab, self._interceptor)
         self._actions = ActionRunner(tab, self._wait_until_stable, self._until)
-        self._picture = (
-            (options.screenshot_opts or ScreenshotOptions()) if options.screenshot else None
-        )
+        picture = options.screenshot_opts or ScreenshotOptions()
+        self._picture = picture if options.screenshot else None
         self._screenshot: Screenshot | None = None
         self._url = ""
         self._is_awaited = True

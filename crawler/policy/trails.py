@@ -33,11 +33,9 @@ class TrailState(NamedTuple):
 
 
 def state_of(trail: Trail | None, rule: str) -> TrailState:
-    return (
-        TrailState(trail[1], tuple(trail[2]), trail[3])
-        if trail and trail[0] == rule
-        else TrailState()
-    )
+    if trail and trail[0] == rule:
+        return TrailState(trail[1], tuple(trail[2]), trail[3])
+    return TrailState()
 
 
 def digest_of(parts: Iterable[str]) -> int:

@@ -214,11 +214,5 @@ def _repeated(parts: list[str], *, named: bool = False) -> str | None:
     if len(parts) - len(set(parts)) < MAX_REPEATS:
         return None
     counts = Counter(part for part in parts if part and not part.isdigit())
-    return next(
-        (
-            part
-            for part, count in counts.items()
-            if count > MAX_REPEATS and not (named and "[]" in unquote(part))
-        ),
-        None,
-    )
+    repeated = (part for part, count in counts.items() if count > MAX_REPEATS)
+    return next((part for part in repeated if not (named and "[]" in unquote(part))), None)

@@ -51,9 +51,8 @@ class Accounts(Connected):
 
     async def request(self, request_id: str) -> RequestTrace:
         """One request's stages, timings and hops."""
-        return await self._connection.get(
-            RequestTrace, Call("GET", path_of("requests", request_id))
-        )
+        call = Call("GET", path_of("requests", request_id))
+        return await self._connection.get(RequestTrace, call)
 
 
 class Sessions(Connected):

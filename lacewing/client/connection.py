@@ -88,9 +88,8 @@ class Connection:
                         has_begun = True
                         if event.id:
                             attempt = 0
-                            call = replace(
-                                call.with_header("Last-Event-ID", event.id), follows_job=True
-                            )
+                            call = call.with_header("Last-Event-ID", event.id)
+                            call = replace(call, follows_job=True)
                         yield event
                         if event.type == "done":
                             return
@@ -180,11 +179,8 @@ class Connected:
         }
         policy = RetryPolicy(retries, max_retry_wait)
         self._connection = Connection(self._transport_class(**settings), policy)
-        self._admin_headers = (
-            {"X-Admin-Secret": header_value("The admin secret", admin_secret)}
-            if admin_secret
-            else {}
-        )
+        secret = header_value("The admin secret", admin_secret or "")
+        self._admin_headers = {"X-Admin-Secret": secret} if admin_secret else {}
 
 
 def _attempts(call: Call) -> Iterator[Call]:

@@ -33,10 +33,8 @@ class RetryPolicy:
     def pause(self, problem: Problem, call: Call, attempt: int) -> float | None:
         """Seconds to wait after the failed `attempt`, counted from 0. None means to give up."""
         had_no_effect = problem.code.status == 429 or isinstance(problem.__cause__, _NEVER_SENT)
-        if (
-            attempt >= self.retries * (_JOB_RETRY_FACTOR if call.follows_job else 1)
-            or not problem.retryable
-        ):
+        retries = self.retries * (_JOB_RETRY_FACTOR if call.follows_job else 1)
+        if attempt >= retries or not problem.retryable:
             return None
         if not (call.is_repeatable or had_no_effect):
             return None

@@ -13,7 +13,7 @@ from lacewing.reading.source import Comparison
 # Two blocks in one place that share this much of the shorter one's words are one, rewritten.
 _SAME_WORDS = 0.9
 # A static block is compared with this many of the new blocks in its place.
-_MOST_RIVALS = 30
+_MOST_CANDIDATES = 30
 # Anything shorter is found inside other text by chance.
 _LEAST_PART_CHARS = 8
 _WORD = re.compile(r"\w+")
@@ -72,9 +72,9 @@ class _Alignment:
         self._static_shapes = Counter(map(self._shape, static))
         self._hidden_words = {word for text in hidden for word in _WORD.findall(text.casefold())}
         self._places = {block: place for place, block in enumerate(rendered)}
-        self._twins = _twins(rendered, static)
+        self._pairs = _pairs(rendered, static)
         self._known = {*map(_key, rendered), *map(_squeezed, hidden)}
-        paired = set(self._twins.values())
+        paired = set(self._pairs.values())
         self.new = [block for block in rendered if block not in paired and not block.node.hidden]
         self._unclaimed = set(self.new)
         # Static blocks by the place of the rendered block that they follow, -1 being the start.
@@ -87,7 +87,7 @@ class _Alignment:
             place = self._place(block, place)
 
     def merged(self) -> list[Block]:
-        counterparts = _counterparts(self._twins)
+        counterparts = _counterparts(self._pairs)
         root = [*self._rendered[0].node.lineage()][-1] if self._rendered else None
         merged = []
         for place in range(-1, len(self._rendered)):
@@ -102,18 +102,18 @@ class _Alignment:
 
     def _place(self, block: Block, place: int) -> int:
         """Place a static block that follows the rendered one at `place`. Gives the next place."""
-        if twin := self._twins.get(block):
-            return self._places[twin]
+        if paired := self._pairs.get(block):
+            return self._places[paired]
         key = _key(block)
         if block.node.hidden or not key or key in self._known or is_placeholder(block.text):
             return place
-        if rival := self._rewriting_of(block, place):
-            self._unclaimed.discard(rival)
-            self._twins[block] = rival
+        if candidate := self._rewriting_of(block, place):
+            self._unclaimed.discard(candidate)
+            self._pairs[block] = candidate
             self.rewritten.append(block)
-            if key not in self._new_text and self._is_cut_short(rival, block):
-                self.uncut[rival] = block
-            return self._places[rival]
+            if key not in self._new_text and self._is_cut_short(candidate, block):
+                self.uncut[candidate] = block
+            return self._places[candidate]
         # A script may have joined it to its neighbours, or split it.
         if len(key) >= _LEAST_PART_CHARS and key in self._new_text:
             self.rewritten.append(block)
@@ -123,12 +123,12 @@ class _Alignment:
 
     def _rewriting_of(self, block: Block, place: int) -> Block | None:
         """The new block, between the same shared neighbours, that is this one in other words."""
-        for rival in self._rendered[place + 1 : place + 1 + _MOST_RIVALS]:
-            if rival not in self._unclaimed:
-                if not rival.node.hidden:
+        for candidate in self._rendered[place + 1 : place + 1 + _MOST_CANDIDATES]:
+            if candidate not in self._unclaimed:
+                if not candidate.node.hidden:
                     break
-            elif rival.kind == block.kind and self._are_alike(block, rival):
-                return rival
+            elif candidate.kind == block.kind and self._are_alike(block, candidate):
+                return candidate
         return None
 
     def _are_alike(self, static: Block, rendered: Block) -> bool:
@@ -151,7 +151,7 @@ class _Alignment:
         return "".join(map(_key, self.new))
 
 
-def _twins(rendered: list[Block], static: list[Block]) -> dict[Block, Block]:
+def _pairs(rendered: list[Block], static: list[Block]) -> dict[Block, Block]:
     """For each static block, the rendered one with the same content. Repeats pair off in order."""
     waiting: defaultdict[str, deque[Block]] = defaultdict(deque)
     for block in rendered:
@@ -159,10 +159,10 @@ def _twins(rendered: list[Block], static: list[Block]) -> dict[Block, Block]:
     return {block: same.popleft() for block in static if (same := waiting.get(_key(block)))}
 
 
-def _counterparts(twins: dict[Block, Block]) -> dict[Node, Node]:
+def _counterparts(pairs: dict[Block, Block]) -> dict[Node, Node]:
     """The rendered element that stands for each static one around a paired block."""
     counterparts: dict[Node, Node] = {}
-    for static, rendered in twins.items():
+    for static, rendered in pairs.items():
         for ours, theirs in zip(static.node.lineage(), rendered.node.lineage(), strict=False):
             if ours in counterparts or ours.tag != theirs.tag:
                 break

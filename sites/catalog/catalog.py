@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, Self
 
-from lacewing.options.typed import PageChoice, SpiderArguments, major_of
+from lacewing.options.typed import ExtractRequest, PageChoice, SpiderArguments, major_of
 from lacewing.problems import Code, invalid
 from lacewing.site_index import BrokenSite
 from sites.catalog.entries import Address, ResourceEntry, SiteEntry
@@ -55,12 +55,14 @@ def chosen_resources(site: SiteEntry, address: Address, choice: PageChoice) -> l
     return page.named(choice.resources)
 
 
-def address_for(site: SiteEntry, given: SpiderArguments) -> Address:
+def address_for(
+    site: SiteEntry, given: SpiderArguments | ExtractRequest, host: str = ""
+) -> Address:
     check_version(site, given.version)
     if given.url and not (given.resource or given.params):
         return site.address_at(given.url, given.locale)
     if given.resource and not given.url:
-        return site.address_of(given.resource, given.params, given.locale)
+        return site.address_of(given.resource, given.params, given.locale or site.locale_of(host))
     names = ", ".join(resource.name for resource in site.resources)
     raise invalid(
         "Give either `url`, or `resource` and its parameters.", f"The resources are: {names}."

@@ -108,7 +108,7 @@ class SiteEntry:
 
     def locale_of(self, host: str) -> str | None:
         """The locale that this host stands for, if hosts do."""
-        if self.locales and self.locales.by == "host":
+        if host and self.locales and self.locales.by == "host":
             return self.locales.remove(Place(host.strip().lower(), "/", []))[1]
         return None
 

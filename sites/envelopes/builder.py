@@ -12,8 +12,8 @@ from lacewing.options.typed import ExtractRequest
 from lacewing.problems import Code, Occasion, Problem, invalid
 from lacewing.times import iso_time
 from lacewing.urls import host_of
-from sites.catalog.catalog import Catalog, check_version, chosen_resources
-from sites.catalog.entries import Address, ResourceEntry, SiteEntry
+from sites.catalog.catalog import Catalog, address_for, chosen_resources
+from sites.catalog.entries import Address, ResourceEntry
 from sites.envelopes.cursors import Cursors
 from sites.envelopes.failures import error_of, status_of
 from sites.envelopes.records import Record
@@ -35,7 +35,9 @@ class EnvelopeBuilder:
         self, catalog: Catalog, cursors: Cursors, request: ExtractRequest, *, timed: bool = True
     ) -> None:
         """Unless `timed`, the request's `timeout` cuts no list short."""
-        self.site, self._first = _target(catalog, request)
+        host = host_of(request.url) if request.url else request.site or ""
+        self.site = catalog.site(host)
+        self._first = address_for(self.site, request, host)
         self._request = request
         self._cursors = cursors
         self._resources = chosen_resources(self.site, self._first, request)
@@ -138,16 +140,6 @@ class EnvelopeBuilder:
 def failed(problem: Problem, occasion: Occasion | None = None) -> Extraction:
     """The envelope of a request that never came to a page."""
     return Extraction(status=status_of(problem), error=error_of(problem, occasion))
-
-
-def _target(catalog: Catalog, request: ExtractRequest) -> tuple[SiteEntry, Address]:
-    host = host_of(request.url) if request.url else request.site or ""
-    site = catalog.site(host)
-    check_version(site, request.version)
-    if request.url:
-        return site, site.address_at(request.url, request.locale)
-    locale = request.locale or site.locale_of(host)
-    return site, site.address_of(request.resource or "", request.params, locale)
 
 
 def _page_budget(request: ExtractRequest) -> int:

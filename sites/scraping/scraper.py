@@ -54,7 +54,7 @@ class SiteScraper:
         await self._extractors.aclose()
 
     async def _permit(self, site: Site, max_wait: float, urgent: bool) -> Permit:
-        limit, deadline = site.rate_limit, time.monotonic() + max_wait
+        limit, until = site.rate_limit, time.monotonic() + max_wait
         if site.domain not in self._limiters:
             pace = FetchSettings(
                 host_rps=limit.requests_per_second, host_concurrency=limit.max_concurrent
@@ -62,18 +62,15 @@ class SiteScraper:
             self._limiters[site.domain] = self._new_limiter(pace)
         limiter, queue = self._limiters[site.domain], self._queues[site.domain, urgent]
         try:
-            async with asyncio.timeout(max_wait):
-                await queue.acquire()
+            async with asyncio.timeout(max_wait) as queueing, queue:
+                queueing.reschedule(None)
+                return await limiter.acquire(f"site:{site.domain}", deadline=until, urgent=urgent)
         except TimeoutError:
             raise _rate_limited(site, max_wait) from None
-        try:
-            return await limiter.acquire(f"site:{site.domain}", deadline=deadline, urgent=urgent)
         except Problem as problem:
             if problem.code is Code.HOST_BUSY:
                 raise _rate_limited(site, problem.retry_after or 1) from None
             raise
-        finally:
-            queue.release()
 
 
 def _rate_limited(site: Site, retry_after: float) -> Problem:

@@ -57,6 +57,5 @@ def find_chrome(page: PageFeatures, kept: Array, chrome: frozenset[int]) -> Arra
 
 
 def _is_same_page(one: frozenset[int], other: frozenset[int]) -> bool:
-    return len(one ^ other) <= _MOST_DIFFERENCES and len(one & other) >= _SAME_PAGE * len(
-        one | other
-    )
+    is_close = len(one ^ other) <= _MOST_DIFFERENCES
+    return is_close and len(one & other) >= _SAME_PAGE * len(one | other)

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from functools import cache, cached_property
 from importlib.resources import files
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,14 +11,6 @@ from lacewing.reading.content.words import HASH_BITS, Array
 
 MODEL_FILE = files("lacewing.reading.content") / "model.npz"
 WORD_PLACES = ("address", "types", "title", "markup", "wording", "labels")
-
-
-class TypeWords(NamedTuple):
-    """The tables of all places where a word may speak for a page type, one under another."""
-
-    weights: Array
-    # Of each place's table, and then the end of the last.
-    first_rows: Array
 
 
 class Model:
@@ -40,9 +31,10 @@ class Model:
         return self._rows[name].take(hashes)
 
     @cached_property
-    def type_words(self) -> TypeWords:
+    def type_words(self) -> tuple[Array, Array]:
+        """The tables of `WORD_PLACES` stacked, and the rows at which they begin and end."""
         tables = [self.arrays[f"type.{place}"] for place in WORD_PLACES]
-        return TypeWords(np.concatenate(tables), np.cumsum([0, *map(len, tables)]))
+        return np.concatenate(tables), np.cumsum([0, *map(len, tables)])
 
     def network(self, name: str) -> Network:
         return Network(*(self.arrays[f"{name}.{field}"] for field in Network._fields))

@@ -25,6 +25,8 @@ class TypeFeatures(NamedTuple):
 
 
 class Classification(NamedTuple):
+    """The chance of each page type, and the evidence for it."""
+
     chances: Array
     # What the layout, and the words in each of `WORD_PLACES`, add to the log-odds of each type.
     of_layout: Array

@@ -1,13 +1,14 @@
 """Chooses the main content: by the page's own markup where that is plain, and else by the model."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from lacewing.reading.content import guarantees
 from lacewing.reading.content.boilerplate import find_boilerplate, find_margins
 from lacewing.reading.content.chrome import find_chrome
 from lacewing.reading.content.comments import are_comments, comment_sections
+from lacewing.reading.content.context import context_features
+from lacewing.reading.content.features import block_features, neighbours_of
+from lacewing.reading.content.lexicon import log_odds_of
 from lacewing.reading.content.lists import whole_lists
 from lacewing.reading.content.manuals import evident_manual, whole_manual
 from lacewing.reading.content.model import Model
@@ -15,7 +16,6 @@ from lacewing.reading.content.page_features import PageFeatures
 from lacewing.reading.content.page_type import Classification
 from lacewing.reading.content.products import product_essentials
 from lacewing.reading.content.roles import Role
-from lacewing.reading.content.scoring import score_blocks
 from lacewing.reading.content.words import Array
 
 # Pages so simple or so short are unlike those that the model was trained on.
@@ -37,19 +37,13 @@ _RULES_BY_TYPE = {
 }
 
 
-class Selection(NamedTuple):
-    scores: Array
-    kept: Array
-    # For each block that is not kept, the method that left it out.
-    methods: Array
-
-
 def select(
     page: PageFeatures, kind: Classification, model: Model, chrome: frozenset[int]
-) -> Selection:
+) -> tuple[Array, Array, Array]:
+    """For each block: its score, whether it is kept, and else the method that left it out."""
     boilerplate = find_boilerplate(page)
     if (bounds := _evident_bounds(page, kind)) is None:
-        method, scores = "model", score_blocks(page, kind.chances, model)
+        method, scores = "model", _scores(page, kind.chances, model)
         kept = _completed(page, kind, _likely(page, scores), boilerplate)
     else:
         kept = whole_lists(page, bounds & ~boilerplate)
@@ -69,7 +63,7 @@ def select(
     if not np.count_nonzero(page.facts.size[kept]):
         # A page of nothing but navigation is better returned whole than empty.
         kept |= page.facts.is_shown & (page.facts.size > 0)
-    return Selection(scores, kept, methods)
+    return scores, kept, methods
 
 
 def _evident_bounds(page: PageFeatures, kind: Classification) -> Array | None:
@@ -87,6 +81,14 @@ def _evident_bounds(page: PageFeatures, kind: Classification) -> Array | None:
         inside[page.headline] |= page.has_headline
         return inside
     return None
+
+
+def _scores(page: PageFeatures, types: Array, model: Model) -> Array:
+    """The chance that each block is content. One network sees the block, a second its page."""
+    neighbours = neighbours_of(page)
+    table = block_features(page, neighbours, log_odds_of(page, types, model), types)
+    context = context_features(page, neighbours, model.network("first").chances(table))
+    return model.network("second").chances(np.concatenate([table, context]))
 
 
 def _likely(page: PageFeatures, scores: Array) -> Array:

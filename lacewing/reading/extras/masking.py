@@ -21,7 +21,7 @@ _DISGUISE = re.compile(
 
 
 def redact(text: str) -> str:
-    view = _View(text)
+    view = _PlainText(text)
     parts, done = [], 0
     for start, end, mask in find_private(view.text):
         start, end = view.source_span(start, end)
@@ -32,7 +32,7 @@ def redact(text: str) -> str:
     return _TAG_WITH_ATTRIBUTES.sub(_redact_attributes, "".join([*parts, text[done:]]))
 
 
-class _View:
+class _PlainText:
     """A text as a reader sees it, and the way back to positions in its source."""
 
     def __init__(self, source: str) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from lacewing.page import Image
 
-_FURNITURE = re.compile(
+_DECORATIVE = re.compile(
     r"(?<![a-z])(?:logo|icon|favicon|sprite|avatar|gravatar|badge|button|emoji|spinner|spacer"
     r"|placeholder|pixel|arrow|flag|ad|advert)s?(?![a-z])"
 )
@@ -51,7 +51,7 @@ def _quality(image: FoundImage, lead_url: str | None) -> float:
         + 2 * image.in_content
         + 2 * (image.url == lead_url)
         + 0.5 * (len(image.alt) > 3)
-        - 3 * bool(_FURNITURE.search(f"{path} {image.alt[:30].lower()}"))
+        - 3 * bool(_DECORATIVE.search(f"{path} {image.alt[:30].lower()}"))
         - 2 * (max(width, height) > 4 * min(width, height))
         - path.endswith((".svg", ".gif", ".ico"))
     )

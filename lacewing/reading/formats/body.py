@@ -34,7 +34,7 @@ class Body:
     raw: str
     is_html: bool = False
     # Whether `html` is all our own markup, or of parts that were each held to the parser's limits.
-    is_tame: bool = False
+    is_checked: bool = False
     # The address that a saved page says it came from.
     saved_from: str | None = None
     # The text of a body that is already as good as Markdown.
@@ -80,7 +80,9 @@ def _open(source: Source) -> Body:
         from lacewing.reading.formats.pdf import pdf_to_html
 
         html, warnings = pdf_to_html(body)
-        return Body(media_type=Kind.PDF.value, html=html, raw=html, is_tame=True, warnings=warnings)
+        return Body(
+            media_type=Kind.PDF.value, html=html, raw=html, is_checked=True, warnings=warnings
+        )
     if name := binary_name(body):
         raise Problem(Code.UNSUPPORTED, f"The body is {name}.")
     if isinstance(body, bytes):
@@ -105,8 +107,8 @@ def _open_mhtml(body: bytes) -> Body:
     # The mail parser is loaded only in a process that meets such a file.
     from lacewing.reading.formats.mhtml import saved_page
 
-    page = saved_page(body)
-    text, url = decode(page.content_type, page.body)[1], web_url(page.url, None)
+    html, content_type, address = saved_page(body)
+    text, url = decode(content_type, html)[1], web_url(address, None)
     return Body(media_type=Kind.HTML.value, html=text, raw=text, is_html=True, saved_from=url)
 
 
@@ -114,15 +116,17 @@ def _open_text(text: str, kind: Kind, declared: str, url: str | None) -> Body:
     media_type = _named(kind, declared)
     if kind in (Kind.JSON, Kind.XML):
         html = texts.json_to_html(text) if kind is Kind.JSON else xml_to_html(text)
-        return Body(media_type=media_type, html=html, raw=text, is_tame=True)
+        return Body(media_type=media_type, html=html, raw=text, is_checked=True)
     verbatim = text.replace("\r\n", "\n").replace("\r", "\n").strip("\n").rstrip()
     if kind is Kind.MARKDOWN:
         html, verbatim = texts.markdown_to_html(verbatim), texts.with_absolute_links(verbatim, url)
     else:
         html = texts.text_to_html(verbatim)
     # Markdown may hold HTML.
-    is_tame = kind is not Kind.MARKDOWN
-    return Body(media_type=media_type, html=html, raw=text, is_tame=is_tame, verbatim=verbatim)
+    is_checked = kind is not Kind.MARKDOWN
+    return Body(
+        media_type=media_type, html=html, raw=text, is_checked=is_checked, verbatim=verbatim
+    )
 
 
 def _named(kind: Kind, declared: str) -> str:

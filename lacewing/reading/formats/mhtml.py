@@ -3,17 +3,11 @@
 from codecs import BOM_UTF8
 from email import message_from_bytes
 from email.policy import Compat32
-from typing import Any, NamedTuple
+from typing import Any
 
 from lacewing.problems import Code, Problem
 
 _LONGEST_TYPE = 1000
-
-
-class SavedPage(NamedTuple):
-    body: bytes
-    content_type: str
-    url: str
 
 
 class _ShortTypes(Compat32):
@@ -24,7 +18,8 @@ class _ShortTypes(Compat32):
         return super().header_fetch_parse(name, value[:_LONGEST_TYPE] if is_type else value)
 
 
-def saved_page(body: bytes) -> SavedPage:
+def saved_page(body: bytes) -> tuple[bytes, str, str]:
+    """The page's body, content type and URL."""
     message = body.removeprefix(BOM_UTF8).lstrip()
     try:
         parts = list(message_from_bytes(message, policy=_ShortTypes()).walk())
@@ -34,7 +29,7 @@ def saved_page(body: bytes) -> SavedPage:
         html = part.get_payload(decode=True) if part.get_content_type() == "text/html" else None
         if isinstance(html, bytes):
             url = "".join(str(part.get("Content-Location", "")).split())
-            return SavedPage(html, str(part["Content-Type"]), url)
+            return html, str(part["Content-Type"]), url
     raise Problem(
         Code.UNSUPPORTED,
         "The body is an MHTML archive with no page in it.",

@@ -9,7 +9,7 @@ from lacewing.reading.html.addresses import Resolver, base_url_of, find_links
 from lacewing.reading.html.hidden import reveal_hidden_page
 from lacewing.reading.html.walker import walk
 from lacewing.reading.limits import check_block_count, check_page_markup, check_tag_count
-from lacewing.reading.metadata import elements_by_tag, read_declared
+from lacewing.reading.metadata import read_declared
 from lacewing.reading.source import Source
 from lacewing.reading.tags import count_tags
 
@@ -18,15 +18,15 @@ def parse_html(source: Source, options: ReadingOptions) -> Document:
     body = open_body(source)
     markup = body.html.encode(errors="ignore")
     check_tag_count(tags := count_tags(markup))
-    if not body.is_tame:
+    if not body.is_checked:
         check_page_markup(body.html, tags)
     tree = LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
-    elements = elements_by_tag(tree)
-    base_url = base_url_of(elements["base"], body.saved_from or source.url)
+    declared = read_declared(tree)
+    base_url = base_url_of(declared.elements["base"], body.saved_from or source.url)
     resolver = Resolver(base_url)
     blocks = walk(tree.root, resolver, options)
     check_block_count(len(blocks))
-    links = find_links(elements["a"], resolver)
-    document = Document(source, body, blocks, tree, read_declared(elements), base_url, links)
+    links = find_links(declared.elements["a"], resolver)
+    document = Document(source, body, blocks, tree, declared, base_url, links)
     reveal_hidden_page(document)
     return document

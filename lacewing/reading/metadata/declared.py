@@ -8,10 +8,9 @@ from html import unescape
 from itertools import islice
 from typing import Any
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from lacewing.reading.metadata.bylines import lineage
-from lacewing.reading.metadata.elements import ElementsByTag
 
 Item = dict[str, Any]
 
@@ -19,6 +18,8 @@ _META_KEYS = frozenset({"property", "name", "itemprop", "http-equiv"})
 _NOT_OWN_TYPES = frozenset({"Comment", "Review", "Answer", "ImageObject", "WebSite"})
 _MAX_JSON_LD_DEPTH = 6
 _DEEPEST_ICON = 20
+# One selector, since each costs a pass over the tree. Testing `href` is quicker than its tags.
+_SELECTOR = "[href], frame, iframe, title, meta, script, h1, h2, time"
 
 
 @dataclass(frozen=True)
@@ -36,16 +37,14 @@ class Declared:
     types: frozenset[str]
     # The scripts that are programs, not data.
     scripts: list[LexborNode]
-    elements: ElementsByTag
+    # Elements in document order, by tag. All that lead to another page are under "a".
+    elements: dict[str, list[LexborNode]]
 
     def code(self) -> str:
         return "\n".join(script.text() for script in self.scripts)
 
     def first_meta(self, *names: str) -> str | None:
-        for name in names:
-            if name in self.meta:
-                return self.meta[name]
-        return None
+        return next((self.meta[name] for name in names if name in self.meta), None)
 
     def names_in(self, value: object) -> list[str]:
         """The names in a JSON-LD value: a text, an item, a reference to one, or a list of those."""
@@ -65,7 +64,8 @@ class Declared:
         return {i["@id"]: i for i in reversed(self.json_ld) if isinstance(i.get("@id"), str)}
 
 
-def read_declared(elements: ElementsByTag) -> Declared:
+def read_declared(tree: LexborHTMLParser) -> Declared:
+    elements = _elements_by_tag(tree)
     items: list[Item] = []
     scripts = []
     for script in elements["script"]:
@@ -83,6 +83,19 @@ def read_declared(elements: ElementsByTag) -> Declared:
         scripts,
         elements,
     )
+
+
+def _elements_by_tag(tree: LexborHTMLParser) -> dict[str, list[LexborNode]]:
+    links: list[LexborNode] = []
+    elements: dict[str, list[LexborNode]] = {
+        "a": links, "area": links, "frame": links, "iframe": links,
+        "base": [], "link": [], "title": [], "meta": [], "script": [],
+        "h1": [], "h2": [], "time": [],
+    }  # fmt: skip
+    for element in tree.css(_SELECTOR):
+        if (same := elements.get(element.tag or "")) is not None:
+            same.append(element)
+    return elements
 
 
 def types_of(item: Item) -> list[str]:
