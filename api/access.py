@@ -10,6 +10,8 @@ from flask import Response, current_app, g, request
 from redis import RedisError
 
 from api import cors, keyless
+from api.authenticator import Admission
+from api.calls.caller import Caller
 from api.clients import client_address
 from api.errors import occasion, request_id
 from api.services import services
@@ -18,11 +20,9 @@ from lacewing.loopback import is_loopback
 from lacewing.options.declare import Options
 from lacewing.options.schema import dump
 from lacewing.problems import Code, Problem
-from worker.accounts.gate import Admission
 from worker.accounts.payer import Payer, Receipt
 from worker.jobs.submit import Submitter
-from worker.scrapes.caller import Caller
-from worker.scrapes.errands import key_of
+from worker.scrapes.cache import key_of
 
 Access = Scope | Literal["public", "admin"]
 View = TypeVar("View", bound=Callable[..., Any])
@@ -78,7 +78,7 @@ def require(scope: str) -> None:
 def count_as(calls: int) -> None:
     """Count this request, which has counted as one so far, as that many against its key's rate."""
     if g.rate and calls > 1:
-        g.rate = services().gate.recount(caller().key_id, g.rate, calls)
+        g.rate = services().authenticator.recount(caller().key_id, g.rate, calls)
         g.rate.check(calls)
 
 
@@ -97,7 +97,9 @@ def admit() -> None:
 
 
 def admit_admin() -> None:
-    services().gate.admit_admin(request.headers.get(ADMIN_HEADER, "").strip(), client_address())
+    services().authenticator.admit_admin(
+        request.headers.get(ADMIN_HEADER, "").strip(), client_address()
+    )
 
 
 def admit_keyless() -> bool:
@@ -124,7 +126,7 @@ def add_rate_headers(response: Response) -> Response:
 
 def needs_no_key() -> bool:
     is_local = is_loopback(services().settings.listen_host)
-    return is_local and not services().gate.has_credentials()
+    return is_local and not services().authenticator.has_credentials()
 
 
 def _admit_anyone() -> None:
@@ -149,8 +151,8 @@ def _admit_caller(calls: int) -> None:
 def _admission(calls: int) -> Admission:
     # Some clients insist on sending a key, so a server that has none takes any.
     if admit_keyless():
-        return services().gate.admit_without_key(calls)
-    return services().gate.admit(_sent_key(), client_address(), calls)
+        return services().authenticator.admit_without_key(calls)
+    return services().authenticator.admit(_sent_key(), client_address(), calls)
 
 
 def _sent_key() -> str:

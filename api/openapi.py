@@ -70,11 +70,12 @@ class DocumentedApi(Api):  # type: ignore[misc]
         self.ma_plugin.converter.add_parameter_attribute_function(_describe_query_form)
         for name, scheme in _SECURITY_SCHEMES.items():
             self.spec.components.security_scheme(name, scheme)
+        self._flask = app
         self._undocumented: list[Blueprint] = []
         self._writing = threading.Lock()
 
     def register_blueprint(self, routes: Blueprint) -> None:
-        self._app.register_blueprint(routes)
+        self._flask.register_blueprint(routes)
         self._undocumented.append(routes)
 
     def document(self) -> dict[str, Any]:
@@ -82,7 +83,9 @@ class DocumentedApi(Api):  # type: ignore[misc]
             while self._undocumented:
                 routes = self._undocumented.pop(0)
                 name = routes.name
-                routes.register_views_in_doc(self, self._app, self.spec, name=name, parameters=None)
+                routes.register_views_in_doc(
+                    self, self._flask, self.spec, name=name, parameters=None
+                )
                 self.spec.tag({"name": name, "description": routes.description})
             return dict(self.spec.to_dict())
 

@@ -7,9 +7,9 @@ from flask import Response, g, request
 
 from api.clients import client_address
 from api.errors import request_id
+from api.request_log.entries import FinishedRequest
 from api.services import services
 from worker import logs
-from worker.request_log.entries import Call
 
 
 def begin() -> None:
@@ -19,8 +19,8 @@ def begin() -> None:
 
 def end(response: Response) -> Response:
     recorder, (started, clock) = services().recorder, g.started
-    call = partial(
-        Call,
+    finished = partial(
+        FinishedRequest,
         id=request_id(),
         started=started,
         method=request.method,
@@ -35,7 +35,7 @@ def end(response: Response) -> Response:
     )
 
     def record() -> None:
-        recorder.add(call(seconds=time.monotonic() - clock))
+        recorder.add(finished(seconds=time.monotonic() - clock))
 
     # A stream's work is still to come. A file goes to the server as it is, with no word of its end.
     if response.is_streamed and not response.direct_passthrough:

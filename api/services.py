@@ -6,19 +6,19 @@ from typing import Self
 
 from flask import current_app
 
+from api.authenticator import Authenticator
+from api.calls.client import Calls
+from api.calls.extractions import Extractions
+from api.calls.scrapes import Scrapes
+from api.calls.searches import Searches
+from api.calls.slots import Slots, stream_slots
+from api.request_log.recorder import Recorder
+from api.request_log.storage import RequestLog, RequestLogSettings
 from api.settings import ApiSettings
-from worker.accounts.gate import Gate
 from worker.accounts.settings import AccountSettings
 from worker.backend import Backend
 from worker.monitors.settings import MonitorSettings
-from worker.request_log.recorder import Recorder
-from worker.request_log.storage import RequestLog, RequestLogSettings
 from worker.scrapes.cache import CacheSettings, PageCache
-from worker.scrapes.errands import Errands
-from worker.scrapes.scraping import Scrapes
-from worker.scrapes.slots import Slots, stream_slots
-from worker.search.searches import Searches
-from worker.typed.extractions import Extractions
 
 EXTENSION = "lacewing"
 
@@ -27,10 +27,10 @@ EXTENSION = "lacewing"
 class Services:
     settings: ApiSettings
     backend: Backend
-    gate: Gate
+    authenticator: Authenticator
     request_log: RequestLog
     recorder: Recorder
-    errands: Errands
+    calls: Calls
     scrapes: Scrapes
     extractions: Extractions
     stream_slots: Slots
@@ -41,28 +41,28 @@ class Services:
     @classmethod
     def from_environment(cls) -> Self:
         settings, backend = ApiSettings.from_environment(), Backend.from_environment()
-        errands = Errands(backend.redis, settings.api_threads)
+        calls = Calls(backend.redis, settings.api_threads)
         cache_settings = CacheSettings.from_environment()
-        scrapes = Scrapes(errands, PageCache(backend.redis, cache_settings))
-        gate = Gate(backend.redis, AccountSettings.from_environment())
+        scrapes = Scrapes(calls, PageCache(backend.redis, cache_settings))
+        authenticator = Authenticator(backend.redis, AccountSettings.from_environment())
         retention = backend.settings.retention
         log = RequestLog(backend.redis, retention, RequestLogSettings.from_environment())
-        recorder = Recorder(backend.redis, log, gate.settings.secrets)
+        recorder = Recorder(backend.redis, log, authenticator.settings.secrets)
         return cls(
             settings,
             backend,
-            gate,
+            authenticator,
             log,
             recorder,
-            errands,
+            calls,
             scrapes,
-            Extractions(backend.redis, errands, cache_settings),
+            Extractions(backend.redis, calls, cache_settings),
             stream_slots(settings.api_threads),
         )
 
     @cached_property
     def searches(self) -> Searches:
-        return Searches(self.errands, self.scrapes)
+        return Searches(self.calls, self.scrapes)
 
 
 def services() -> Services:

@@ -19,6 +19,7 @@ import orjson
 
 with atheris.instrument_imports(include=["api", "crawler", "lacewing", "worker"]):
     from api.answers import numbers_in
+    from api.job_events import parse_event_id
     from crawler.discovery.sitemap_files import parse_sitemap
     from crawler.policy.dates import date_in_url, without_dates
     from crawler.policy.keys import split_url, url_key
@@ -41,7 +42,6 @@ with atheris.instrument_imports(include=["api", "crawler", "lacewing", "worker"]
     from lacewing.times import parse_time
     from lacewing.url_lists import read_url_list
     from lacewing.urls import clean_url, host_of, origin_of
-    from worker.jobs.events import parse_event_id
 
 _URL = "https://example.com/docs/"
 _READING = Reading(read("<p>A page to link from."), {})

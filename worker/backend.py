@@ -32,9 +32,9 @@ class Backend:
         store = Store(settings.store_location, settings.min_free_disk_mb)
         return cls(settings, job_settings, _connect(Redis, settings), store)
 
-    def connect_again(self, **overrides: Any) -> Redis:
-        """A client with a pool of its own, for a user that needs other time-outs."""
-        client: Redis = _connect(Redis, self.settings, **overrides)
+    def connect_again(self) -> Redis:
+        """A client with a pool of its own, for RQ, which changes the pool's time-out."""
+        client: Redis = _connect(Redis, self.settings)
         return client
 
     def connect_async(self) -> AsyncRedis:
@@ -47,7 +47,7 @@ def read_hash(client: Redis, key: str) -> dict[str, str]:
     return {field.decode(): value.decode() for field, value in stored.items()}
 
 
-def _connect(client_class: Any, settings: StorageSettings, **overrides: Any) -> Any:
+def _connect(client_class: Any, settings: StorageSettings) -> Any:
     if not settings.redis_url:
         raise Problem(
             Code.NOT_CONFIGURED,
@@ -60,7 +60,7 @@ def _connect(client_class: Any, settings: StorageSettings, **overrides: Any) -> 
         "max_connections": 10_000,
     }
     try:
-        return client_class.from_url(settings.redis_url, **options | overrides)
+        return client_class.from_url(settings.redis_url, **options)
     except ValueError as error:
         raise Problem(
             Code.NOT_CONFIGURED,

@@ -36,7 +36,6 @@ def configure(process: str) -> None:
     as_text = settings.log_format == "text" if settings.log_format else sys.stderr.isatty()
     # No line shows these, and each record would look them up.
     logging.logThreads = logging.logMultiprocessing = False
-    logging._srcfile = None
     handler = logging.StreamHandler()
     handler.setFormatter(TextFormatter(process) if as_text else JsonFormatter(process))
     logging.basicConfig(handlers=[handler], level=max(logging.INFO, _number(settings.log_level)))

@@ -14,7 +14,7 @@ from redis import Redis
 from redis.asyncio import Redis as AsyncRedis
 
 from worker.leases import LEASE_SECONDS
-from worker.queues import WAITING_QUEUE, JobQueue
+from worker.queues import SCRAPES, open_queue
 from worker.scripts import Script
 
 Source = Literal["request", "job", "monitor"]
@@ -73,4 +73,4 @@ def browsers(client: Redis, worker_ids: list[str]) -> Counter[str]:
 
 def backlog(client: Redis) -> dict[str, int]:
     """The open `jobs`, the `pages` that they may still fetch, and the queued `requests`."""
-    return {**_BACKLOG(client), "requests": JobQueue(WAITING_QUEUE, client).count}
+    return {**_BACKLOG(client), "requests": open_queue(SCRAPES, client).count}

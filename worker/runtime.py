@@ -23,6 +23,6 @@ class Runtime:
     # Resident spiders: one for callers who wait, one for crawls and batches.
     waiting: LacewingSpider
     bulk: CrawlSpider
+    stopping: asyncio.Event
     search_settings: SearchSettings = field(default_factory=SearchSettings.from_environment)
     leases: Leases = field(default_factory=Leases)
-    stopping: asyncio.Event = field(default_factory=asyncio.Event)

@@ -41,5 +41,5 @@ def change_consumer(changes: ConsumerChanges, consumer_id: str) -> Consumer:
 
 
 def _with_every_account() -> Redis:
-    services().gate.adopt_configured_keys()
+    services().authenticator.adopt_configured_keys()
     return services().backend.redis

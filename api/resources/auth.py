@@ -29,19 +29,19 @@ routes = Routes("auth", "/v1/auth", "Accounts and their keys.")
 )
 def sign_up(profile: Profile) -> NewKey:
     """Make an account and its first key, which is shown only now."""
-    gate = services().gate
+    authenticator = services().authenticator
     by_operator = _is_operator()
     if not by_operator:
-        gate.count_sign_up(client_address())
-    gate.adopt_configured_keys()
-    fields = vars(profile) | {"monthly_credits": gate.settings.signup_credits}
+        authenticator.count_sign_up(client_address())
+    authenticator.adopt_configured_keys()
+    fields = vars(profile) | {"monthly_credits": authenticator.settings.signup_credits}
     return keys.sign_up(services().backend.redis, fields, KeyOptions(), by_operator=by_operator)
 
 
 def _is_operator() -> bool:
     if access.admit_keyless():
         return True
-    if services().gate.settings.open_signup and ADMIN_HEADER not in request.headers:
+    if services().authenticator.settings.open_signup and ADMIN_HEADER not in request.headers:
         return False
     access.admit_admin()
     return True

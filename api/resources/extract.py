@@ -8,6 +8,8 @@ from flask import Response, g
 from api import errors
 from api.access import PAID_ONCE, buyer, count_as
 from api.answers import json_response
+from api.calls.caller import Caller
+from api.calls.parallel import side_by_side
 from api.routing import Routes
 from api.services import services
 from lacewing.extraction import Extraction
@@ -15,8 +17,6 @@ from lacewing.options.schema import dump, load, snake_case
 from lacewing.options.typed import ExtractCall, ExtractRequest, ResourceQuery
 from lacewing.problems import Code, Problem
 from sites.envelopes.builder import failed
-from worker.scrapes.caller import Caller
-from worker.scrapes.errands import side_by_side
 
 routes = Routes("extract", "/v1", "Typed data from the sites that are installed.")
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from flask import Response, request, url_for
 
+from api import job_events
 from api.access import IDEMPOTENCY_HEADER, caller, submitter
 from api.answers import Listing, Paging, id_in, json_response, list_of, page_of
 from api.job_results import add_result_routes, own_job
@@ -15,7 +16,7 @@ from api.streams import EVENT_STREAM, Events, Positioned, event_stream
 from lacewing.job import JobReport, Kind
 from lacewing.options.declare import Options, option
 from lacewing.options.jobs import BatchRequest, CrawlRequest
-from worker.jobs import events, records, retention, submit
+from worker.jobs import records, retention, submit
 from worker.jobs.records import Job
 
 crawls = Routes("crawl", "/v1/crawl", "Whole sites, in the background.")
@@ -62,10 +63,10 @@ def stream_crawl(options: CrawlRequest) -> Response:
     def started() -> Events:
         # A client that reconnects sends the same request again, with this header.
         if last_id := request.headers.get("Last-Event-ID"):
-            job = own_job(events.parse_event_id(last_id)[0])
+            job = own_job(job_events.parse_event_id(last_id)[0])
         else:
             job = submit.start_crawl(backend, submitter(), options, patience=_UNHEARD_SECONDS)
-        yield from _positioned(events.follow(backend, job, last_id))
+        yield from _positioned(job_events.follow(backend, job, last_id))
 
     # Started inside the stream, so that a stream that is refused leaves no crawl behind.
     backend = services().backend
@@ -119,7 +120,7 @@ def _add_job_routes(routes: Routes, kind: Kind) -> None:
         """A job's events, from its start or from Last-Event-ID, until it ends."""
         backend, job = services().backend, own_job(job_id)
         last_id = request.headers.get("Last-Event-ID")
-        followed = events.follow(backend, job, last_id, brief=options.brief)
+        followed = job_events.follow(backend, job, last_id, brief=options.brief)
         return event_stream(_positioned(followed))
 
     add_result_routes(routes)
@@ -135,7 +136,7 @@ def _accepted(job: Job) -> Response:
     return response
 
 
-def _positioned(followed: Iterator[events.Event | None]) -> Events:
+def _positioned(followed: Iterator[job_events.Event | None]) -> Events:
     for event in followed:
         if event is None:
             yield None

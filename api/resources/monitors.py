@@ -5,6 +5,7 @@ from typing import Any
 
 from flask import Response, g, url_for
 
+from api import monitor_editing
 from api.access import IDEMPOTENCY_HEADER, caller, require, submitter
 from api.answers import Listing, Paging, id_in, json_response, list_of, numbers_in, page_of
 from api.job_results import deliveries_of
@@ -15,7 +16,7 @@ from lacewing.monitor import Check, CheckStatus, MonitorReport
 from lacewing.options.declare import option
 from lacewing.options.monitors import MonitorOptions, MonitorUpdate
 from lacewing.problems import Code, Problem
-from worker.monitors import editing, records
+from worker.monitors import records
 from worker.monitors.records import Monitor
 from worker.sessions import using
 
@@ -44,7 +45,9 @@ def _options_of(monitor_id: str) -> MonitorOptions:
 def create(options: MonitorOptions) -> Response:
     """Start watching. The first check, made at once, takes the baseline and tells no one."""
     _check_subject(options)
-    monitor = editing.create(services().backend, services().monitor_settings, submitter(), options)
+    monitor = monitor_editing.create(
+        services().backend, services().monitor_settings, submitter(), options
+    )
     response = json_response(_report(monitor), 201)
     response.location = url_for("monitor.get_report", monitor_id=monitor.id)
     return response
@@ -71,7 +74,7 @@ def update(options: MonitorOptions, monitor_id: str) -> MonitorReport:
     if options.subject != monitor.options.subject:
         _check_subject(options)
     backend, settings = services().backend, services().monitor_settings
-    return _report(editing.revise(backend, settings, caller().payer, monitor, options))
+    return _report(monitor_editing.revise(backend, settings, caller().payer, monitor, options))
 
 
 @monitors.serve("DELETE", "/<monitor_id>", **_ONE)
@@ -79,14 +82,14 @@ def delete(monitor_id: str) -> MonitorReport:
     """Delete a monitor, with its baseline, its history and its unsent events."""
     monitor = _editable(monitor_id)
     last_report = _report(monitor)
-    editing.delete(services().backend, monitor)
+    monitor_editing.delete(services().backend, monitor)
     return last_report
 
 
 @monitors.serve("POST", "/<monitor_id>/check", statuses=[202], **_ONE)
 def check_now(monitor_id: str) -> MonitorReport:
     """Check now, even if paused. If a check is under way, this one follows it."""
-    return _report(editing.check_now(services().backend, _editable(monitor_id)))
+    return _report(monitor_editing.check_now(services().backend, _editable(monitor_id)))
 
 
 @monitors.serve(

@@ -6,14 +6,14 @@ from typing import Any
 
 from api.access import caller
 from api.answers import ID_PATTERN, Listing, Paging, bad_cursor, list_of, page_of
+from api.request_log.recorder import FLUSH_SECONDS
+from api.request_log.storage import ID_LENGTH, first_id_at
 from api.routing import Routes
 from api.services import services
 from lacewing.options.accounts import RequestFilter
 from lacewing.problems import Code, Problem
 from lacewing.request_log import LoggedRequest, RequestTrace
 from lacewing.times import parse_time
-from worker.request_log.recorder import FLUSH_SECONDS
-from worker.request_log.storage import ID_LENGTH, first_id_at
 
 routes = Routes("requests", "/v1/requests", "What was asked, and what became of it.")
 

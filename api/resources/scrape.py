@@ -7,6 +7,7 @@ import orjson
 from flask import Response
 
 from api.access import PAID_ONCE, buyer, count_as
+from api.calls.client import Progress
 from api.errors import occasion
 from api.openapi import ProblemDetails
 from api.routing import Routes
@@ -19,7 +20,6 @@ from lacewing.problems import Problem, invalid
 from lacewing.site_map import SiteMap
 from lacewing.urls import without_credentials
 from lacewing.version import VERSION
-from worker.scrapes.errands import Progress
 
 routes = Routes("scrape", "/v1", "Pages and maps, while you wait.")
 

@@ -11,7 +11,8 @@ from tests.harness.stack import Stack, is_running
 
 # What accounts and the server itself keep for good. Any other key must expire.
 _LASTING_KEY = re.compile(
-    r"lw:(format|metrics|workers|jobs:unswept|accounts?|keys?|requests|cache)(:.*)?|rq:workers"
+    r"lw:(format|metrics|workers|jobs:unswept|accounts?|keys?|requests|cache)(:.*)?"
+    r"|rq:(queues|workers(:.*)?|failed:.*)"
 )
 # Caches fill, and code that was not needed at the start is loaded.
 _MOST_GROWTH_MB = {"supervisor": 10, "redis": 20, "api": 60, "worker": 120}

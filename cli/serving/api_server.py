@@ -16,9 +16,9 @@ from granian.log import LogLevels
 from granian.net import SocketHolder  # type: ignore[attr-defined]
 from granian.server.mp import MPServer
 
+from api.calls.slots import most_streams
 from lacewing.problems import Code, Problem, invalid
 from worker import logs
-from worker.scrapes.slots import most_streams
 
 if TYPE_CHECKING:
     from flask import Flask

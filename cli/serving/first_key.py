@@ -2,20 +2,20 @@
 
 from redis import Redis
 
+from api.authenticator import Authenticator
 from cli import terminal
 from lacewing.options.accounts import KeyOptions
 from worker.accounts import keys
 from worker.accounts.consumers import OPERATOR
-from worker.accounts.gate import Gate
 from worker.accounts.settings import AccountSettings
 
 
 def prepare_keys(redis_url: str, *, exposed: bool) -> None:
     """Give configured keys their accounts. An `exposed` server that never had a key gets one."""
     with Redis.from_url(redis_url) as client:
-        gate = Gate(client, AccountSettings.from_environment())
-        gate.adopt_configured_keys()
-        if exposed and not gate.has_credentials():
+        authenticator = Authenticator(client, AccountSettings.from_environment())
+        authenticator.adopt_configured_keys()
+        if exposed and not authenticator.has_credentials():
             key = keys.issue(client, OPERATOR, KeyOptions(label="first key"))
             terminal.say(
                 "Other machines can reach this server, so it needs a key. It is shown once:"

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from api.request_log.storage import first_id_at
 from lacewing.scrubbing import hide
 from lacewing.urls import without_credentials
 from tests.accounts.team import SECRET, bearer, samples, sign_up
@@ -14,7 +15,6 @@ from tests.harness.site import Reply, article, redirect
 from tests.harness.waiting import wait_until
 from tests.http_api.helpers import events_of, problem
 from worker import logs
-from worker.request_log.storage import first_id_at
 
 
 def trace_of(member, response):
@@ -81,7 +81,7 @@ def test_filters(serve, site, filters, expected):
 
 
 def test_paging_gives_each_request_once(serve, monkeypatch):
-    monkeypatch.setattr("worker.request_log.storage._ENTRIES_AT_ONCE", 4)
+    monkeypatch.setattr("api.request_log.storage._ENTRIES_AT_ONCE", 4)
     member = sign_up(serve())
     sent = [member.get("/v1/usage").headers["X-Request-Id"] for _ in range(25)]
     listed, query = [], {"limit": 10}

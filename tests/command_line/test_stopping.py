@@ -3,29 +3,32 @@
 import asyncio
 from types import SimpleNamespace
 
-from worker.process import _Worker
+from tests.harness.waiting import wait_until
+from worker.consumer import Consumer
+from worker.queues import open_queue
 
 
-def test_a_job_that_arrives_during_a_stop_is_finished_or_never_begun():
-    worker, finished, tasks = _Worker(None), [], []
+async def work(runtime, name):
+    runtime.begun.append(name)
+    await runtime.may_end.wait()
+    runtime.ended.append(name)
 
-    def relay(name):
-        job = SimpleNamespace(func=work, args=(name,), timeout=60)
-        tasks.append(asyncio.create_task(worker._perform(job)))
 
-    async def work(_, name):
-        if name == "running":
-            relay("late")
-        await asyncio.sleep(0.05 if name == "late" else 0)
-        finished.append(name)
+def test_a_stop_finishes_the_jobs_under_way_and_leaves_later_ones_queued(redis):
+    queue = open_queue("work", redis)
+    runtime = SimpleNamespace(begun=[], ended=[], may_end=asyncio.Event())
 
-    async def stop():
-        relay("running")
+    async def stop_during_a_job():
+        consumer = Consumer("worker", redis, {"work": 8})
+        consumer.start(runtime)
+        queue.enqueue(work, "running")
+        await asyncio.to_thread(wait_until, lambda: runtime.begun)
+        stopping = asyncio.create_task(consumer.stop())
         await asyncio.sleep(0)
-        await worker._finish_jobs()
-        assert finished == ["running", "late"]
-        relay("too late")
-        await asyncio.wait(tasks)
+        queue.enqueue(work, "late")
+        runtime.may_end.set()
+        await stopping
 
-    asyncio.run(stop())
-    assert finished == ["running", "late"]
+    asyncio.run(stop_during_a_job())
+    assert runtime.begun == runtime.ended == ["running"]
+    wait_until(lambda: [tuple(job.args) for job in queue.jobs] == [("late",)])

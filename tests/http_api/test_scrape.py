@@ -7,6 +7,9 @@ from functools import partial
 import httpx
 import pytest
 
+from api.calls.caller import Caller
+from api.calls.client import Calls
+from api.calls.scrapes import Scrapes
 from lacewing.options.scrape import ScrapeOptions
 from lacewing.problems import Problem
 from tests.harness.site import Reply, article, redirect
@@ -14,9 +17,6 @@ from tests.harness.waiting import wait_until
 from tests.http_api.helpers import at_once, events_of, held, problem
 from worker.accounts.payer import Payer
 from worker.scrapes.cache import CacheSettings, PageCache
-from worker.scrapes.caller import Caller
-from worker.scrapes.errands import Errands
-from worker.scrapes.scraping import Scrapes
 
 
 @pytest.fixture
@@ -172,7 +172,7 @@ def test_a_stream_ends_in_its_problem(stack, site):
 def test_a_caller_gets_the_trace_of_a_failure_too(stack, site):
     site["/"] = redirect("/gone")
     redis, caller = stack.redis(), Caller(Payer("tracer"), "a-request")
-    scrapes = Scrapes(Errands(redis, threads=8), PageCache(redis, CacheSettings()))
+    scrapes = Scrapes(Calls(redis, threads=8), PageCache(redis, CacheSettings()))
     with pytest.raises(Problem):
         scrapes.page(caller, site.url(), ScrapeOptions())
     (trace,) = caller.traces

@@ -36,7 +36,7 @@ def scrape(stack, url, **options):
 
 def listeners(stack):
     redis = stack.redis()
-    fields = (field for key in redis.keys("lw:flight:*") for field in redis.hkeys(key))
+    fields = (field for key in redis.keys("lw:call:*") for field in redis.hkeys(key))
     return sum(field.startswith(b"to:") for field in fields)
 
 

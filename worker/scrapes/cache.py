@@ -3,9 +3,11 @@
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
+import orjson
 import redis
 import zstandard
 
@@ -15,6 +17,11 @@ from lacewing.settings import Settings
 _KEEP_SECONDS = 7 * 86_400
 # No one page may push out more than this part of the others.
 _LARGEST_SHARE = 1 / 16
+
+
+def key_of(*parts: Any) -> str:
+    """A share or cache key: the same for equal JSON values."""
+    return sha256(orjson.dumps(parts)).hexdigest()[:32]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,8 +8,7 @@ from lacewing.options.schema import dump
 from lacewing.options.scrape import ScrapeOptions
 from lacewing.times import iso_time
 from worker.accounts.payer import Payer
-from worker.scrapes.cache import PageCache
-from worker.scrapes.errands import key_of
+from worker.scrapes.cache import PageCache, key_of
 
 _NOT_IN_THE_RESULT = ("max_age", "store_in_cache", "timeout")
 

@@ -1,1 +1,1 @@
-"""Typed sites on a server: `extractions` runs in the API, and `work` in a worker."""
+"""Typed sites in a worker, and what it shares of them with the API."""

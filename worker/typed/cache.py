@@ -8,8 +8,7 @@ import redis
 from sites.catalog.entries import Address, SiteEntry
 from sites.envelopes.cursors import Cursors
 from sites.envelopes.records import Record
-from worker.scrapes.cache import CacheSettings, PageCache
-from worker.scrapes.errands import key_of
+from worker.scrapes.cache import CacheSettings, PageCache, key_of
 
 _SECRET_KEY = "lw:typed:cursor_secret"
 # Long past any TTL, since old data is what `stale` answers with.

@@ -23,10 +23,10 @@ from sites.envelopes.builder import EnvelopeBuilder, failed
 from sites.envelopes.cursors import Cursors
 from sites.envelopes.records import Record
 from sites.scraping.scraper import SiteScraper
+from worker.calls.call import Call
 from worker.hosts import RedisHostLimiter
 from worker.runtime import Runtime
 from worker.scrapes.cache import CacheSettings
-from worker.scrapes.performing import Assignment
 from worker.typed import drift
 from worker.typed.cache import RecordCache, shared_cursors
 
@@ -59,16 +59,21 @@ async def extract(runtime: Runtime, request: ExtractRequest, *, may_render: bool
     return Extraction.from_dict(orjson.loads(orjson.dumps(builder.envelope().to_dict())))
 
 
-async def describe_sites(_: Assignment) -> dict[str, Any]:
-    """The errand that gives an API process its catalog."""
+async def describe_sites(*_: object) -> dict[str, Any]:
+    """The call that gives an API process its catalog."""
     return registry.installed().catalog.to_dict()
 
 
 async def fetch_page(
-    assignment: Assignment, domain: str, revision: str, page: dict[str, Any], newer_than: float
+    runtime: Runtime,
+    call: Call,
+    domain: str,
+    revision: str,
+    page: dict[str, Any],
+    newer_than: float,
 ) -> str:
-    """The errand behind each page that the API could not take from the cache: its record."""
-    runtime, address = assignment.runtime, Address(**page)
+    """The function behind each page that the API could not take from the cache: its record."""
+    address = Address(**page)
     if not (site := registry.find_site(domain, revision)):
         raise Problem(
             Code.UNAVAILABLE,
@@ -76,16 +81,16 @@ async def fetch_page(
             hint="Try again after an upgrade. Give every worker the same sites and mirrors.",
         )
     entry = describe(type(site)).entry
-    # Another flight may have landed between the caller's look at the cache and this one's start.
+    # Another call may have ended between the caller's look at the cache and this one's start.
     record = await asyncio.to_thread(_records(runtime.backend.redis).get, entry, address)
     if not record or record.extracted_at <= newer_than:
-        fetch = Fetch(timeout=assignment.seconds, urgent=True, may_render=assignment.may_render)
+        fetch = Fetch(timeout=call.seconds, urgent=True, may_render=call.may_render)
         try:
-            with assignment.timing("extract"):
-                record, assignment.trace.credits = await _refresh(runtime, site, address, fetch)
+            with call.timing("extract"):
+                record, call.trace.credits = await _refresh(runtime, site, address, fetch)
         finally:
-            assignment.trace.hops += map(vars, fetch.hops)
-        assignment.trace.strategy = "dynamic" if entry.needs_browser else "static"
+            call.trace.hops += map(vars, fetch.hops)
+        call.trace.strategy = "dynamic" if entry.needs_browser else "static"
     return record.encode().decode()
 
 

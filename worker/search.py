@@ -1,4 +1,4 @@
-"""The errand behind a search, as it runs in a worker."""
+"""The function behind a search, as it runs in a worker."""
 
 from dataclasses import replace
 from typing import Any
@@ -8,16 +8,16 @@ from crawler.search.searching import gather
 from lacewing import prices
 from lacewing.options.schema import load
 from lacewing.options.search import SearchRequest
-from worker.scrapes.performing import Assignment
+from worker.calls.call import Call
+from worker.runtime import Runtime
 
 
 async def gather_hits(
-    assignment: Assignment, given: dict[str, Any], earlier: dict[str, Any] | None
+    runtime: Runtime, call: Call, given: dict[str, Any], earlier: dict[str, Any] | None
 ) -> tuple[Harvest, list[str]]:
-    request = replace(load(SearchRequest, given), timeout=assignment.seconds)
+    request = replace(load(SearchRequest, given), timeout=call.seconds)
     known = Harvest.from_dict(earlier) if earlier else None
-    runtime = assignment.runtime
-    with assignment.timing("search"):
+    with call.timing("search"):
         gathered = await gather(runtime.search_settings, runtime.waiting, request, known)
-    assignment.trace.credits = prices.SEARCH
+    call.trace.credits = prices.SEARCH
     return gathered

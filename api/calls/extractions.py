@@ -8,6 +8,8 @@ from dataclasses import asdict
 import orjson
 import redis
 
+from api.calls.caller import Caller
+from api.calls.client import Calls
 from lacewing import prices
 from lacewing.extraction import Extraction
 from lacewing.options.typed import ExtractRequest
@@ -19,25 +21,24 @@ from sites.envelopes.builder import EnvelopeBuilder, failed
 from sites.envelopes.records import Record
 from worker import presence
 from worker.accounts.payer import Payer
-from worker.scrapes.cache import CacheSettings
-from worker.scrapes.caller import Caller, Trace
-from worker.scrapes.errands import Errand, Errands, key_of
+from worker.calls.call import Call, Trace
+from worker.scrapes.cache import CacheSettings, key_of
 from worker.typed.cache import RecordCache, page_key, shared_cursors
 
 # Named rather than imported, because that module loads Scrapy and the sites.
 _WORK = "worker.typed.work"
-_DESCRIBE = Errand(
+_DESCRIBE = Call(
     function=f"{_WORK}.describe_sites", arguments={}, timeout=30, share_key="sites", price=0
 )
 _LOOK_SECONDS = 1.0
 
 
 class Extractions:
-    def __init__(self, client: redis.Redis, errands: Errands, settings: CacheSettings) -> None:
-        self._errands = errands
+    def __init__(self, client: redis.Redis, calls: Calls, settings: CacheSettings) -> None:
+        self._calls = calls
         self._records = RecordCache(client, settings)
         self._cursors = shared_cursors(client)
-        self._catalog = _KnownCatalog(client, errands)
+        self._catalog = _KnownCatalog(client, calls)
 
     def catalog(self) -> Catalog:
         return self._catalog.get()
@@ -72,7 +73,7 @@ class Extractions:
             detail = f"The key lacks the scope `browser`, which {site.domain} needs."
             raise Problem(Code.INSUFFICIENT_SCOPE, detail)
         newer_than = old.extracted_at if old else 0
-        errand = Errand(
+        call = Call(
             function=f"{_WORK}.fetch_page",
             arguments={
                 "domain": site.domain,
@@ -85,16 +86,16 @@ class Extractions:
             price=prices.RENDERED_PAGE if site.needs_browser else prices.STATIC_PAGE,
             share_key=key_of(page_key(site, address), newer_than),
         )
-        answer = self._errands.run(caller, errand)
+        answer = self._calls.run(caller, call)
         return Record.decode(orjson.loads(answer.json).encode()), answer.trace.credits
 
 
 class _KnownCatalog:
     """What a worker says is installed. It is asked again whenever the workers change."""
 
-    def __init__(self, client: redis.Redis, errands: Errands) -> None:
+    def __init__(self, client: redis.Redis, calls: Calls) -> None:
         self._client = client
-        self._errands = errands
+        self._calls = calls
         self._catalog: Catalog | None = None
         self._workers: set[str] = set()
         self._looked_at = -math.inf
@@ -117,6 +118,6 @@ class _KnownCatalog:
 
     def _ask(self) -> Catalog:
         workers = set(presence.live_workers(self._client))
-        answer = self._errands.run(Caller(Payer("sites"), "catalog"), _DESCRIBE)
+        answer = self._calls.run(Caller(Payer("sites"), "catalog"), _DESCRIBE)
         self._catalog, self._workers = Catalog.from_dict(orjson.loads(answer.json)), workers
         return self._catalog

@@ -1,8 +1,12 @@
 """Scrape, read and map for an account. Every interface of the API process comes through here."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from api.calls.caller import Caller
+from api.calls.client import Answer, Calls, Progress, answer_of
+from api.calls.parallel import side_by_side
 from lacewing import prices
 from lacewing.options.jobs import MapRequest
 from lacewing.options.schema import dump
@@ -10,17 +14,8 @@ from lacewing.options.scrape import ScrapeOptions
 from lacewing.problems import Problem
 from lacewing.urls import clean_url, host_of
 from worker.accounts import ledger
-from worker.scrapes.cache import PageCache
-from worker.scrapes.caller import Caller, Trace
-from worker.scrapes.errands import (
-    Answer,
-    Errand,
-    Errands,
-    Progress,
-    answer_of,
-    key_of,
-    side_by_side,
-)
+from worker.calls.call import Call, Trace
+from worker.scrapes.cache import PageCache, key_of
 from worker.scrapes.kept_pages import KeptPages
 
 # Named rather than imported, because that module loads Scrapy.
@@ -30,15 +25,15 @@ _WORK = "worker.scrapes.work"
 class Scrapes:
     """Pages and maps come back as JSON, ready to be sent on."""
 
-    def __init__(self, errands: Errands, cache: PageCache) -> None:
-        self._errands = errands
+    def __init__(self, calls: Calls, cache: PageCache) -> None:
+        self._calls = calls
         self._cache = cache
 
     def check(self, caller: Caller, options: ScrapeOptions) -> None:
         """Refuse now, before a stream or several pages begin, what the caller cannot have."""
         price = caller.payer.price_of(options)
         if not options.max_age:
-            ledger.require(self._errands.client, caller.payer, price, caller.receipt)
+            ledger.require(self._calls.client, caller.payer, price, caller.receipt)
 
     def page(
         self, caller: Caller, url: str | None, options: ScrapeOptions, html: str | None = None
@@ -68,14 +63,14 @@ class Scrapes:
         if cached := kept.get(key):
             caller.traces.append(trace := Trace(strategy="cached"))
             return Answer(cached, trace)
-        errand = _page_errand(caller, url, options, html, key)
-        answer = yield from self._errands.follow(caller, errand, events=events)
+        call = _page_call(caller, url, options, html, key)
+        answer = yield from self._calls.follow(caller, replace(call, wants_events=events))
         kept.put(key, answer.json)
         return answer
 
     def map(self, caller: Caller, request: MapRequest) -> bytes:
         given = dump(request)
-        errand = Errand(
+        call = Call(
             function=f"{_WORK}.map_urls",
             arguments={"given": given},
             timeout=request.timeout,
@@ -83,16 +78,16 @@ class Scrapes:
             share_key=key_of("map", caller.account, given),
             price=prices.MAP,
         )
-        return self._errands.run(caller, errand).json
+        return self._calls.run(caller, call).json
 
 
-def _page_errand(
+def _page_call(
     caller: Caller, url: str | None, options: ScrapeOptions, html: str | None, key: str | None
-) -> Errand:
+) -> Call:
     arguments: dict[str, Any] = {"url": url, "given": dump(options, ScrapeOptions)}
-    errand = partial(Errand, timeout=options.timeout, price=caller.payer.price_of(options))
+    call = partial(Call, timeout=options.timeout, price=caller.payer.price_of(options))
     if url is None or html is not None:
-        return errand(function=f"{_WORK}.read_page", arguments=arguments | {"html": html})
-    return errand(
+        return call(function=f"{_WORK}.read_page", arguments=arguments | {"html": html})
+    return call(
         function=f"{_WORK}.scrape_page", arguments=arguments, host=host_of(url), share_key=key
     )

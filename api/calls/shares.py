@@ -9,14 +9,16 @@ from dataclasses import dataclass, field
 
 from lacewing.problems import Code, Problem
 
-# A line is slow once half of those who have a turn have had it this long.
+# A line is slow once half of those who hold a place have held it this long.
 SLOW_SECONDS = 3.0
 _LOOK_SECONDS = 0.25
 
 
 @dataclass
-class _Line:
-    # When each present holder's turn began, oldest first.
+class _Holders:
+    """The requests that hold a place under one name, and those in line for one."""
+
+    # When each present holder was admitted, oldest first.
     holders: dict[threading.Event, float] = field(default_factory=dict)
     waiting: deque[threading.Event] = field(default_factory=deque)
 
@@ -25,20 +27,20 @@ class _Line:
         return time.monotonic() - began[len(began) // 2] > SLOW_SECONDS
 
 
-class Turns:
+class Shares:
     """At most `share` at once for a name. More wait in line while it moves, or else are refused."""
 
     def __init__(self, share: int, code: Code) -> None:
         self._share = share
         self._code = code
-        self._lines: dict[str, _Line] = {}
+        self._lines: dict[str, _Holders] = {}
         self._lock = threading.Lock()
 
     @contextmanager
     def take(self, name: str, deadline: float) -> Iterator[None]:
         ticket = threading.Event()
         with self._lock:
-            line = self._lines.setdefault(name, _Line())
+            line = self._lines.setdefault(name, _Holders())
             line.waiting.append(ticket)
             self._admit(name, line)
         try:
@@ -50,7 +52,7 @@ class Turns:
                 if line.holders.pop(ticket, None) is not None:
                     self._admit(name, line)
 
-    def _admit(self, name: str, line: _Line) -> None:
+    def _admit(self, name: str, line: _Holders) -> None:
         if line.waiting and len(line.holders) < self._share:
             ticket = line.waiting.popleft()
             line.holders[ticket] = time.monotonic()
@@ -59,7 +61,7 @@ class Turns:
             del self._lines[name]
 
     def _is_admitted(
-        self, name: str, line: _Line, ticket: threading.Event, deadline: float
+        self, name: str, line: _Holders, ticket: threading.Event, deadline: float
     ) -> bool:
         with self._lock:
             if ticket.is_set():

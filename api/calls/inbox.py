@@ -10,7 +10,7 @@ from secrets import token_hex
 
 import redis
 
-from worker.scrapes.flights import Message
+from worker.calls.call import Message
 
 _SUBSCRIBE_SECONDS = 3.0
 _PING_SECONDS = 5.0

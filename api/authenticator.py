@@ -52,7 +52,7 @@ class Admission:
     rate: Rate | None
 
 
-class Gate:
+class Authenticator:
     """No key or account is cached, so a change to one holds at once in every process."""
 
     def __init__(self, client: Redis, settings: AccountSettings) -> None:

@@ -4,6 +4,10 @@ from dataclasses import replace
 
 import orjson
 
+from api.calls.caller import Caller
+from api.calls.client import Calls
+from api.calls.parallel import side_by_side
+from api.calls.scrapes import Scrapes
 from crawler.search.harvest import Harvest
 from lacewing import prices
 from lacewing.options.schema import dump
@@ -12,20 +16,18 @@ from lacewing.options.search import SearchRequest
 from lacewing.page import Page
 from lacewing.problems import Occasion
 from lacewing.search import SearchResults
-from worker.scrapes.cache import CacheSettings, PageCache
-from worker.scrapes.caller import Caller, Trace
-from worker.scrapes.errands import Errand, Errands, key_of, side_by_side
-from worker.scrapes.scraping import Scrapes
+from worker.calls.call import Call, Trace
+from worker.scrapes.cache import CacheSettings, PageCache, key_of
 
 _CACHE_SECONDS = 300
 _CACHE = CacheSettings(cache_mb=16)
 
 
 class Searches:
-    def __init__(self, errands: Errands, scrapes: Scrapes) -> None:
-        self._errands = errands
+    def __init__(self, calls: Calls, scrapes: Scrapes) -> None:
+        self._calls = calls
         self._scrapes = scrapes
-        self._cache = PageCache(errands.client, _CACHE, "searches", _CACHE_SECONDS)
+        self._cache = PageCache(calls.client, _CACHE, "searches", _CACHE_SECONDS)
 
     def search(self, caller: Caller, request: SearchRequest, occasion: Occasion) -> SearchResults:
         if not (options := request.scrape):
@@ -50,15 +52,15 @@ class Searches:
             caller.traces.append(Trace(strategy="cached"))
             return replace(harvest.answer(request, []), cached=True)
         given = dump(request)
-        errand = Errand(
+        call = Call(
             # Named rather than imported, because that module loads Scrapy.
-            function="worker.search.work.gather_hits",
+            function="worker.search.gather_hits",
             arguments={"given": given, "earlier": earlier},
             timeout=request.timeout,
             share_key=key_of("search", caller.account, given),
             price=prices.SEARCH,
         )
-        gathered, warnings = orjson.loads(self._errands.run(caller, errand).json)
+        gathered, warnings = orjson.loads(self._calls.run(caller, call).json)
         self._cache.put(key, orjson.dumps(gathered))
         return replace(Harvest.from_dict(gathered).answer(request, warnings), credits=prices.SEARCH)
 

@@ -1,26 +1,9 @@
 """Who is waiting, and what was done for them."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 from worker.accounts.payer import Payer, Receipt
-
-
-@dataclass
-class Trace:
-    """One errand as its worker saw it. Its URLs are as given, so they may hold a password."""
-
-    # Seconds by stage, in order.
-    stages: dict[str, float] = field(default_factory=dict)
-    # Each attempt at each URL: `url`, `seconds`, and `status` or `error`.
-    hops: list[dict[str, Any]] = field(default_factory=list)
-    credits: int = 0
-    # The part of `credits` that an earlier try of the same request paid.
-    prepaid: int = 0
-    # How its page was had, if it gave one: a page's `strategy`, or "cached".
-    strategy: str | None = None
-    # Its problem's code, if it failed.
-    error: str | None = None
+from worker.calls.call import Trace
 
 
 @dataclass(frozen=True)

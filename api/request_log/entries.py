@@ -6,13 +6,14 @@ from typing import Any
 
 import orjson
 
+from api.calls.caller import Caller
 from lacewing.options.declare import Options
 from lacewing.options.schema import describe, non_default
 from lacewing.problems import Problem
 from lacewing.request_log import LoggedHop, RequestTrace
 from lacewing.scrubbing import quotable_secrets, scrub
 from lacewing.times import iso_time
-from worker.scrapes.caller import Caller, Trace
+from worker.calls.call import Trace
 
 _MOST_HOPS = 100
 _LONGEST_TEXT = 1000
@@ -20,7 +21,7 @@ _LARGEST_OPTION_BYTES = 2000
 
 
 @dataclass(frozen=True, kw_only=True)
-class Call:
+class FinishedRequest:
     """A request as the API saw it, secrets and all."""
 
     id: str
@@ -48,30 +49,30 @@ class Call:
         return [self.problem.code.wire_name] if self.problem else failed
 
 
-def entry_of(call: Call, server_secrets: Sequence[str]) -> RequestTrace:
-    hops = [hop for trace in call.traces for hop in trace.hops]
-    options = _shown(call.options, server_secrets) if call.options else {}
+def entry_of(finished: FinishedRequest, server_secrets: Sequence[str]) -> RequestTrace:
+    hops = [hop for trace in finished.traces for hop in trace.hops]
+    options = _shown(finished.options, server_secrets) if finished.options else {}
     secrets = [*server_secrets]
-    if call.options and (hops or call.problem):
-        secrets += quotable_secrets(call.options, options.get("url", ""))
-    timings = _timings(call.traces)
+    if finished.options and (hops or finished.problem):
+        secrets += quotable_secrets(finished.options, options.get("url", ""))
+    timings = _timings(finished.traces)
     return RequestTrace(
-        id=call.id,
-        started_at=iso_time(call.started),
-        key_id=(call.caller and call.caller.key_id) or None,
-        method=call.method[:20],
-        path=_text(call.path, server_secrets),
-        route=call.route,
+        id=finished.id,
+        started_at=iso_time(finished.started),
+        key_id=(finished.caller and finished.caller.key_id) or None,
+        method=finished.method[:20],
+        path=_text(finished.path, server_secrets),
+        route=finished.route,
         url=options.get("url"),
-        status=call.status,
-        code=next(iter(call.errors), None),
-        duration_ms=_milliseconds(call.seconds),
-        credits=sum(trace.credits - trace.prepaid for trace in call.traces),
-        address=call.address,
+        status=finished.status,
+        code=next(iter(finished.errors), None),
+        duration_ms=_milliseconds(finished.seconds),
+        credits=sum(trace.credits - trace.prepaid for trace in finished.traces),
+        address=finished.address,
         options=options,
-        detail=_text(call.problem.detail, secrets) if call.problem else None,
-        location=call.location,
-        strategies=[trace.strategy for trace in call.traces if trace.strategy],
+        detail=_text(finished.problem.detail, secrets) if finished.problem else None,
+        location=finished.location,
+        strategies=[trace.strategy for trace in finished.traces if trace.strategy],
         stages=list(timings),
         timings=timings,
         hops=[_hop(hop, secrets) for hop in hops[:_MOST_HOPS]],

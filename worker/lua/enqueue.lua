@@ -1,2 +1,0 @@
---include lua/rq.lua
-enqueue(input.job)
