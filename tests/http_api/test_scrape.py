@@ -95,7 +95,7 @@ def test_a_private_page_is_neither_cached_nor_shared(stack, scrape, site, gate, 
     cached_before = redis.hlen("lw:cache:pages")
     calls = [background(scrape, **options) for _ in range(2)]
     wait_until(lambda: len(site.paths()) == 2)
-    assert not any(b"hush" in b"".join(redis.hvals(key)) for key in redis.keys("lw:flight:*"))
+    assert not any(b"hush" in b"".join(redis.hvals(key)) for key in redis.keys("lw:call:*"))
     gate.set()
     assert [call.result().status_code for call in calls] == [200, 200]
     assert redis.hlen("lw:cache:pages") == cached_before

@@ -71,7 +71,7 @@ def test_fifty_callers_on_two_api_processes_cause_one_fetch(server, orchard, id)
             return sum(field.startswith(b"to:") for field in redis.hkeys(key))
 
         wait_until(lambda: f"/fruit/{id}" in orchard.paths(), timeout=60)
-        wait_until(lambda: 2 in map(listeners, redis.keys("lw:flight:*")), timeout=60)
+        wait_until(lambda: 2 in map(listeners, redis.keys("lw:call:*")), timeout=60)
         gate.set()
 
     calls = [lambda api=api: api.client.get(path).json() for api in (server, second) * 25]

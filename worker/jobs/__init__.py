@@ -1,1 +1,1 @@
-"""Crawls and batches: their records, frontier, shifts and results."""
+"""Crawls and batches: their records, frontier, tasks and results."""

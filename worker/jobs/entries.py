@@ -10,7 +10,7 @@ _DEFAULTS = {spec.name: spec.default for spec in fields(Entry)}
 
 
 def encode(entry: Entry) -> list[str]:
-    """The form that job.lua takes: key, lane, JSON and, if it gives a line, depth."""
+    """The form that job.lua takes: key, host queue, JSON and, if it gives a line, depth."""
     compact = {
         name: value
         for name, value in vars(entry).items()
