@@ -13,8 +13,7 @@ import numpy as np
 from lacewing.reading.content.context import context_features
 from lacewing.reading.content.features import block_features, neighbours_of
 from lacewing.reading.content.lexicon import log_odds_of
-from lacewing.reading.content.model import Model
-from lacewing.reading.content.network import Network
+from lacewing.reading.content.model import Model, Network
 from lacewing.reading.content.page_type import classify
 from lacewing.reading.content.words import Array
 from training.corpus import Example

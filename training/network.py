@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from lacewing.reading.content.network import Network
+from lacewing.reading.content.model import Network
 from lacewing.reading.content.words import Array
 from training.sampling import Sample
 

@@ -1,6 +1,9 @@
 """The two steps of reading: `parse` a source into blocks, then `compose` a page from them."""
 
+import gc
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from lacewing.options.reading import ReadingOptions
@@ -8,29 +11,31 @@ from lacewing.problems import Code
 from lacewing.reading.assembly import assemble
 from lacewing.reading.block_groups import BlockGroups
 from lacewing.reading.blocks import Block, Document
-from lacewing.reading.collector import collector_paused
-from lacewing.reading.content import Verdict, judge
+from lacewing.reading.content import judge
 from lacewing.reading.html import parse_html
 from lacewing.reading.html.selectors import apply_selectors
 from lacewing.reading.refusals import check_page
 from lacewing.reading.source import EmptyPage, Observer, Reading, Source
 
 
-@collector_paused()
-def read_source(
-    source: Source,
-    options: ReadingOptions,
-    *,
-    chrome: frozenset[int] = frozenset(),
-    fingerprints: bool = False,
-    observe: Observer | None = None,
-) -> Reading:
-    """Read one body. `chrome` holds the fingerprints of blocks that its whole site repeats."""
-    document = parse(source, options)
-    return compose(document, options, chrome=chrome, fingerprints=fingerprints, observe=observe)
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Blocks form no cycles, so Python's cycle collector would only waste time on them."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
-@collector_paused()
+@_collector_paused()
+def read_source(source: Source, options: ReadingOptions) -> Reading:
+    return compose(parse(source, options), options)
+
+
+@_collector_paused()
 def parse(source: Source, options: ReadingOptions) -> Document:
     """The blocks of a body that is no refusal, after the user's selectors."""
     document = parse_html(source, options)
@@ -52,7 +57,7 @@ def _with_content(document: Document) -> Document:
     )
 
 
-@collector_paused()
+@_collector_paused()
 def compose(
     document: Document,
     options: ReadingOptions,
@@ -61,10 +66,13 @@ def compose(
     fingerprints: bool = False,
     observe: Observer | None = None,
 ) -> Reading:
-    """Choose a document's main content and give it the forms that were asked for."""
+    """Choose a document's main content and give it the forms that were asked for.
+
+    `chrome` holds the fingerprints of blocks that its whole site repeats.
+    """
     if observe:
         observe("parse", _parse_event(document.blocks))
-    verdict = _verdict(document, chrome)
+    verdict = judge(document, chrome)
     if observe:
         observe("classify", {"page_type": verdict.page_type, **verdict.explain()._asdict()})
     groups = BlockGroups(document, verdict, options)
@@ -80,14 +88,6 @@ def compose(
         frozenset(mark for mark, why in zip(marks, verdict.dropped_by, strict=False) if not why),
         text="" if page.markdown or page.text else "\n".join(block.text for block in groups.main),
     )
-
-
-def _verdict(document: Document, chrome: frozenset[int]) -> Verdict:
-    if document.body.is_html and document.blocks:
-        return judge(document, chrome)
-    # A PDF or a text file has no navigation: all of it is content.
-    count = len(document.blocks)
-    return Verdict(scores=[1.0] * count, dropped_by=[None] * count)
 
 
 def _parse_event(blocks: list[Block]) -> dict[str, Any]:

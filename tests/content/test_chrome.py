@@ -2,7 +2,7 @@
 
 from lacewing.options.reading import ReadingOptions
 from lacewing.reading.content.chrome import learn_chrome
-from lacewing.reading.pipeline import read_source
+from lacewing.reading.pipeline import compose, parse
 from lacewing.reading.source import Source
 from tests.content.pages import STORY, bare
 
@@ -16,8 +16,9 @@ def crawled_text(content):
         Source(body=bare(f"Page {number}", content.format(own=story)))
         for number, story in enumerate(STORY)
     ]
-    samples = [read_source(source, options, fingerprints=True).fingerprints for source in sources]
-    return read_source(sources[0], options, chrome=learn_chrome(samples)).page.text
+    documents = [parse(source, options) for source in sources]
+    samples = [compose(one, options, fingerprints=True).fingerprints for one in documents]
+    return compose(documents[0], options, chrome=learn_chrome(samples)).page.text
 
 
 def test_chrome_is_what_nearly_every_page_has():

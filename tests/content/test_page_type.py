@@ -16,10 +16,10 @@ def verdict_on(html, url=None):
 def test_the_reasons_quote_the_page():
     verdict = verdict_on(pages.templated(*pages.product()), "https://shop.example/products/oar")
     assert verdict.page_type == "product"
-    assert 0.8 < verdict.grounds().confidence <= 1
-    assert verdict.grounds().runner_up not in (None, "product")
-    assert "it declares Product, og:type product" in verdict.grounds().reasons
-    assert "its address is shop.example/products/oar" in verdict.grounds().reasons
+    assert 0.8 < verdict.explain().confidence <= 1
+    assert verdict.explain().runner_up not in (None, "product")
+    assert "it declares Product, og:type product" in verdict.explain().reasons
+    assert "its address is shop.example/products/oar" in verdict.explain().reasons
 
 
 @pytest.mark.parametrize(
@@ -33,5 +33,5 @@ def test_markup_alone_tells_the_type_of_a_small_page(make, page_type):
 
 def test_a_page_with_few_clues_is_less_sure_but_has_a_reason():
     verdict = verdict_on("<p>Closed today</p>")
-    assert verdict.grounds().confidence < 0.8
-    assert verdict.grounds().reasons
+    assert verdict.explain().confidence < 0.8
+    assert verdict.explain().reasons

@@ -9,8 +9,8 @@ from PIL import Image as Pillow
 from lacewing import Code, Problem, read
 from lacewing.options.reading import ImageProcess
 from lacewing.page import Image
-from lacewing.reading.extras import summarize
 from lacewing.reading.extras.images import process_image
+from lacewing.reading.extras.summary import summarize
 from tests.formats.making import PROSE, URL, html
 
 SHOP = html(

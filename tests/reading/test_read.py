@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser
 from lacewing import Code, Problem, read
 from lacewing.options.reading import ReadingOptions
 from lacewing.page import Table
-from lacewing.reading.pipeline import read_source
+from lacewing.reading.pipeline import compose, parse
 from lacewing.reading.source import EmptyPage, Source
 
 URL = "https://www.site.example/walks/coast"
@@ -185,7 +185,9 @@ def test_a_page_that_shows_nothing_is_not_a_success():
 def test_each_stage_is_reported_in_order():
     events = {}
     options = ReadingOptions(include_links=False)
-    reading = read_source(Source(body=PAGE, url=URL), options, observe=events.__setitem__)
+    reading = compose(
+        parse(Source(body=PAGE, url=URL), options), options, observe=events.__setitem__
+    )
     assert list(events) == ["parse", "classify", "select"]
     assert events["parse"]["kinds"]["table"] == 1
     assert events["classify"]["page_type"] == reading.page.page_type

@@ -7,8 +7,7 @@ from itertools import compress
 import numpy as np
 
 from lacewing.reading.content.facts import KINDS
-from lacewing.reading.content.guarantees import amid
-from lacewing.reading.content.lists import torn_lists
+from lacewing.reading.content.guarantees import amid, torn_lists
 from lacewing.reading.content.page_features import PageFeatures
 from lacewing.reading.content.words import Array
 

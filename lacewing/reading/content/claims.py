@@ -32,13 +32,8 @@ def claims_of(document: Document) -> list[str]:
     types = [*sorted(document.declared.types), "og" + meta.get("og:type", "").lower()]
     types += [meta.get("generator", "").partition(" ")[0]]
     types += [name.replace(":", "") for name in _TELLING_META if name in meta]
-    claims = [
-        _address(document.source.url or ""),
-        " ".join(types),
-        title,
-        _SEPARATOR.split(title, 1)[0],
-    ]
-    claims = [text[:_LONGEST_CLAIM] for text in claims]
+    address, lead = _address(document.source.url or ""), _SEPARATOR.split(title, 1)[0]
+    claims = [text[:_LONGEST_CLAIM] for text in (address, " ".join(types), title, lead)]
     claims.append(_description(document)[:_LONGEST_DESCRIPTION])
     # JSON-LD can spell a NUL.
     return [text.replace("\0", " ") for text in claims]

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from lacewing.reading.content.features import Neighbours, as_table, for_each_block
-from lacewing.reading.content.network import squashed
+from lacewing.reading.content.features import Neighbours, as_table, for_each_block, squashed
 from lacewing.reading.content.page_features import PageFeatures
 from lacewing.reading.content.words import Array, running_total
 
@@ -24,13 +23,11 @@ def context_features(page: PageFeatures, neighbours: Neighbours, chance: Array) 
     # How many words are at least as likely to be content.
     order = (-chance).argsort(kind="stable")
     ahead = size[order].cumsum()[(-chance[order]).searchsorted(-chance, side="right") - 1]
+    before, after = neighbours.before, neighbours.after
     rows = [
         chance,
         chance - chance.max(),
-        chance[np.array([neighbours.before, neighbours.after, neighbours.heading])],
-        chance[
-            np.array([neighbours.before[neighbours.before], neighbours.after[neighbours.after]])
-        ],
+        chance[np.array([before, after, neighbours.heading, before[before], after[after]])],
         content[:-1] / whole,
         1 - content[1:] / whole,
         (box_content / box_words)[neighbours.boxes],

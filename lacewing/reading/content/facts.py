@@ -1,6 +1,6 @@
 """What is plain about each block, as arrays."""
 
-from typing import NamedTuple, get_args
+from typing import get_args
 
 import numpy as np
 
@@ -13,74 +13,41 @@ EACH_KIND = np.arange(len(KINDS))[:, None]
 _IS_DATA = np.array([kind in ("code", "table") for kind in KINDS])
 # From the likeliest to hold content to the least likely.
 MAIN, ARTICLE, NO_LANDMARK, FORM, HEADER, ASIDE, DIALOG, FOOTER, NAV = range(9)
-_LANDMARKS = {
-    name: number
-    for number, name in enumerate(
-        ("main", "article", None, "form", "header", "aside", "dialog", "footer", "nav")
-    )
-}
+_LANDMARK_NAMES = ("main", "article", None, "form", "header", "aside", "dialog", "footer", "nav")
+_LANDMARKS = {name: number for number, name in enumerate(_LANDMARK_NAMES)}
 NO_LINK, LINK_TO_SITE, LINK_AWAY, LINK_TO_FRAGMENT = range(4)
 
-_CHARACTERS_READ = 160
+CHARACTERS_READ = 160
 _BYTES_A_WORD = 6
 
 
-class Facts(NamedTuple):
-    """Each array has an entry for each block."""
+class Facts:
+    """Each array has an entry for each block. `words` are those of the blocks' beginnings."""
 
-    kind: Array
-    landmark: Array
-    level: Array
-    link_count: Array
-    # Where its first link leads.
-    link_target: Array
-    pictures: Array
-    nesting: Array
-    is_bold: Array
-    hidden: Array
-    length: Array
-    link_share: Array
-    # About its number of words, in any script; and how many of those are running text.
-    size: Array
-    prose: Array
-    # Of its beginning.
-    words: Words
-    is_heading: Array
-    is_data: Array
-    is_shown: Array
-
-
-def beginnings_of(blocks: list[Block]) -> list[str]:
-    return [block.text[:_CHARACTERS_READ] for block in blocks]
-
-
-def facts_of(blocks: list[Block], words: Words, url: str) -> Facts:
-    """`words` are those of the blocks' beginnings."""
-    counts = _counts(blocks, url)
-    kind, landmark, level, links, target, pictures, nesting, bold, hidden, length, linked = counts
-    divisor = np.maximum(length, 1)
-    bytes_a_character = (words.characters.sizes - 1) / np.minimum(divisor, _CHARACTERS_READ)
-    size = length * bytes_a_character / _BYTES_A_WORD
-    link_share = np.minimum(linked / divisor, 1.0)
-    return Facts(
-        kind=kind,
-        landmark=landmark,
-        level=level,
-        link_count=links,
-        link_target=target,
-        pictures=pictures,
-        nesting=nesting,
-        is_bold=bold,
-        hidden=(is_hidden := hidden.astype(bool)),
-        length=length,
-        link_share=link_share,
-        size=size,
-        prose=size * (1.0 - link_share) * np.minimum(size / 20.0, 1.0),
-        words=words,
-        is_heading=level.astype(bool),
-        is_data=_IS_DATA[kind],
-        is_shown=~is_hidden,
-    )
+    def __init__(self, blocks: list[Block], words: Words, url: str) -> None:
+        rows = _counts(blocks, url)
+        kind, landmark, level, links, target, pictures, nesting, bold, hidden, length, linked = rows
+        self.words = words
+        self.kind: Array = kind
+        self.is_data: Array = _IS_DATA[kind]
+        self.landmark: Array = landmark
+        self.level: Array = level
+        self.is_heading: Array = level.astype(bool)
+        self.pictures: Array = pictures
+        self.nesting: Array = nesting
+        self.is_bold: Array = bold
+        self.hidden: Array = hidden.astype(bool)
+        self.is_shown: Array = ~self.hidden
+        self.length: Array = length
+        divisor = np.maximum(length, 1)
+        self.link_count: Array = links
+        self.link_share: Array = np.minimum(linked / divisor, 1.0)
+        # Where its first link leads.
+        self.link_target: Array = target
+        bytes_a_character = (words.characters.sizes - 1) / np.minimum(divisor, CHARACTERS_READ)
+        # About its number of words, in any script; and how many of those are running text.
+        self.size: Array = length * bytes_a_character / _BYTES_A_WORD
+        self.prose: Array = self.size * (1.0 - self.link_share) * np.minimum(self.size / 20.0, 1.0)
 
 
 def _counts(blocks: list[Block], url: str) -> Array:

@@ -13,7 +13,6 @@ from lacewing.reading.content.facts import (
     NO_LINK,
 )
 from lacewing.reading.content.lexicon import LogOdds
-from lacewing.reading.content.network import squashed
 from lacewing.reading.content.page_features import PageFeatures
 from lacewing.reading.content.roles import as_rows
 from lacewing.reading.content.words import (
@@ -28,6 +27,8 @@ from lacewing.reading.content.words import (
 )
 
 _SHORTEST_TOPIC_WORD = 5
+_LARGEST_INPUT = 20_000
+_SIGN_BIT = np.uint32(1 << 31)
 
 
 class Neighbours(NamedTuple):
@@ -92,7 +93,7 @@ def block_features(
         facts.hidden,
         *_of_text(page),
         *_of_place(page, neighbours),
-        *_of_roles(page),
+        _of_roles(page),
         *(boxes.take(around, axis=1) for around in neighbours.boxes),
         for_each_block(of_page, page),
     ]
@@ -101,6 +102,18 @@ def block_features(
 
 def as_table(rows: list[Array]) -> Array:
     return np.concatenate([row if row.ndim > 1 else row[None] for row in rows], dtype=np.float32)
+
+
+def squashed(table: Array) -> Array:
+    """A float32 table on one scale: about linear near zero, and logarithmic beyond."""
+    magnitude = np.abs(table)
+    magnitude.clip(0, _LARGEST_INPUT, out=magnitude)
+    magnitude *= 3
+    magnitude += 1
+    # `np.copysign` would take longer than all the rest.
+    bits = np.log(magnitude, out=magnitude).view(np.uint32)
+    bits |= table.view(np.uint32) & _SIGN_BIT
+    return magnitude
 
 
 def for_each_block(values: list[float], page: PageFeatures) -> Array:
@@ -159,7 +172,7 @@ def _of_place(page: PageFeatures, neighbours: Neighbours) -> list[Array]:
     ]
 
 
-def _of_roles(page: PageFeatures) -> list[Array]:
+def _of_roles(page: PageFeatures) -> Array:
     """For each role: 3 if the block has it, 2 if its box has, 1 if one of eight ancestors has."""
     outline = page.outline
     # The names of a wrapper around most of the page say nothing of any one block.
@@ -169,7 +182,8 @@ def _of_roles(page: PageFeatures) -> list[Array]:
         roles, ancestor = roles | roles[ancestor], ancestor[ancestor]
     near = outline.block_roles | outline.box_roles[outline.holder]
     rows = as_rows(np.concatenate([outline.block_roles, near, near | roles[outline.holder]]))
-    return [rows.reshape(len(rows), 3, -1).sum(1, dtype=np.uint8)]
+    counts: Array = rows.reshape(len(rows), 3, -1).sum(1, dtype=np.uint8)
+    return counts
 
 
 def _of_boxes(page: PageFeatures, log_odds: LogOdds) -> list[Array]:
@@ -182,10 +196,7 @@ def _of_boxes(page: PageFeatures, log_odds: LogOdds) -> list[Array]:
         facts.is_heading,
         facts.kind == KINDS["figure"],
     ]
-    totals = np.zeros((len(values), len(facts.size) + 1))
-    totals[:, 1:] = values
-    totals = totals.cumsum(1)
-    size, prose, linked, text, headings, figures = totals[:, outline.end] - totals[:, outline.start]
+    size, prose, linked, text, headings, figures = map(outline.totals, values)
     blocks = outline.end - outline.start
     direct = np.bincount(outline.holder, facts.prose, len(blocks))
     return [

@@ -1,21 +1,32 @@
-"""Rules over the model's choice. Each names more blocks to keep: lost content is the worst fault.
+"""Rules over the model's choice. Most name more blocks to keep: lost content is the worst fault.
 
 The model was trained to match labelled words. It does not know that a short line between two
 paragraphs is as much the author's as they are, or that a table's heading goes with the table.
 """
 
+import re
 from itertools import compress
 
 import numpy as np
 
+from lacewing.reading.blocks import Block, Node
 from lacewing.reading.content.facts import KINDS, NAV
 from lacewing.reading.content.page_features import PageFeatures
+from lacewing.reading.content.roles import Role, has
 from lacewing.reading.content.words import Array
 
 _NEARLY_ALL = 0.9
 _SHARE_OF_A_FLOW = 0.3
 _SHARE_OF_PEERS = 0.5
 _MOSTLY_LINKS = 0.5
+# Items with more blocks than this are posts or cards, which have buttons and badges to trim.
+_BLOCKS_A_PLAIN_ITEM = 2
+_SHARE_OF_A_LIST = 0.35
+_CURRENCY = r"(?:[$€£¥₹₩₽₺₪฿円元]|\b(?:USD|EUR|GBP|CHF|kr|zł|Kč)\b)"
+_PRICE = re.compile(rf"{_CURRENCY}\s?\d|\d\s?{_CURRENCY}")
+_BLOCKS_TO_THE_PRICE = 25
+_LONGEST_PRICE_LINE = 120
+_SHORTEST_DESCRIPTION = 10
 
 
 def flowing_text(page: PageFeatures, kept: Array) -> Array:
@@ -39,7 +50,7 @@ def like_kept_peers(page: PageFeatures, kept: Array) -> Array:
 
 
 def gaps_among_peers(page: PageFeatures, kept: Array) -> Array:
-    """On any page, the few dropped among many of one markup. Not so an article's last notices."""
+    """The few dropped blocks among many kept ones of the same markup, unless they come last."""
     gaps: Array = amid(kept) & _mostly_kept(kept, page.outline.peers, page.facts.size, _NEARLY_ALL)
     return gaps
 
@@ -54,8 +65,27 @@ def exhibits(page: PageFeatures, kept: Array) -> Array:
     return found
 
 
+def product_essentials(page: PageFeatures, kept: Array) -> Array:
+    """A product's specifications, its description, and the first price under its name."""
+    facts, outline = page.facts, page.outline
+    is_specification = (facts.kind == KINDS["table"]) | (facts.kind == KINDS["term"])
+    is_specification[1:] |= facts.kind[:-1] == KINDS["term"]
+    # Cards of other products have descriptions too, but far from anything kept.
+    is_near_kept = (outline.totals(kept) > 0)[outline.parent[outline.holder]]
+    is_description = (facts.prose > _SHORTEST_DESCRIPTION) & is_near_kept
+    is_detail = has(outline.block_roles | outline.box_roles[outline.holder], Role.DETAILS)
+    found: Array = is_detail & (is_specification & (facts.link_share < 0.5) | is_description)
+    following = page.blocks[page.headline : page.headline + _BLOCKS_TO_THE_PRICE]
+    for position, block in enumerate(following, page.headline):
+        is_short = len(block.text) < _LONGEST_PRICE_LINE
+        if is_short and not block.node.hidden and _PRICE.search(block.text):
+            found[position] = True
+            break
+    return found
+
+
 def cited_footnotes(page: PageFeatures, kept: Array) -> Array:
-    """Wherever the page puts them."""
+    """The footnotes that kept text cites, wherever the page puts them."""
     nested = (page.facts.nesting > 0) & ~kept
     notes = {
         position: nest.label
@@ -102,6 +132,37 @@ def figures_among(page: PageFeatures, kept: Array) -> Array:
         is_amid | (kept_texts[box] * 2 >= np.maximum(texts[box], 1))
     )
     return is_mostly_kept
+
+
+def torn_lists(page: PageFeatures, marked: Array) -> list[slice]:
+    """The plain lists that have both marked and unmarked blocks, inner ones first."""
+    blocks = page.blocks
+    tears = (marked[:-1] != marked[1:]).nonzero()[0].tolist()
+    owners = {
+        nest.owner
+        for position in tears
+        if blocks[position + 1].nesting
+        for nest in blocks[position].nesting
+        if nest.kind == "item" and nest.owner and nest.owner.end > position + 1
+    }
+    inner_first = sorted(owners, key=lambda owner: -owner.index)
+    return [slice(owner.start, owner.end) for owner in inner_first if _is_plain(owner, blocks)]
+
+
+def whole_lists(page: PageFeatures, kept: Array) -> Array:
+    """A list is kept or dropped whole. A table or a code block is one block already."""
+    facts = page.facts
+    whole = kept.copy()
+    for span in torn_lists(page, kept):
+        weight = (facts.size[span] + 0.1) * facts.is_shown[span]
+        is_kept = weight @ kept[span] > _SHARE_OF_A_LIST * weight.sum()
+        whole[span] = is_kept & (kept[span] | facts.is_shown[span])
+    return whole
+
+
+def _is_plain(owner: Node, blocks: list[Block]) -> bool:
+    items = {block.nesting[-1] for block in blocks[owner.start : owner.end] if block.nesting}
+    return owner.end - owner.start <= _BLOCKS_A_PLAIN_ITEM * len(items)
 
 
 def amid(kept: Array) -> Array:

@@ -9,7 +9,7 @@ from lacewing.reading.content.words import Array
 
 _NEARLY_ALL = 0.85
 _STRAY_WORDS = 3
-_BESIDE = Role.SIDEBAR | Role.FOOTER
+_BESIDE = (Role.SIDEBAR, Role.FOOTER)
 
 
 def evident_manual(page: PageFeatures) -> Array | None:
@@ -41,8 +41,8 @@ def _before_and_margins(page: PageFeatures) -> tuple[Array, Array]:
     if page.in_main[page.headline]:
         return is_before, ~page.in_main
     is_margin = page.facts.landmark > NO_LANDMARK
-    if page.outline.has(_BESIDE):
-        is_named = has(page.outline.box_roles, _BESIDE) & ~page.titled_sections
+    if page.outline.has(*_BESIDE):
+        is_named = has(page.outline.box_roles, *_BESIDE) & ~page.titled_sections
         is_named[page.around_headline] = False
         is_margin |= page.outline.inside(is_named)
     return is_before, is_margin & ~page.in_article

@@ -1,16 +1,38 @@
-"""The trained model: named arrays in one file."""
+"""The trained model: named arrays in one file, which hold its word tables and two networks."""
 
 from collections.abc import Mapping
 from functools import cache, cached_property
 from importlib.resources import files
+from typing import NamedTuple
 
 import numpy as np
 
-from lacewing.reading.content.network import Network
 from lacewing.reading.content.words import HASH_BITS, Array
 
 MODEL_FILE = files("lacewing.reading.content") / "model.npz"
 WORD_PLACES = ("address", "types", "title", "markup", "wording", "labels")
+# BLAS starts threads for larger products, and they burn more CPU than the products need.
+_LARGEST_PRODUCT = 1 << 18
+
+
+class Network(NamedTuple):
+    """It has one hidden layer, and runs on many blocks at once."""
+
+    hidden: Array
+    hidden_bias: Array
+    output: Array
+    output_bias: Array
+
+    def chances(self, table: Array) -> Array:
+        """For each column of a squashed table of features, the chance that the answer is yes."""
+        units = np.empty((table.shape[1], self.hidden.shape[1]), np.float32)
+        step = _LARGEST_PRODUCT // self.hidden.size
+        for first in range(0, len(units), step):
+            np.matmul(table.T[first : first + step], self.hidden, out=units[first : first + step])
+        units += self.hidden_bias
+        odds = np.einsum("bu,u->b", np.maximum(units, 0, out=units), self.output) + self.output_bias
+        chances: Array = 1 / (1 + np.exp(-odds.clip(-15, 15)))
+        return chances
 
 
 class Model:

@@ -1,66 +1,54 @@
 """A page as the model and the rules see it."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from lacewing.reading.blocks import Block, Document
+from lacewing.reading.blocks import Document
 from lacewing.reading.content.claims import Claims, claims_of
-from lacewing.reading.content.facts import HEADER, NAV, Facts, beginnings_of, facts_of
-from lacewing.reading.content.outline import Outline, names_of, outline_of
+from lacewing.reading.content.facts import CHARACTERS_READ, HEADER, NAV, Facts
+from lacewing.reading.content.outline import Outline
 from lacewing.reading.content.roles import Role, has
-from lacewing.reading.content.words import Array, is_among, split_words
+from lacewing.reading.content.words import Array, integers, is_among, split_words
 
+_LONGEST_NAME = 120
 # How much a heading of each level, and a place in each landmark, speak for being the headline.
 _RANK_OF_LEVEL = np.array([0, 0.8, 0.3, 0.3, 0.3, 0.3, 0.3])
 _TRUST_IN_LANDMARK = np.where(np.arange(NAV + 1) > HEADER, 0.5, 1.0)
 
 
-class PageFeatures(NamedTuple):
-    blocks: list[Block]
-    claims: Claims
-    outline: Outline
-    facts: Facts
-    # For each block: the share of its words that the title has, and of the title's that it has.
-    in_title: Array
-    of_title: Array
-    # The block that is likeliest to be the page's own heading, and the boxes that hold it.
-    headline: int
-    has_headline: bool
-    around_headline: Array
-    # Whether each block is anywhere inside such a landmark.
-    in_main: Array
-    in_article: Array
-    # The words in each box.
-    box_size: Array
-    # Such a box takes its id from its heading, be it "Related objects" or "Comments".
-    titled_sections: Array
+class PageFeatures:
+    def __init__(self, document: Document, facts: Facts, outline: Outline, claims: Claims) -> None:
+        self.blocks = document.blocks
+        self.facts = facts
+        self.outline = outline
+        self.claims = claims
+        # For each block: the share of its words that the title has, and of the title's that it has.
+        self.in_title, self.of_title, rank = _likeness_to_title(facts, claims)
+        # The block that is likeliest to be the page's own heading.
+        self.headline = headline = int(rank.argmax())
+        self.has_headline = bool(facts.level[headline] and rank[headline] > 0.6)
+        # The boxes that hold it, outermost first.
+        self.around_headline = ((outline.start <= headline) & (headline < outline.end)).nonzero()[0]
+        # Whether each block is anywhere inside such a landmark.
+        self.in_main, self.in_article = _main_and_article(document, facts)
+        # The words in each box.
+        self.box_size = outline.totals(facts.size)
+        # Such a box takes its id from its heading, be it "Related objects" or "Comments".
+        is_section = has(outline.box_roles, Role.SECTION)
+        self.titled_sections: Array = is_section & facts.is_heading[outline.start]
 
 
 def page_features(document: Document) -> PageFeatures:
+    """The words of the blocks, the elements' names and the claims are all split in one pass."""
     blocks = document.blocks
-    names, name = names_of(document)
-    words = split_words([*beginnings_of(blocks), *names, *claims_of(document)])
+    distinct: dict[str, int] = {}
+    name = integers([distinct.setdefault(text, len(distinct)) for text in document.names])
+    beginnings = [block.text[:CHARACTERS_READ] for block in blocks]
+    names = [text[:_LONGEST_NAME] for text in distinct]
+    words = split_words([*beginnings, *names, *claims_of(document)])
     names_end = len(blocks) + len(names)
-    facts = facts_of(blocks, words.first(len(blocks)), document.source.url or "")
-    outline = outline_of(document, words.hashes.part(len(blocks), names_end), name)
-    claims = Claims(*words.hashes.lists_from(names_end))
-    in_title, of_title, rank = _likeness_to_title(facts, claims)
-    headline = int(rank.argmax())
-    return PageFeatures(
-        blocks,
-        claims,
-        outline,
-        facts,
-        in_title,
-        of_title,
-        headline,
-        bool(facts.level[headline] and rank[headline] > 0.6),
-        outline.around(headline),
-        *_main_and_article(document, facts),
-        box_size=outline.totals(facts.size),
-        titled_sections=has(outline.box_roles, Role.SECTION) & facts.is_heading[outline.start],
-    )
+    facts = Facts(blocks, words.first(len(blocks)), document.source.url or "")
+    outline = Outline(document, words.hashes.part(len(blocks), names_end), name)
+    return PageFeatures(document, facts, outline, Claims(*words.hashes.lists_from(names_end)))
 
 
 def _likeness_to_title(facts: Facts, claims: Claims) -> tuple[Array, Array, Array]:

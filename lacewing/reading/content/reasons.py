@@ -1,9 +1,12 @@
 """Says why a page is of its type, in words that a user can check against the page."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import numpy as np
 
+from lacewing.page import PageType
 from lacewing.reading.blocks import Document
 from lacewing.reading.content.facts import KINDS, Facts
 from lacewing.reading.content.model import WORD_PLACES
@@ -13,10 +16,19 @@ from lacewing.reading.content.words import Array
 # In log-odds. Weaker evidence is not worth a mention, unless it is all there is.
 _WORTH_SAYING = 0.5
 _MOST_TYPES_NAMED = 4
+_KINDS_NAMED = ("heading", "paragraph", "item", "code", "table", "figure")
+_NOUNS = {"item": "list item", "code": "code block"}
 
 
-def reasons_for(kind: Classification, document: Document, facts: Facts, kept: Array) -> list[str]:
-    """The kinds of evidence that speak for the page's type, strongest first."""
+class Explanation(NamedTuple):
+    """How sure the page type is, and the evidence for it, strongest first."""
+
+    confidence: float = 0.0
+    reasons: Sequence[str] = ()
+    runner_up: PageType | None = None
+
+
+def explain(kind: Classification, document: Document, facts: Facts, kept: Array) -> Explanation:
     winner = kind.chances.argmax()
     sayings = {
         "address": _address(document),
@@ -30,7 +42,9 @@ def reasons_for(kind: Classification, document: Document, facts: Facts, kept: Ar
     evidence = {"layout": kind.of_layout, **dict(zip(WORD_PLACES, kind.of_words, strict=True))}
     support = {place: odds[winner] for place, odds in evidence.items() if sayings[place]}
     best, *others = sorted(support, key=support.__getitem__, reverse=True)
-    return [sayings[best], *(sayings[place] for place in others if support[place] > _WORTH_SAYING)]
+    worth_saying = [best, *(place for place in others if support[place] > _WORTH_SAYING)]
+    confidence = round(kind.chance_of(kind.page_type), 3)
+    return Explanation(confidence, [sayings[place] for place in worth_saying], kind.runner_up)
 
 
 def _address(document: Document) -> str:
@@ -48,20 +62,10 @@ def _declared(document: Document) -> str:
 def _layout(facts: Facts, kept: Array) -> str:
     counts = np.bincount(facts.kind[kept], minlength=len(KINDS))
     parts = [
-        f"{count} {noun}{'s' * (count > 1)}"
-        for kind, noun in _NOUNS.items()
+        f"{count} {_NOUNS.get(kind, kind)}{'s' * (count > 1)}"
+        for kind in _KINDS_NAMED
         if (count := int(counts[KINDS[kind]]))
     ]
     size = facts.size * kept
     links = (size * facts.link_share).sum() / (size.sum() or 1)
     return f"it has {', '.join([*parts, f'{links:.0%} of its text in links'])}"
-
-
-_NOUNS = {
-    "heading": "heading",
-    "paragraph": "paragraph",
-    "item": "list item",
-    "code": "code block",
-    "table": "table",
-    "figure": "figure",
-}

@@ -1,88 +1,59 @@
 """What a page's makers call its parts. Each role is a bit, so a part's roles are one number."""
 
-from enum import IntFlag, auto
+from enum import Enum
+from functools import cache
 
 import numpy as np
 
 from lacewing.reading.content.words import HASH_BITS, Array, Bags, split_words
 
 
-class Role(IntFlag):
-    MENU = auto()
-    FOOTER = auto()
-    HEADER = auto()
-    SIDEBAR = auto()
-    COMMENT = auto()
-    RELATED = auto()
-    BODY = auto()
-    PRODUCT = auto()
-    CARD = auto()
-    DETAILS = auto()
-    REVIEW = auto()
-    SHARE = auto()
-    OVERLAY = auto()
-    QUESTIONS = auto()
-    POST = auto()
-    PRICE = auto()
-    FILTER = auto()
-    TRAIL = auto()
-    BYLINE = auto()
-    PROMOTION = auto()
-    BUTTON = auto()
-    CAPTION = auto()
-    TITLE = auto()
-    CAROUSEL = auto()
-    CONTENTS = auto()
-    HERO = auto()
-    UNSEEN = auto()
-    PARAGRAPH = auto()
-    TAB = auto()
-    SIGNATURE = auto()
-    TESTIMONIAL = auto()
-    SECTION = auto()
+class Role(Enum):
+    """The words that name each. One that starts with 0 is a tag. The model relies on the order."""
+
+    MENU = "0nav nav navbar navigation menu submenu megamenu topnav subnav pagination pager"
+    FOOTER = "0footer footer foot navfooter contentinfo copyright"
+    HEADER = "0header header navheader masthead topbar"
+    SIDEBAR = "0aside sidebar aside rail complementary"
+    COMMENT = "comment comments commentlist disqus kommentare comentarios"
+    RELATED = "related recommended similar upsell recent popular trending latest"
+    BODY = "entry body article rte prose richtext wysiwyg markdown story"
+    PRODUCT = "product products pdp"
+    CARD = "card cards tile teaser result results listing"
+    DETAILS = "description desc details spec specs specifications features overview"
+    REVIEW = "review reviews rating ratings stars"
+    SHARE = "share sharing social"
+    OVERLAY = "cookie cookies consent modal popup drawer tooltip dropdown"
+    QUESTIONS = "faq faqs accordion question answer 0details"
+    POST = "post message postbody reply"
+    PRICE = "price prices pricing"
+    FILTER = "filter filters facet facets sort refinement"
+    TRAIL = "breadcrumb crumbs tags"
+    BYLINE = "author meta byline date bio user"
+    PROMOTION = "newsletter subscribe signup cta promo ad ads advertisement"
+    BUTTON = "0button 0label button btn actions"
+    CAPTION = "0figure 0figcaption caption credit gallery"
+    TITLE = "title heading headline name"
+    CAROUSEL = "carousel slider swiper slide slick"
+    CONTENTS = "toc contents"
+    HERO = "hero intro"
+    UNSEEN = "sr hidden visually screen mobile skip"
+    PARAGRAPH = "0p"
+    TAB = "tab tabs tabpanel"
+    SIGNATURE = "signature sig quote 0blockquote"
+    TESTIMONIAL = "testimonial"
+    SECTION = "0section section"
 
 
-# A word that starts with 0 is a tag.
-_WORDS = {
-    Role.MENU: "0nav nav navbar navigation menu submenu megamenu topnav subnav pagination pager",
-    Role.FOOTER: "0footer footer foot navfooter contentinfo copyright",
-    Role.HEADER: "0header header navheader masthead topbar",
-    Role.SIDEBAR: "0aside sidebar aside rail complementary",
-    Role.COMMENT: "comment comments commentlist disqus kommentare comentarios",
-    Role.RELATED: "related recommended similar upsell recent popular trending latest",
-    Role.BODY: "entry body article rte prose richtext wysiwyg markdown story",
-    Role.PRODUCT: "product products pdp",
-    Role.CARD: "card cards tile teaser result results listing",
-    Role.DETAILS: "description desc details spec specs specifications features overview",
-    Role.REVIEW: "review reviews rating ratings stars",
-    Role.SHARE: "share sharing social",
-    Role.OVERLAY: "cookie cookies consent modal popup drawer tooltip dropdown",
-    Role.QUESTIONS: "faq faqs accordion question answer 0details",
-    Role.POST: "post message postbody reply",
-    Role.PRICE: "price prices pricing",
-    Role.FILTER: "filter filters facet facets sort refinement",
-    Role.TRAIL: "breadcrumb crumbs tags",
-    Role.BYLINE: "author meta byline date bio user",
-    Role.PROMOTION: "newsletter subscribe signup cta promo ad ads advertisement",
-    Role.BUTTON: "0button 0label button btn actions",
-    Role.CAPTION: "0figure 0figcaption caption credit gallery",
-    Role.TITLE: "title heading headline name",
-    Role.CAROUSEL: "carousel slider swiper slide slick",
-    Role.CONTENTS: "toc contents",
-    Role.HERO: "hero intro",
-    Role.UNSEEN: "sr hidden visually screen mobile skip",
-    Role.PARAGRAPH: "0p",
-    Role.TAB: "tab tabs tabpanel",
-    Role.SIGNATURE: "signature sig quote 0blockquote",
-    Role.TESTIMONIAL: "testimonial",
-    Role.SECTION: "0section section",
-}
+@cache
+def bits_of(*wanted: Role) -> int:
+    return sum(1 << place for place, role in enumerate(Role) if role in wanted)
 
 
 def _roles_by_hash() -> Array:
-    hashes = split_words(list(_WORDS.values())).hashes
+    hashes = split_words([role.value for role in Role]).hashes
     roles = np.zeros(1 << HASH_BITS, np.uint32)
-    roles[hashes.items] = np.array(list(_WORDS), np.uint32)[hashes.owners]
+    roles[hashes.items] = 1 << hashes.owners
     return roles
 
 
@@ -99,8 +70,8 @@ def union(roles: Array, owners: Array, count: int) -> Array:
     return united
 
 
-def has(roles: Array, wanted: Role) -> Array:
-    return (roles & wanted.value).astype(bool)
+def has(roles: Array, *wanted: Role) -> Array:
+    return (roles & bits_of(*wanted)).astype(bool)
 
 
 def as_rows(roles: Array) -> Array:

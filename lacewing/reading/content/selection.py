@@ -9,12 +9,10 @@ from lacewing.reading.content.comments import are_comments, comment_sections
 from lacewing.reading.content.context import context_features
 from lacewing.reading.content.features import block_features, neighbours_of
 from lacewing.reading.content.lexicon import log_odds_of
-from lacewing.reading.content.lists import whole_lists
 from lacewing.reading.content.manuals import evident_manual, whole_manual
 from lacewing.reading.content.model import Model
 from lacewing.reading.content.page_features import PageFeatures
 from lacewing.reading.content.page_type import Classification
-from lacewing.reading.content.products import product_essentials
 from lacewing.reading.content.roles import Role
 from lacewing.reading.content.words import Array
 
@@ -32,7 +30,7 @@ _CAUTION = 0.95
 
 _RULES_BY_TYPE = {
     "documentation": whole_manual,
-    "product": product_essentials,
+    "product": guarantees.product_essentials,
     **dict.fromkeys(("forum", "listing", "collection", "service"), guarantees.like_kept_peers),
 }
 
@@ -46,7 +44,7 @@ def select(
         method, scores = "model", _scores(page, kind.chances, model)
         kept = _completed(page, kind, _likely(page, scores), boilerplate)
     else:
-        kept = whole_lists(page, bounds & ~boilerplate)
+        kept = guarantees.whole_lists(page, bounds & ~boilerplate)
         method, scores = "landmarks", kept.astype(float)
     methods = np.full(len(kept), method, object)
     methods[boilerplate] = "landmarks"
@@ -118,4 +116,4 @@ def _completed(page: PageFeatures, kind: Classification, kept: Array, boilerplat
     )
     for rule in filter(None, rules):
         kept = kept | rule(page, kept) & ~boilerplate
-    return whole_lists(page, kept)
+    return guarantees.whole_lists(page, kept)
