@@ -1,7 +1,6 @@
 """What the routes of one API process share."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Self
 
 from flask import current_app
@@ -32,6 +31,7 @@ class Services:
     recorder: Recorder
     calls: Calls
     scrapes: Scrapes
+    searches: Searches
     extractions: Extractions
     stream_slots: Slots
     monitor_settings: MonitorSettings = field(
@@ -56,13 +56,10 @@ class Services:
             recorder,
             calls,
             scrapes,
+            Searches(calls, scrapes),
             Extractions(backend.redis, calls, cache_settings),
             stream_slots(settings.api_threads),
         )
-
-    @cached_property
-    def searches(self) -> Searches:
-        return Searches(self.calls, self.scrapes)
 
 
 def services() -> Services:

@@ -47,6 +47,12 @@ def read_hash(client: Redis, key: str) -> dict[str, str]:
     return {field.decode(): value.decode() for field, value in stored.items()}
 
 
+def newest_ids(client: Redis, key: str, limit: int, before: str | None) -> list[str]:
+    """From a sorted set of ids that begin with their time, those older than the id `before`."""
+    ids: Any = client.zrevrangebylex(key, f"({before}" if before else "+", "-", 0, limit)
+    return [found.decode() for found in ids]
+
+
 def _connect(client_class: Any, settings: StorageSettings) -> Any:
     if not settings.redis_url:
         raise Problem(

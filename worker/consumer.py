@@ -16,10 +16,9 @@ from rq.exceptions import DequeueTimeout, NoSuchJobError
 from rq.executions import Execution
 from rq.intermediate_queue import IntermediateQueue
 from rq.job import Job
-from rq.serializers import JSONSerializer
 
 from lacewing.problems import Problem
-from worker.queues import find_function
+from worker.queues import JobSerializer, find_function
 
 FAILURES_KEPT = 100
 _REPORT_SECONDS = 0.25
@@ -55,7 +54,7 @@ class Consumer(SimpleWorker):
             list(jobs_at_once),
             name,
             connection=connection,
-            serializer=JSONSerializer,
+            serializer=JobSerializer,
             worker_ttl=_DEAD_SECONDS,
         )
         self.log.setLevel(logging.CRITICAL)
@@ -102,7 +101,7 @@ class Consumer(SimpleWorker):
                 time.sleep(0.2)
 
     def _take(self, queue: Queue) -> None:
-        found = Queue.dequeue_any([queue], _TAKE_SECONDS, self.connection, None, JSONSerializer)
+        found = Queue.dequeue_any([queue], _TAKE_SECONDS, self.connection, None, JobSerializer)
         assert found
         with self._taking:
             if not self._stopping.is_set():

@@ -3,9 +3,9 @@
 from functools import cache
 from typing import Any
 
+import orjson
 from redis import Redis
 from rq import Queue
-from rq.serializers import JSONSerializer
 from rq.utils import import_attribute
 
 # Calls that a request waits for, the tasks of crawls and batches, and the checks of monitors.
@@ -18,8 +18,25 @@ _LEASED_JOB_SECONDS = 60
 find_function = cache(import_attribute)
 
 
+class JobSerializer:
+    """JSON, framed as a pickle that calls `json.loads`. Lacewing itself never unpickles.
+
+    rq-dashboard's page of workers can read a job only as a pickle, even with `--json`.
+    """
+
+    _HEAD, _TAIL = b"cjson\nloads\n(V", b"\ntR."
+
+    @classmethod
+    def dumps(cls, value: Any, /) -> bytes:
+        return cls._HEAD + orjson.dumps(value) + cls._TAIL
+
+    @classmethod
+    def loads(cls, data: bytes, /) -> Any:
+        return orjson.loads(data.removeprefix(cls._HEAD).removesuffix(cls._TAIL))
+
+
 def open_queue(name: str, client: Redis) -> Queue:
-    return Queue(name, client, serializer=JSONSerializer)
+    return Queue(name, client, serializer=JobSerializer)
 
 
 def enqueue_leased(client: Redis, name: str, function: str, subjects: dict[str, str]) -> None:

@@ -1,9 +1,5 @@
 """Scrape, read and map for an account. Every interface of the API process comes through here."""
 
-from dataclasses import replace
-from functools import partial
-from typing import Any
-
 from api.calls.caller import Caller
 from api.calls.client import Answer, Calls, Progress, answer_of
 from api.calls.parallel import side_by_side
@@ -63,8 +59,17 @@ class Scrapes:
         if cached := kept.get(key):
             caller.traces.append(trace := Trace(strategy="cached"))
             return Answer(cached, trace)
-        call = _page_call(caller, url, options, html, key)
-        answer = yield from self._calls.follow(caller, replace(call, wants_events=events))
+        arguments = {"url": url, "given": dump(options, ScrapeOptions)}
+        call = Call(
+            function=f"{_WORK}.scrape_page" if html is None else f"{_WORK}.read_page",
+            arguments=arguments if html is None else arguments | {"html": html},
+            timeout=options.timeout,
+            host=host_of(url) if url and html is None else None,
+            share_key=key,
+            price=caller.payer.price_of(options),
+            wants_events=events,
+        )
+        answer = yield from self._calls.follow(caller, call)
         kept.put(key, answer.json)
         return answer
 
@@ -79,15 +84,3 @@ class Scrapes:
             price=prices.MAP,
         )
         return self._calls.run(caller, call).json
-
-
-def _page_call(
-    caller: Caller, url: str | None, options: ScrapeOptions, html: str | None, key: str | None
-) -> Call:
-    arguments: dict[str, Any] = {"url": url, "given": dump(options, ScrapeOptions)}
-    call = partial(Call, timeout=options.timeout, price=caller.payer.price_of(options))
-    if url is None or html is not None:
-        return call(function=f"{_WORK}.read_page", arguments=arguments | {"html": html})
-    return call(
-        function=f"{_WORK}.scrape_page", arguments=arguments, host=host_of(url), share_key=key
-    )

@@ -13,6 +13,7 @@ from crawler.crawling.attempts import MAX_STRIKES
 from tests.harness import jobs
 from tests.harness.site import Reply, article
 from tests.harness.waiting import wait_until
+from worker.jobs.dispatch import PLACES_PER_WORKER
 
 WEBHOOKS = {"LACEWING_WEBHOOK_NETWORKS": "127.0.0.1/32"}
 
@@ -86,6 +87,24 @@ def test_three_workers_share_a_limit_and_a_rate(make_stack, site):
     # A busy machine can only stretch the run, so the whole of it is what can be asserted.
     times = [hit.at for hit in site.hits]
     assert sum(later - earlier for earlier, later in pairwise(times)) >= (len(times) - 5) / rate
+
+
+def test_a_long_job_gives_way_to_a_new_one_and_is_not_blamed(make_stack, site):
+    stack = make_stack()
+    site["*"] = lambda hit: Reply(article(hit.path), delay=0.5)
+    urls = [site.url(f"/{number}") for number in range(500)]
+    for _ in range(PLACES_PER_WORKER):
+        job_id = jobs.start(stack, "batch", urls=urls, max_concurrency=1)
+        wait_until(lambda job_id=job_id: jobs.status(stack, job_id)["status"] == "running")
+    redis = stack.redis()
+    # In place of waiting until the leases have had their time.
+    old = redis.hgetall("lw:leases")
+    for lease, stored in old.items():
+        redis.hset("lw:leases", lease, json.dumps(json.loads(stored) | {"granted": 0}))
+
+    assert jobs.finished(stack, jobs.start(stack, "batch", urls=urls[:1]))["completed"] == 1
+    wait_until(lambda: old.keys() - set(redis.hkeys("lw:leases")))
+    assert not redis.keys("lw:job:*:strikes")
 
 
 def test_a_nearly_full_disk_stops_the_job_and_keeps_its_results(make_stack, site):

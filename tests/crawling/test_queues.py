@@ -64,6 +64,8 @@ def test_rq_info_shows_work_and_failures_but_no_secret(make_stack, site):
         (worker,) = Worker.all(stack.redis())
         running = {execution.job.description for execution in worker.get_current_executions()}
         assert f"crawl {job_id}" in running
+        # As rq-dashboard reads it, with RQ's default serializer.
+        assert worker.get_current_job().get_call_string().startswith("worker.")
         assert "ERR::" in (seen := all_of_rq(stack.redis()))
         assert SECRET not in seen
     finally:

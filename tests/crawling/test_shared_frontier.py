@@ -4,8 +4,6 @@ import json
 from dataclasses import replace
 
 import pytest
-from rq import Queue
-from rq.serializers import JSONSerializer
 
 from crawler.crawling.frontier import Line, Outcome
 from crawler.running import run
@@ -19,7 +17,7 @@ from worker.jobs import blobs, dispatch, records, results, retention
 from worker.jobs.frontier import RedisFrontier
 from worker.jobs.submit import Submitter, start_batch
 from worker.leases import Leases
-from worker.queues import CRAWLS
+from worker.queues import CRAWLS, open_queue
 
 
 def submit(backend, count=3, account="ann", **more):
@@ -28,7 +26,7 @@ def submit(backend, count=3, account="ann", **more):
 
 
 def queued_tasks(backend):
-    queue = Queue(CRAWLS, backend.redis, serializer=JSONSerializer)
+    queue = open_queue(CRAWLS, backend.redis)
     tasks = [tuple(job.args) for job in queue.jobs]
     queue.empty()
     return tasks

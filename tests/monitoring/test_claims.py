@@ -39,3 +39,12 @@ def test_a_due_monitor_gets_past_another_host_s_backlog_in_a_few_ticks(redis, re
     held = asyncio.run(held_after(11, redis_url))
     assert "other" in held.values()
     assert len(held) == 17
+
+
+def test_a_check_is_leased_again_only_if_its_lease_is_not_in_the_table(redis, redis_url):
+    schedule(redis, ["held", "lost"], "a.test", 1)
+    leases = {monitor: lease for lease, monitor in asyncio.run(held_after(1, redis_url)).items()}
+    redis.hdel("lw:leases", leases["lost"])
+    redis.zadd("lw:monitors:due", dict.fromkeys(leases, 1))
+    assert list(asyncio.run(held_after(1, redis_url)).values()) == ["lost"]
+    assert [redis.hget(f"lw:monitor:{monitor}", "strikes") for monitor in leases] == [None, b"1"]

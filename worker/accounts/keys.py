@@ -13,6 +13,7 @@ from lacewing.options.accounts import KeyOptions
 from lacewing.problems import Code, Problem
 from lacewing.times import iso_time
 from worker.accounts.consumers import OPERATOR
+from worker.backend import read_hash
 from worker.scripts import Script
 
 MAX_KEYS = 100
@@ -99,8 +100,7 @@ def _texts(fields: Mapping[str, Any]) -> dict[str, str]:
 
 
 def _read(client: Redis, digest: str) -> Key:
-    stored: Any = client.hgetall(f"lw:key:{digest}")
-    record = {field.decode(): value.decode() for field, value in stored.items()}
+    record: dict[str, Any] = read_hash(client, f"lw:key:{digest}")
     return Key(
         id=record["id"],
         consumer_id=record["account"],

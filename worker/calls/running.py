@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from typing import Any
+from typing import Any, Literal
 
 import orjson
 from redis import RedisError
@@ -37,11 +37,11 @@ async def run_call(runtime: Runtime, topic: str, call_id: str) -> None:
         answer = await _answer(runtime, call)
     except Exception as error:
         problem = _problem_of(error)
-        code, body = problem.code.wire_name, orjson.dumps(problem.to_dict())
-        await sender.send(Message(topic, call_id, "problem", body, vars(call.trace)))
+        code = problem.code.wire_name
+        await sender.reply("problem", orjson.dumps(problem.to_dict()), call.trace)
         raise
     else:
-        await sender.send(Message(topic, call_id, "answer", answer, vars(call.trace)))
+        await sender.reply("answer", answer, call.trace)
     finally:
         logger.info("Ran %s", call.name, extra=logs.fields(code=code, seconds=call.trace.stages))
 
@@ -77,8 +77,8 @@ class _Sender:
         message = Message(*self._address, "event", orjson.dumps({"type": event_type, **fields}))
         self._last_event = asyncio.create_task(self._send_after(self._last_event, message))
 
-    async def send(self, message: Message) -> None:
-        await self._send_after(self._last_event, message)
+    async def reply(self, kind: Literal["answer", "problem"], body: bytes, trace: Trace) -> None:
+        await self._send_after(self._last_event, Message(*self._address, kind, body, vars(trace)))
 
     async def _send_after(self, earlier: asyncio.Task[None] | None, message: Message) -> None:
         if earlier:

@@ -16,7 +16,7 @@ from lacewing.problems import Code, Occasion, Problem
 from lacewing.tally import Tally
 from lacewing.times import iso_time
 from worker.accounts.payer import Payer
-from worker.backend import Backend, read_hash
+from worker.backend import Backend, newest_ids, read_hash
 from worker.scripts import Script
 
 # How many pages, and how many failures, a job's report shows.
@@ -116,10 +116,8 @@ def get(backend: Backend, account: str, job_id: str) -> Job:
 def newest(
     backend: Backend, account: str, kind: Kind, limit: int, before: str | None = None
 ) -> list[Job]:
-    """An account's jobs, newest first, from the one older than the id `before`."""
-    start = f"({before}" if before else "+"
-    ids: Any = backend.redis.zrevrangebylex(f"lw:account:{account}:{kind}", start, "-", 0, limit)
-    return [job for job_id in ids if (job := find(backend, job_id.decode()))]
+    ids = newest_ids(backend.redis, f"lw:account:{account}:{kind}", limit, before)
+    return [job for job_id in ids if (job := find(backend, job_id))]
 
 
 def unfinished(backend: Backend, account: str) -> list[Job]:

@@ -13,7 +13,7 @@ from lacewing.problems import Code, Occasion, Problem
 from lacewing.times import iso_time
 from lacewing.urls import without_credentials
 from worker.accounts.payer import Payer
-from worker.backend import Backend, read_hash
+from worker.backend import Backend, newest_ids, read_hash
 
 _DUE = "lw:monitors:due"
 
@@ -109,10 +109,8 @@ def get(backend: Backend, account: str, monitor_id: str) -> Monitor:
 
 
 def newest(backend: Backend, account: str, limit: int, before: str | None) -> list[Monitor]:
-    """An account's monitors, newest first, from the one older than the id `before`."""
-    start = f"({before}" if before else "+"
-    ids: Any = backend.redis.zrevrangebylex(f"lw:account:{account}:monitor", start, "-", 0, limit)
-    return [monitor for found in ids if (monitor := find(backend, found.decode()))]
+    ids = newest_ids(backend.redis, f"lw:account:{account}:monitor", limit, before)
+    return [monitor for monitor_id in ids if (monitor := find(backend, monitor_id))]
 
 
 def checks(

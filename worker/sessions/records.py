@@ -10,6 +10,7 @@ from lacewing.options.sessions import SessionRequest
 from lacewing.problems import Code, Problem
 from lacewing.session import CookieBrief, SessionReport
 from lacewing.times import iso_time
+from worker.backend import read_hash
 from worker.scripts import Script
 
 MAX_SESSIONS = 1000
@@ -34,8 +35,7 @@ def create(client: Redis, account: str, request: SessionRequest) -> SessionRepor
 
 
 def find(client: Redis, account: str, session_id: str) -> SessionReport | None:
-    found: Any = client.hgetall(_key(session_id)) if session_id.isalnum() else {}
-    record = {name.decode(): value.decode() for name, value in found.items()}
+    record = read_hash(client, _key(session_id)) if session_id.isalnum() else {}
     return _report(session_id, record) if record.get("account") == account else None
 
 
