@@ -18,14 +18,14 @@ MAX_ATTRIBUTES = 5_000
 MAX_DEPTH = 10_000
 MAX_MEAN_DEPTH = 1_000
 MAX_MEAN_UNCLOSED_STYLES = 10
-# A smaller page is given the means of one this large.
+# A smaller page may cost the parser as much as one with this many tags.
 _LEAST_TAGS_ALLOWED_FOR = 100_000
 
 # With no more tags and kinds of style than this, the worst page parses in about a second.
 _HARMLESS_TAGS = 25_000
 _HARMLESS_TAGS_IF_STYLED = 3_000
 _HARMLESS_STYLES = 100
-# A part of a body that has no more than this stays near the means, however it is nested.
+# A part of a body that has no more than this stays near the mean limits, however it is nested.
 _HARMLESS_TAGS_IN_PART = 2 * MAX_MEAN_DEPTH
 _HARMLESS_STYLES_IN_PART = 2 * MAX_MEAN_UNCLOSED_STYLES
 

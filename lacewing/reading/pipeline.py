@@ -42,19 +42,14 @@ def parse(source: Source, options: ReadingOptions) -> Document:
     try:
         if document.body.is_html or (source.status or 0) >= 400:
             check_page(document, options.redact_pii)
-        return _with_content(apply_selectors(document, options))
+        document = apply_selectors(document, options)
+        shown = (each.text or each.pictures for each in document.blocks if not each.node.hidden)
+        if document.included or document.body.verbatim or any(shown):
+            return document
+        raise EmptyPage(Code.EMPTY, "The page shows no text or image.", target_status=source.status)
     except EmptyPage as problem:
         problem.links = document.links
         raise
-
-
-def _with_content(document: Document) -> Document:
-    shown = (block.text or block.pictures for block in document.blocks if not block.node.hidden)
-    if document.included or document.body.verbatim or any(shown):
-        return document
-    raise EmptyPage(
-        Code.EMPTY, "The page shows no text or image.", target_status=document.source.status
-    )
 
 
 @_collector_paused()

@@ -32,7 +32,12 @@ def resolve(source: Source, options: ReadingOptions, *, may_render: bool = False
         return _resolve_rendered(source, options)
     document = parse(source, options)
     if may_render:
-        _check_needs_no_browser(document)
+        if is_script_route(document):
+            raise ScriptShell(Code.EMPTY, "The URL names a view that a script builds.")
+        if not _is_logged_in(document):
+            raise ScriptShell(Code.EMPTY, "A script may add what `logged_in_selector` names.")
+        if awaits_scripts(document):
+            raise PartlyScripted(Code.EMPTY, "Some of the page comes by script.")
     return Resolved(_logged_in(document), render_error=source.render_error)
 
 
@@ -47,15 +52,6 @@ def in_words(problem: Problem) -> str:
     """A problem as a `render_error`."""
     cure = f" {problem.hint}" if problem.code is Code.BROWSER_UNAVAILABLE else ""
     return f"{problem}{cure}"
-
-
-def _check_needs_no_browser(document: Document) -> None:
-    if is_script_route(document):
-        raise ScriptShell(Code.EMPTY, "The URL names a view that a script builds.")
-    if not _is_logged_in(document):
-        raise ScriptShell(Code.EMPTY, "A script may add what `logged_in_selector` names.")
-    if awaits_scripts(document):
-        raise PartlyScripted(Code.EMPTY, "Some of the page comes by script.")
 
 
 def _resolve_rendered(source: Source, options: ReadingOptions) -> Resolved:

@@ -12,7 +12,7 @@ from lacewing.reading.refusals.view import content_of
 # Lengths of a page's own text. Past the first, whatever a script adds is taken for a widget.
 _MAX_BESIDE_SCRIPTED = 1500
 _MAX_INTRODUCTION = 600
-_CHROME = frozenset({"nav", "header", "footer", "aside", "dialog", "form"})
+_BOILERPLATE = frozenset({"nav", "header", "footer", "aside", "dialog", "form"})
 _FILLED_BY_SCRIPT = f"{APP_ROOTS}, router-outlet, [role=main], [aria-busy=true], [hx-trigger~=load]"
 _CONTAINERS = ":is(div, section, article, ul, ol, table, tbody, p)[id]"
 _MOST_CONTAINERS = 50
@@ -55,7 +55,7 @@ def awaits_scripts(document: Document) -> bool:
 
 
 def is_script_route(document: Document) -> bool:
-    """Whether the URL's fragment names a view. The server never sees it, so sent another."""
+    """Whether the URL's fragment names a view. The server never sees a fragment."""
     return bool(document.declared.scripts and _ROUTE.search(document.source.url or ""))
 
 
@@ -69,7 +69,7 @@ def _own_blocks(blocks: list[Block]) -> list[Block] | None:
     """The blocks outside menus and the like, or None if they make a page by themselves."""
     own, length = [], 0
     for block in blocks:
-        if not (block.node.hidden or block.node.landmark in _CHROME):
+        if not (block.node.hidden or block.node.landmark in _BOILERPLATE):
             length += len(block.text) - block.link_chars
             if length > _MAX_BESIDE_SCRIPTED:
                 return None

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict, deque
 from dataclasses import replace
 from functools import cache, cached_property
+from itertools import takewhile
 
 from lacewing.reading.blocks import Block, Document, Node
 from lacewing.reading.html.roles import MEASURED
@@ -89,14 +90,11 @@ class _Alignment:
     def merged(self) -> list[Block]:
         counterparts = _counterparts(self._pairs)
         root = [*self._rendered[0].node.lineage()][-1] if self._rendered else None
-        merged = []
-        for place in range(-1, len(self._rendered)):
-            if place >= 0:
-                block = self._rendered[place]
-                whole = self.uncut.get(block)
-                merged.append(
-                    replace(whole, node=block.node, nesting=block.nesting) if whole else block
-                )
+        merged = [_graft(lost, counterparts, root) for lost in self.lost.get(-1, ())]
+        for place, block in enumerate(self._rendered):
+            if whole := self.uncut.get(block):
+                block = replace(whole, node=block.node, nesting=block.nesting)
+            merged.append(block)
             merged += [_graft(lost, counterparts, root) for lost in self.lost.get(place, ())]
         return merged
 
@@ -172,11 +170,7 @@ def _counterparts(pairs: dict[Block, Block]) -> dict[Node, Node]:
 
 def _graft(block: Block, counterparts: dict[Node, Node], root: Node | None) -> Block:
     """Hang a static block in the rendered tree, so that it is judged with what is around it."""
-    strays = []
-    for node in block.node.lineage():
-        if node in counterparts:
-            break
-        strays.append(node)
+    strays = list(takewhile(lambda node: node not in counterparts, block.node.lineage()))
     for node in reversed(strays):
         if not node.parent:
             counterparts[node] = root or node

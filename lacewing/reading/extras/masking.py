@@ -29,7 +29,9 @@ def redact(text: str) -> str:
         kept = (match["markup"] or "" for match in _DISGUISE.finditer(text, start, end))
         parts += [text[done:start], mask, *(markup for markup in kept if markup != "\\")]
         done = end
-    return _TAG_WITH_ATTRIBUTES.sub(_redact_attributes, "".join([*parts, text[done:]]))
+    masked = "".join([*parts, text[done:]])
+    # The view leaves out inline tags, so their attributes are masked on their own.
+    return _TAG_WITH_ATTRIBUTES.sub(lambda tag: f"<{redact(tag[0][1:])}", masked)
 
 
 class _PlainText:
@@ -63,7 +65,3 @@ def _meaning(match: re.Match[str]) -> str:
     if match["percent"]:
         return unquote(match[0])
     return chr(int(match["code"], 16)) if match["code"] else "\n"
-
-
-def _redact_attributes(match: re.Match[str]) -> str:
-    return f"<{redact(match[0][1:])}"

@@ -40,7 +40,8 @@ def find_ads(document: Document) -> set[Block]:
     if not (telling := _telling(list(set(document.names)))):
         return ads
     blocks = document.blocks
-    chars_before: list[int] = []
+    chars_before = [0, *accumulate(0 if each.node.hidden else len(each.text) for each in blocks)]
+    most = max(_SHORT_BANNER_CHARS, _MAX_BANNER_SHARE * chars_before[-1])
     for node in compress(document.nodes, map(telling.__contains__, document.names)):
         kind = _kind_of(node.attributes.get("class") or "")
         # A section's id is made from its heading, which may well be about ads or cookies.
@@ -48,18 +49,12 @@ def find_ads(document: Document) -> set[Block]:
             kind = _kind_of(node.attributes.get("id") or "")
         if not kind or node.tag in ("body", "main", "article") or blocks[node.start] in ads:
             continue
-        chars_before = chars_before or _running_chars(blocks)
-        most = max(_SHORT_BANNER_CHARS, _MAX_BANNER_SHARE * chars_before[-1])
         chars = chars_before[node.end] - chars_before[node.start]
         if chars <= (_MAX_AD_CHARS if kind == "ad" else most) and chars < chars_before[-1]:
             inside = blocks[node.start : node.end]
             if not any(block.level == 1 or block.kind == "code" for block in inside):
                 ads.update(inside)
     return ads
-
-
-def _running_chars(blocks: list[Block]) -> list[int]:
-    return [0, *accumulate(0 if block.node.hidden else len(block.text) for block in blocks)]
 
 
 def _telling(names: list[str]) -> set[str]:

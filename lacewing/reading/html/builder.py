@@ -36,7 +36,7 @@ class Builder:
             self.end_block()
         self._outer.append((self.node, self.box, self.context, self.keeps_lines, None))
         self.node = self.box = node = Node(tag, attributes, self.node, hidden)
-        if self.footnotes and (label := self.footnotes.defined_by(attributes)):
+        if self.footnotes and (label := self.footnotes.get(attributes.get("id") or "#")):
             self.context = self.context.nested("paragraph", Nest("footnote", node.parent, label))
         elif tag in CONTEXT_TAGS:
             self.context = self.context.inside(node)
@@ -81,17 +81,14 @@ class Builder:
         if node is self.box:
             if self.inline.pieces:
                 self.end_block()
-            if self.tables:
-                self._close_in_table(node)
+            if self.tables and node.tag in ("td", "th"):
+                node.end = len(self.blocks)
+                self.tables[-1].add_cell(node)
+            elif self.tables and node.tag == "table":
+                self.tables.pop().fold(self.blocks, self.context.nesting)
         self.node, self.box, self.context, self.keeps_lines, style = self._outer.pop()
         if style:
             self.inline.close(style)
-
-    def _close_in_table(self, node: Node) -> None:
-        if node.tag in ("td", "th"):
-            self.tables[-1].add_cell(node, node.start, len(self.blocks))
-        elif node.tag == "table":
-            self.tables.pop().fold(self.blocks, self.context.nesting)
 
     def break_line(self) -> None:
         if self.inline.ends_with_break() and not self.context.level:
@@ -116,6 +113,5 @@ class Builder:
 
     def add_block(self, kind: Kind, text: str, node: Node, language: str = "") -> None:
         """Add a block that has no inline content."""
-        if self.inline.pieces:
-            self.end_block()
+        self.end_block()
         self.blocks.append(Block(kind, text, node, self.context.nesting, language=language))

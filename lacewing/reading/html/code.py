@@ -5,7 +5,7 @@ from itertools import islice, pairwise
 
 from selectolax.lexbor import LexborNode
 
-from lacewing.reading.blocks import Attributes, Node
+from lacewing.reading.blocks import Node
 
 _NOT_CODE_CLASSES = frozenset({
     "linenos", "lineno", "linenodiv", "ln", "lnt", "line-number", "linenumber", "line-num",
@@ -50,7 +50,9 @@ def _laid_out(copy: LexborNode) -> str:
     for element in {found.mem_id: found for found in copy.css(_STRUCTURE)}.values():
         tag, classes = element.tag, (element.attributes.get("class") or "").split()
         if tag in _ROW_HOLDERS:
-            _drop_blank_children(element)
+            for child in element.iter(include_text=True):
+                if child.is_empty_text_node:
+                    child.decompose()
         if element.mem_id == copy.mem_id:
             continue
         if tag in _NOT_CODE_TAGS or not _NOT_CODE_CLASSES.isdisjoint(classes):
@@ -68,12 +70,6 @@ def _laid_out(copy: LexborNode) -> str:
     return text.replace(_OPEN, "").replace(_CLOSE, "")
 
 
-def _drop_blank_children(element: LexborNode) -> None:
-    for child in element.iter(include_text=True):
-        if child.is_empty_text_node:
-            child.decompose()
-
-
 def is_gutter(numbers: str, code: str) -> bool:
     """Whether one code block only numbers the lines of the next."""
     words = numbers.split()
@@ -88,7 +84,7 @@ def language_of(element: LexborNode, around: Node) -> str:
     first_children = islice(element.iter(), _NEIGHBOURS_ASKED)
     candidates = [child.attributes for child in first_children if child.tag == "code"]
     candidates.append(element.attributes)
-    own = [word for each in candidates for word in _names_in(each) if word in _WELL_KNOWN]
+    own_names = " ".join(f"{each.get('class')} {each.get('lang')}" for each in candidates)
     candidates += (node.attributes for node in islice(around.lineage(), _NEIGHBOURS_ASKED))
     for attributes in candidates:
         name = attributes.get("data-language") or attributes.get("data-lang")
@@ -96,8 +92,4 @@ def language_of(element: LexborNode, around: Node) -> str:
             name = match[1]
         if name and _LANGUAGE_NAME(name):
             return "" if name.lower() in _NO_LANGUAGE else name.lower()
-    return own[0] if own else ""
-
-
-def _names_in(attributes: Attributes) -> list[str]:
-    return f"{attributes.get('class')} {attributes.get('lang')}".lower().split()
+    return next((word for word in own_names.lower().split() if word in _WELL_KNOWN), "")

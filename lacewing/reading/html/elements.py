@@ -9,7 +9,7 @@ from lacewing.reading.blocks import Attributes, Block, Node
 from lacewing.reading.html.builder import Builder
 from lacewing.reading.html.code import code_of, language_of
 from lacewing.reading.html.images import picture_of
-from lacewing.reading.html.math import formula_of
+from lacewing.reading.html.math import formula_of, next_node
 from lacewing.reading.html.roles import Role, is_hidden, role_of
 
 # The whole text of a link that only offers a heading's address, or leads back from a footnote.
@@ -44,14 +44,6 @@ def _image(builder: Builder, element: LexborNode, attributes: Attributes) -> Non
         builder.inline.pieces.append(alt)
     elif picture := picture_of(element, attributes, builder.resolver, builder.keep_embedded_images):
         builder.inline.add_picture(picture)
-
-
-def _line_break(builder: Builder, element: LexborNode, attributes: Attributes) -> None:
-    builder.break_line()
-
-
-def _rule(builder: Builder, element: LexborNode, attributes: Attributes) -> None:
-    builder.add_block("rule", "", builder.box)
 
 
 def _button(builder: Builder, element: LexborNode, attributes: Attributes) -> bool:
@@ -92,23 +84,18 @@ def _checkbox(builder: Builder, element: LexborNode) -> None:
 
 def _icon(builder: Builder, element: LexborNode) -> None:
     """An icon that is alone in a table's cell is the cell's value, such as "Included"."""
-    if builder.box.tag == "td" and not builder.inline.pieces and not _has_words(element.next):
+    if builder.box.tag != "td" or builder.inline.pieces:
+        return
+    if not ((following := next_node(element)) and following.text(strip=True)):
         title = element.css_first("title")
         if label := element.attributes.get("aria-label") or (title and title.text()):
             builder.inline.pieces.append(f"{label} ")
 
 
-def _has_words(node: LexborNode | None) -> bool:
-    if node and node.is_empty_text_node:
-        node = node.next
-    return bool(node and node.text(strip=True))
-
-
 def _code_block(builder: Builder, element: LexborNode, attributes: Attributes) -> None:
     if not (code := code_of(element)):
         return
-    if builder.inline.pieces:
-        builder.end_block()
+    builder.end_block()
     language = language_of(element, builder.node)
     if builder.tables:
         builder.tables[-1].drop_gutter(builder.blocks, code)
@@ -153,12 +140,9 @@ def _take_formula(builder: Builder, element: LexborNode, attributes: Attributes)
     return formula is not None
 
 
-def _math(builder: Builder, element: LexborNode, attributes: Attributes) -> None:
-    _take_formula(builder, element, attributes)
-
-
-def _script(builder: Builder, element: LexborNode, attributes: Attributes) -> None:
-    if (attributes.get("type") or "").lower().startswith("math/tex"):
+def _formula(builder: Builder, element: LexborNode, attributes: Attributes) -> None:
+    """MathML, or a script that holds TeX."""
+    if element.tag == "math" or (attributes.get("type") or "").lower().startswith("math/tex"):
         _take_formula(builder, element, attributes)
 
 
@@ -188,15 +172,15 @@ def _take_title(builder: Builder, element: LexborNode, attributes: Attributes) -
 # Each returns whether the walk is to step into the element.
 BY_TAG: dict[str, Callable[[Builder, LexborNode, Attributes], bool | None]] = {
     "a": _link,
-    "br": _line_break,
+    "br": lambda builder, element, attributes: builder.break_line(),
     "button": _button,
-    "hr": _rule,
+    "hr": lambda builder, element, attributes: builder.add_block("rule", "", builder.box),
     "img": _image,
     "amp-img": _image,
-    "math": _math,
+    "math": _formula,
     "q": _quotation,
     "rt": _ruby_text,
-    "script": _script,
+    "script": _formula,
     "template": _template,
     **dict.fromkeys(("code", "kbd", "samp", "tt"), _code),
     **dict.fromkeys(("pre", "xmp", "listing", "plaintext"), _code_block),

@@ -31,9 +31,6 @@ class Footnotes(dict[str, str]):
             self[target] = label
         return self[target]
 
-    def defined_by(self, element: Attributes) -> str | None:
-        return self.get(element.get("id") or "#")
-
 
 def is_own_label(block: Block) -> bool:
     """Whether a block only repeats the number of the footnote that it is in."""

@@ -1,6 +1,6 @@
 """A page that is all hidden until a script runs, or all in <noscript>, is still read."""
 
-from lacewing.reading.blocks import Document, Node
+from lacewing.reading.blocks import Document
 from lacewing.reading.html.roles import is_hidden, role_of
 
 # Less text than this is a notice ("Please enable JavaScript") or a bare frame, not a page.
@@ -26,15 +26,12 @@ def reveal_hidden_page(document: Document) -> None:
         titles = [position for position, block in enumerate(blocks) if block.level == 1]
         has_the_title = titles and largest.start <= titles[0] and titles[-1] < largest.end
         is_the_page = bool(has_the_title) or shown < min(_PAGE_CHARS, sizes[largest] // 2)
-    if is_the_page:
-        _reveal(largest, document.nodes)
-
-
-def _reveal(root: Node, nodes: list[Node]) -> None:
-    """Unhide `root`, and whatever in it is not hidden on its own account."""
-    root.hidden = False
-    for node in nodes[root.index + 1 :]:
-        if node.start >= root.end or not node.parent:
+    if not is_the_page:
+        return
+    largest.hidden = False
+    # What is in it stays hidden only on its own account.
+    for node in document.nodes[largest.index + 1 :]:
+        if node.start >= largest.end or not node.parent:
             break
         role = role_of(node.attributes.get("class"))
         node.hidden = node.parent.hidden or is_hidden(node.attributes, role)

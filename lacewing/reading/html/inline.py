@@ -79,7 +79,8 @@ class InlineBuffer:
             text = " ".join(text.split())
             if not text.isprintable():
                 pieces = [_UNSEEN.sub("", piece) for piece in pieces]
-                text = "\n".join(_lines_of("".join(pieces)))
+                lines = map(str.split, "".join(pieces).split(BREAK))
+                text = "\n".join([" ".join(words) for words in lines if words])
         self._last_picture = ("" if text else self._last_picture[0], 0)
         if not text and not pictures:
             return None
@@ -92,8 +93,3 @@ class InlineBuffer:
         kind, level = (context.kind, context.level) if text else ("figure", 0)
         nesting = context.nesting
         return Block(kind, text, node, nesting, pieces, marks, pictures, links, link_chars, level)
-
-
-def _lines_of(joined_pieces: str) -> list[str]:
-    """The lines that are not blank, with white space collapsed as a browser collapses it."""
-    return [" ".join(words) for line in joined_pieces.split(BREAK) if (words := line.split())]

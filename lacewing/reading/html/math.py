@@ -35,7 +35,8 @@ def formula_of(element: LexborNode) -> Formula | None:
     if element.tag == "img":
         return _formula(attributes.get("alt") or "", False)
     classes = (attributes.get("class") or "").lower()
-    if "mathjax" in classes and _is_followed_by_source(element):
+    source = next_node(element) if "mathjax" in classes else None
+    if source and source.tag == "script" and source.css_matches(_SOURCE):
         return Formula("", False)
     display = "display" in classes or element.tag == "div" or attributes.get("display") == "true"
     if element.css_first("p, li, h1, h2, h3"):
@@ -56,11 +57,10 @@ def _formula(tex: str, display: bool) -> Formula:
     return Formula(wrapped[1].strip() if wrapped else tex, display)
 
 
-def _is_followed_by_source(element: LexborNode) -> bool:
+def next_node(element: LexborNode) -> LexborNode | None:
+    """The sibling that follows, past any white space."""
     following = element.next
-    if following and following.is_empty_text_node:
-        following = following.next
-    return bool(following and following.tag == "script" and following.css_matches(_SOURCE))
+    return following.next if following and following.is_empty_text_node else following
 
 
 def _tex_of(mathml: LexborNode) -> str:

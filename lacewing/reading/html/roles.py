@@ -72,10 +72,7 @@ _STREAMED = re.compile(r"S:[0-9a-f]+").fullmatch
 
 @lru_cache(maxsize=4096)
 def role_of(classes: str | None) -> Role | None:
-    if not classes:
-        return None
-    names = classes.lower().split()
-    if _ANY_CLASS.isdisjoint(names):
+    if not classes or _ANY_CLASS.isdisjoint(names := classes.lower().split()):
         return None
     role = next(role for role, known in _CLASSES.items() if not known.isdisjoint(names))
     return None if role == "hidden" and _SHOWN_ON_WIDE_SCREENS.search(classes) else role
@@ -86,9 +83,8 @@ def is_hidden(attributes: Attributes, role: Role | None) -> bool:
     measured = attributes.get(MEASURED) or ""
     if "shown" in measured or "hidden" in measured:
         return "hidden" in measured and not _is_panel(attributes)
-    if role == "hidden" or "hidden" in attributes or _declared(_HIDING_STYLE, attributes):
-        return not _is_panel(attributes)
-    return False
+    is_marked = role == "hidden" or "hidden" in attributes or _declared(_HIDING_STYLE, attributes)
+    return bool(is_marked) and not _is_panel(attributes)
 
 
 def keeps_lines(attributes: Attributes, role: Role | None) -> bool | None:

@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from lacewing.options.reading import ReadingOptions
 from lacewing.problems import Code
-from lacewing.reading.blocks import Block, Document
+from lacewing.reading.blocks import Document
 from lacewing.reading.html.addresses import Resolver
 from lacewing.reading.html.hidden import reveal_hidden_page
 from lacewing.reading.html.roles import MEASURED, role_of
@@ -27,14 +27,18 @@ def apply_selectors(document: Document, options: ReadingOptions) -> Document:
     included = _matches(tree, "include_selectors", options.include_selectors, warnings)
     excluded = _matches(tree, "exclude_selectors", options.exclude_selectors, warnings)
     for element in excluded:
-        _remove(element)
+        if element.tag == "html":
+            element.inner_html = ""
+        else:
+            element.decompose(recursive=False)
     resolver = Resolver(document.base_url)
     blocks = walk(tree.root, resolver, options) if excluded else document.blocks
     narrowed = replace(document, blocks=blocks, warnings=warnings)
     reveal_hidden_page(narrowed)
     if options.include_selectors:
         _keep_only(tree, included)
-        narrowed.included = _shown(walk(tree.root, resolver, options))
+        matched = walk(tree.root, resolver, options)
+        narrowed.included = [block for block in matched if not block.node.hidden] or matched
     if not (blocks if narrowed.included is None else narrowed.included):
         raise EmptyPage(
             Code.EMPTY,
@@ -56,13 +60,6 @@ def _matches(
         if not elements:
             warnings.append(f"{selector!r} in `{option}` matches nothing.")
     return list(found.values())
-
-
-def _remove(element: LexborNode) -> None:
-    if element.tag == "html":
-        element.inner_html = ""
-    else:
-        element.decompose(recursive=False)
 
 
 def _keep_only(tree: LexborHTMLParser, included: list[LexborNode]) -> None:
@@ -96,7 +93,3 @@ def _unhide(element: LexborNode) -> None:
             del attributes[name]
     if role_of(attributes.get("class")) in ("hidden", "clutter"):
         del attributes["class"]
-
-
-def _shown(blocks: list[Block]) -> list[Block]:
-    return [block for block in blocks if not block.node.hidden] or blocks

@@ -1,6 +1,6 @@
 """Tables are walked like any other markup. One that holds data is then folded into one block."""
 
-from typing import NamedTuple
+from itertools import chain
 
 from lacewing.reading.blocks import Block, Grid, Nest, Node
 from lacewing.reading.html.code import is_gutter
@@ -14,14 +14,8 @@ _MAX_GROWTH = 50
 _CHARS_A_SLOT = 20
 
 Cell = list[Block]
-
-
-class _Slot(NamedTuple):
-    """A <td> or <th>, and the range of the page's blocks that is in it."""
-
-    node: Node
-    start: int
-    end: int
+# Its <td> and <th> elements. Each holds the page's `blocks[start:end]`.
+Row = list[Node]
 
 
 class TableDraft:
@@ -30,16 +24,16 @@ class TableDraft:
     def __init__(self, node: Node, start: int) -> None:
         self._node = node
         self._start = start
-        self._rows: dict[Node | None, list[_Slot]] = {}
+        self._rows: dict[Node | None, Row] = {}
         # The positions of blocks that are in no cell, as a caption is, up to the latest cell's end.
         self._outside: list[int] = []
         self._cells_end = start
 
-    def add_cell(self, node: Node, start: int, end: int) -> None:
-        self._outside += range(self._cells_end, start)
-        self._cells_end = end
+    def add_cell(self, node: Node) -> None:
+        self._outside += range(self._cells_end, node.start)
+        self._cells_end = node.end
         if node.hidden == self._node.hidden:
-            self._rows.setdefault(node.parent, []).append(_Slot(node, start, end))
+            self._rows.setdefault(node.parent, []).append(node)
 
     def drop_gutter(self, blocks: list[Block], code: str) -> None:
         """Highlighters put line numbers in a table's first cell, and `code` in its second."""
@@ -52,12 +46,13 @@ class TableDraft:
 
     def fold(self, blocks: list[Block], nesting: tuple[Nest, ...]) -> None:
         """Replace the table's blocks by one, unless the table only lays out the page."""
-        rows = sorted(self._rows.values(), key=_is_footer)
+        # A <tfoot> is shown last, though HTML 4 had it written before the body.
+        rows = sorted(self._rows.values(), key=lambda row: _section_of(row) == "tfoot")
         header_rows = _count_header_rows(rows)
         is_for_layout = self._node.attributes.get("role") in ("presentation", "none")
         if is_for_layout or not _holds_data(rows, blocks, header_rows > 0):
             return
-        cells = [[_shown_in(slot, blocks) for slot in row] for row in rows]
+        cells = [[_shown_in(node, blocks) for node in row] for row in rows]
         text = "\n".join(["\t".join(map(cell_text, row)) for row in cells if any(row)])
         spread = _spread(rows, cells, len(text))
         if not spread or (len(spread[0]) < 2 and not header_rows):
@@ -66,52 +61,50 @@ class TableDraft:
             header_rows = 1
         outside = [blocks[position] for position in self._outside] + blocks[self._cells_end :]
         caption = " ".join(block.text for block in outside) or None
-        table = _table_block(self._node, nesting, cells, text, Grid(spread, header_rows, caption))
+        table = Block("table", text, self._node, nesting, grid=Grid(spread, header_rows, caption))
+        inside = [block for row in cells for cell in row for block in cell]
+        table.pictures = [picture for block in inside for picture in block.pictures]
+        table.link_count = sum(block.link_count for block in inside)
+        table.link_chars = sum(block.link_chars for block in inside)
         blocks[self._start :] = [*outside, table]
 
 
-def _section_of(row: list[_Slot]) -> str | None:
-    section = row[0].node.parent and row[0].node.parent.parent
+def _section_of(row: Row) -> str | None:
+    section = row[0].parent and row[0].parent.parent
     return section.tag if section else None
 
 
-def _is_footer(row: list[_Slot]) -> bool:
-    """A <tfoot> is shown last, though HTML 4 had it written before the body."""
-    return _section_of(row) == "tfoot"
-
-
-def _count_header_rows(rows: list[list[_Slot]]) -> int:
+def _count_header_rows(rows: list[Row]) -> int:
     count = 0
     for row in rows:
-        tags = {slot.node.tag for slot in row if slot.end > slot.start}
+        tags = {node.tag for node in row if node.end > node.start}
         if tags != {"th"} and _section_of(row) != "thead":
             break
         count += 1
     return count if count < len(rows) else min(count, 1)
 
 
-def _holds_data(rows: list[list[_Slot]], blocks: list[Block], has_header: bool) -> bool:
+def _holds_data(rows: list[Row], blocks: list[Block], has_header: bool) -> bool:
     most_blocks, most_chars = _MAX_CELL_BLOCKS[has_header], _MAX_CELL_CHARS[has_header]
-    if len(rows) == 1 and rows[0][0].node.tag != "th":
+    if len(rows) == 1 and rows[0][0].tag != "th":
         most_blocks, most_chars = 1, 100
     page_parts = ("table",) if has_header else ("table", "heading", "code")
     has_text = False
-    for row in rows:
-        for _, start, end in row:
-            if end - start > most_blocks:
+    for node in chain(*rows):
+        inside = blocks[node.start : node.end]
+        if len(inside) > most_blocks:
+            return False
+        chars = 0
+        for block in inside:
+            chars += len(block.text)
+            if chars > most_chars or block.kind in page_parts:
                 return False
-            chars = 0
-            for block in blocks[start:end]:
-                chars += len(block.text)
-                if chars > most_chars or block.kind in page_parts:
-                    return False
-            has_text = has_text or chars > 0
+        has_text = has_text or chars > 0
     return has_text
 
 
-def _shown_in(slot: _Slot, blocks: list[Block]) -> Cell:
-    hidden = slot.node.hidden
-    return [block for block in blocks[slot.start : slot.end] if block.node.hidden == hidden]
+def _shown_in(node: Node, blocks: list[Block]) -> Cell:
+    return [block for block in blocks[node.start : node.end] if block.node.hidden == node.hidden]
 
 
 def _is_bold(row: list[Cell]) -> bool:
@@ -125,9 +118,7 @@ def _is_bold(row: list[Cell]) -> bool:
     )
 
 
-def _spread(
-    rows: list[list[_Slot]], cells: list[list[Cell]], chars: int
-) -> list[list[Cell]] | None:
+def _spread(rows: list[Row], cells: list[list[Cell]], chars: int) -> list[list[Cell]] | None:
     """Each cell in every slot that it spans, or None if that would swell the table."""
     most_across = max(_MAX_GROWTH // 2, *map(len, rows))
     # Each cell has its own slot already.
@@ -136,7 +127,7 @@ def _spread(
     filled_columns = set()
     for y, row in enumerate(rows):
         x, taken = 0, placed[y]
-        for (node, _, _), cell in zip(row, cells[y], strict=True):
+        for node, cell in zip(row, cells[y], strict=True):
             while x in taken:
                 x += 1
             if cell:
@@ -144,7 +135,9 @@ def _spread(
             taken[x] = cell
             if "colspan" not in node.attributes and "rowspan" not in node.attributes:
                 continue
-            across, down = _spans(node, most_across, len(rows) - y)
+            rows_left = len(rows) - y
+            across = min(whole_number(node.attributes.get("colspan"), 1) or 1, most_across)
+            down = min(whole_number(node.attributes.get("rowspan"), 1) or rows_left, rows_left)
             budget -= (across * down - 1) * (1 + len(cell_text(cell)) // _CHARS_A_SLOT)
             if budget < 0:
                 return None
@@ -155,28 +148,6 @@ def _spread(
         return None
     columns = sorted(filled_columns)
     return [[line.get(x, []) for x in columns] for line in placed]
-
-
-def _spans(cell: Node, most_across: int, rows_left: int) -> tuple[int, int]:
-    across = whole_number(cell.attributes.get("colspan"), 1) or 1
-    down = whole_number(cell.attributes.get("rowspan"), 1) or rows_left
-    return min(across, most_across), min(down, rows_left)
-
-
-def _table_block(
-    node: Node, nesting: tuple[Nest, ...], cells: list[list[Cell]], text: str, grid: Grid
-) -> Block:
-    inside = [block for row in cells for cell in row for block in cell]
-    return Block(
-        "table",
-        text,
-        node,
-        nesting,
-        pictures=[picture for block in inside for picture in block.pictures],
-        link_count=sum(block.link_count for block in inside),
-        link_chars=sum(block.link_chars for block in inside),
-        grid=grid,
-    )
 
 
 def cell_text(cell: Cell) -> str:

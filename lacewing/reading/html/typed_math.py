@@ -47,11 +47,9 @@ def mark_typed_math(block: Block) -> None:
 
 def with_formulas_unbroken(text: str) -> str:
     """A newline within a formula is only a space, even where newlines are shown."""
-    return _DELIMITED.sub(_on_one_line, text) if "\\" in text or "{" in text else text
-
-
-def _on_one_line(match: re.Match[str]) -> str:
-    return match[0].replace("\n", " ") if _tex(match) else match[0]
+    if "\\" not in text and "{" not in text:
+        return text
+    return _DELIMITED.sub(lambda tex: tex[0].replace("\n", " ") if _tex(tex) else tex[0], text)
 
 
 def _tex(match: re.Match[str]) -> str | None:

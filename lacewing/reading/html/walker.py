@@ -54,15 +54,12 @@ def walk(root: LexborNode | None, resolver: Resolver, options: ReadingOptions) -
                 steps_in = _enter_inline(builder, element, tag, attributes)
             if steps_in:
                 entered.append(element)
-                element = _shadow_root(element) if tag == "template" else element.first_child
+                holder = element.template_fragments()[0] if tag == "template" else element
+                element = holder.first_child
                 continue
         element = element.next
     builder.end_block()
     return builder.blocks
-
-
-def _shadow_root(template: LexborNode) -> LexborNode | None:
-    return template.template_fragments()[0].first_child
 
 
 def _enter_inline(

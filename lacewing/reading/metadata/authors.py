@@ -31,25 +31,20 @@ _NO_AUTHOR = re.compile(r"https?:|@|(?:\d*|undefined|null|none|unknown)$", re.IG
 
 def read_author(declared: Declared, bylines: BylineFinder, site_name: str | None) -> str | None:
     """Many sites declare themselves the author of all, so a byline beats that."""
-    author = _declared_author(declared)
+    author = next(filter(None, map(_joined, _declared_authors(declared))), None)
     if author and author != site_name:
         return author
     return next(_shown_authors(bylines), author)
 
 
-def _declared_author(declared: Declared) -> str | None:
-    for item in declared.own_items:
-        if "author" in item and (names := _joined(declared.names_in(item["author"]))):
-            return names
+def _declared_authors(declared: Declared) -> Iterator[list[str]]:
+    """The names in each place that may declare them, the most reliable first."""
+    yield from (declared.names_in(item.get("author")) for item in declared.own_items)
     if "citation_author" in declared.meta:
         tags = [node.attrs for node in declared.elements["meta"]]
-        cited = [tag.get("content") or "" for tag in tags if tag.get("name") == "citation_author"]
-        if names := _joined(list(map(tidy, cited))):
-            return names
-    for key in _AUTHOR_META:
-        if key in declared.meta and (names := _joined([declared.meta[key]])):
-            return names
-    return None
+        cited = [tag for tag in tags if tag.get("name") == "citation_author"]
+        yield [tidy(tag.get("content") or "") for tag in cited]
+    yield from ([declared.meta[key]] for key in _AUTHOR_META if key in declared.meta)
 
 
 def _shown_authors(bylines: BylineFinder) -> Iterator[str]:

@@ -52,7 +52,10 @@ class BylineFinder:
 
 def own_nodes(nodes: list[LexborNode]) -> Iterator[LexborNode]:
     """The first of `nodes` that are not in a comment, a teaser or the like."""
-    return (node for node in nodes[:_MOST_MATCHES] if node.tag not in _PAGE_TAGS and _is_own(node))
+    for node in nodes[:_MOST_MATCHES]:
+        names = ((around.tag, around.attrs.get("class")) for around in lineage(node))
+        if node.tag not in _PAGE_TAGS and is_own(names):
+            yield node
 
 
 def _texts_from(node: LexborNode, forwards: bool) -> Iterator[str]:
@@ -72,10 +75,6 @@ def _texts_from(node: LexborNode, forwards: bool) -> Iterator[str]:
             yield text
             if (length := length + len(text)) > _MOST_TEXT:
                 return
-
-
-def _is_own(node: LexborNode) -> bool:
-    return is_own((around.tag, around.attrs.get("class")) for around in lineage(node))
 
 
 def is_own(tags_and_classes: Iterable[tuple[str | None, str | None]]) -> bool:

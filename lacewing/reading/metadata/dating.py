@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from lacewing.reading.metadata.bylines import BylineFinder, own_nodes
@@ -51,7 +51,9 @@ class Dates(NamedTuple):
 
 
 def read_dates(declared: Declared, bylines: BylineFinder, url: str | None) -> Dates:
-    published = _declared_date(declared, _PUBLISHED) or _date_in_url(url)
+    published = _declared_date(declared, _PUBLISHED)
+    if not published and (in_path := _DATE_IN_PATH.search(url or "")):
+        published = iso_date(in_path[1])
     modified = _declared_date(declared, _MODIFIED)
     if published and modified and modified[:10] > published[:10]:
         return Dates(published, modified)
@@ -76,20 +78,13 @@ def read_dates(declared: Declared, bylines: BylineFinder, url: str | None) -> Da
 
 
 def _declared_date(declared: Declared, names: _Names) -> str | None:
-    for item in declared.own_items:
-        if found := iso_date(text_of(item.get(names.json_ld))):
-            return found
     meta = declared.meta
-    for text in filter(None, map(meta.get, names.meta)):
-        if found := iso_date(text):
+    in_items = (text_of(item.get(names.json_ld)) for item in declared.own_items)
+    for text in chain(in_items, map(meta.get, names.meta)):
+        if text and (found := iso_date(text)):
             return found
     others = [iso_date(meta[name]) for name in filter(names.other_meta.search, meta)]
     return min(filter(None, others), default=None)
-
-
-def _date_in_url(url: str | None) -> str | None:
-    match = _DATE_IN_PATH.search(url or "")
-    return iso_date(match[1]) if match else None
 
 
 def _first_dates(labelled_texts: Iterable[tuple[str, str]]) -> Dates:

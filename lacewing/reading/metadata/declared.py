@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from html import unescape
@@ -73,12 +74,15 @@ def read_declared(tree: LexborHTMLParser) -> Declared:
         if "json" not in script_type.lower():
             scripts.append(script)
         elif is_json_ld(script_type):
-            items += _flatten(_json_in(script))
+            with suppress(ValueError, RecursionError):
+                # Not strict, since pages break lines inside strings.
+                items += _flatten(json.loads(unwrap_json(script.text()), strict=False))
+    own_items = [item for item in items if _NOT_OWN_TYPES.isdisjoint(types_of(item))]
     return Declared(
         _title(elements["title"]),
         _meta_contents(elements["meta"]),
         items,
-        sorted(filter(_is_own, items), key=lambda item: "headline" not in item),
+        sorted(own_items, key=lambda item: "headline" not in item),
         frozenset([name for item in items for name in types_of(item)]),
         scripts,
         elements,
@@ -139,10 +143,6 @@ def _title(nodes: list[LexborNode]) -> str:
     return ""
 
 
-def _is_own(item: Item) -> bool:
-    return _NOT_OWN_TYPES.isdisjoint(types_of(item))
-
-
 def _meta_contents(nodes: list[LexborNode]) -> dict[str, str]:
     contents: dict[str, str] = {}
     for node in nodes:
@@ -152,14 +152,6 @@ def _meta_contents(nodes: list[LexborNode]) -> dict[str, str]:
                 if name and key in _META_KEYS:
                     contents.setdefault(name.strip().lower(), content)
     return contents
-
-
-def _json_in(script: LexborNode) -> object:
-    try:
-        # Not strict, since pages break lines inside strings.
-        return json.loads(unwrap_json(script.text()), strict=False)
-    except (ValueError, RecursionError):
-        return None
 
 
 def _flatten(value: object, depth: int = 0) -> Iterator[Item]:

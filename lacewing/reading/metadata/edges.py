@@ -32,9 +32,6 @@ def _may_be_byline(block: Block) -> bool:
     if block.node.hidden or len(block.text) > _LONGEST_LINE:
         return False
     # An item that links elsewhere is a teaser, with the date of another piece.
-    is_line = block.kind in ("paragraph", "heading") or (
-        block.kind == "item" and not block.link_count
-    )
-    return is_line and is_own(
-        (node.tag, node.attributes.get("class")) for node in block.node.lineage()
-    )
+    is_plain_item = block.kind == "item" and not block.link_count
+    names = ((node.tag, node.attributes.get("class")) for node in block.node.lineage())
+    return (is_plain_item or block.kind in ("paragraph", "heading")) and is_own(names)

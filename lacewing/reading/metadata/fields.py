@@ -9,7 +9,7 @@ from lacewing.page import Metadata
 from lacewing.reading.metadata.authors import read_author
 from lacewing.reading.metadata.bylines import BylineFinder
 from lacewing.reading.metadata.dating import read_dates
-from lacewing.reading.metadata.declared import Declared, as_list, text_of, types_of
+from lacewing.reading.metadata.declared import Declared, Item, as_list, text_of, types_of
 from lacewing.reading.metadata.titles import read_title
 from lacewing.reading.metadata.web_urls import web_url
 
@@ -25,11 +25,12 @@ def read_metadata(
     site_name = _site_name(declared)
     bylines = BylineFinder(tree, declared.elements["h1"], edges)
     dates = read_dates(declared, bylines, url)
+    article = next((item for item in declared.json_ld if "headline" in item), {})
     description = declared.first_meta("description", "og:description", "twitter:description")
     return Metadata(
         title=read_title(declared, site_name, url),
-        description=description or _of_headline_item(declared, "description"),
-        language=_language(tree, declared),
+        description=description or text_of(article.get("description")),
+        language=_language(tree, declared, article),
         canonical_url=canonical_url,
         author=read_author(declared, bylines, site_name),
         published=dates.published,
@@ -55,13 +56,13 @@ def _site_name(declared: Declared) -> str | None:
     return names[0] if names else declared.first_meta("application-name")
 
 
-def _language(tree: LexborHTMLParser, declared: Declared) -> str | None:
+def _language(tree: LexborHTMLParser, declared: Declared, article: Item) -> str | None:
     root = tree.root.attributes if tree.root else {}
     stated = (
         root.get("lang")
         or root.get("xml:lang")
         or declared.first_meta("content-language", "og:locale", "dc.language", "language")
-        or _of_headline_item(declared, "inLanguage")
+        or text_of(article.get("inLanguage"))
     )
     if not (match := stated and _LANGUAGE_TAG.match(stated.strip())):
         return None
@@ -79,11 +80,4 @@ def _image(declared: Declared) -> str | None:
             if isinstance(image, dict):
                 image = image.get("url") or declared.item_with_id(image.get("@id")).get("url")
             return text_of(image)
-    return None
-
-
-def _of_headline_item(declared: Declared, key: str) -> str | None:
-    for item in declared.json_ld:
-        if "headline" in item:
-            return text_of(item.get(key))
     return None

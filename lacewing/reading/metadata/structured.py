@@ -1,7 +1,6 @@
 """JSON-LD, microdata, OpenGraph and RDFa, through extruct."""
 
 from collections.abc import Callable
-from functools import partial
 from itertools import takewhile
 from typing import Any
 
@@ -38,10 +37,10 @@ def read_structured_data(html: str, base_url: str | None) -> tuple[dict[str, Any
         for error in parser.error_log.filter_from_fatals()
     ][:1]
 
-    def attempt(part: str, extract: Callable[[], Any]) -> list[Any]:
+    def attempt(part: str, extract: Callable[..., Any], *arguments: Any) -> list[Any]:
         try:
             # The round trip refuses what no interface could send on, such as endless nesting.
-            items: list[Any] = orjson.loads(orjson.dumps(list(extract())))
+            items: list[Any] = orjson.loads(orjson.dumps(list(extract(*arguments))))
         except Exception as error:  # Each parser under extruct fails in ways of its own.
             warnings.append(f"structured_data: {part} could not be read ({error}).")
             return []
@@ -52,19 +51,15 @@ def read_structured_data(html: str, base_url: str | None) -> tuple[dict[str, Any
     for number, script in enumerate(scripts, 1):
         script.set("type", "application/ld+json")
         script.text = unwrap_json(script.text or "").translate(_NOT_XML)
-        extract = partial(extruct.JsonLdExtractor().extract_items, script)
-        json_ld += attempt(f"JSON-LD block {number}", extract)
+        extractor = extruct.JsonLdExtractor()
+        json_ld += attempt(f"JSON-LD block {number}", extractor.extract_items, script)
 
     base = base_url or ""
     return {
         "json-ld": json_ld,
-        "microdata": attempt(
-            "microdata", partial(_microdata, extruct.MicrodataExtractor(), root, base)
-        ),
-        "opengraph": attempt(
-            "OpenGraph", partial(extruct.OpenGraphExtractor().extract_items, root)
-        ),
-        "rdfa": attempt("RDFa", partial(_rdfa, extruct.RDFaExtractor(), root, base)),
+        "microdata": attempt("microdata", _microdata, extruct.MicrodataExtractor(), root, base),
+        "opengraph": attempt("OpenGraph", extruct.OpenGraphExtractor().extract_items, root),
+        "rdfa": attempt("RDFa", _rdfa, extruct.RDFaExtractor(), root, base),
     }, warnings
 
 

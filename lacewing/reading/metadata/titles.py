@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import accumulate
 
 from selectolax.lexbor import LexborNode
 
@@ -44,9 +45,7 @@ def _declared_titles(declared: Declared) -> list[str]:
         declared.first_meta("og:title", "twitter:title", "dc.title"),
         declared.title,
     ]
-    for item in declared.json_ld[:_MAX_ITEMS]:
-        if "headline" in item:
-            candidates.append(text_of(item["headline"]))
+    candidates += (text_of(item.get("headline")) for item in declared.json_ld[:_MAX_ITEMS])
     return [title[:_MAX_TITLE_LENGTH] for title in candidates if title]
 
 
@@ -64,13 +63,8 @@ def _heading_text(node: LexborNode) -> str:
 
 def _is_confirmed(heading_key: str, titles: list[str]) -> bool:
     """Whether the heading is a title's first parts. A last part is mostly the site's name."""
-    for title in titles:
-        joined = ""
-        for part in _SEPARATOR.split(title)[::2]:
-            joined += letters_of(part)
-            if joined == heading_key:
-                return True
-    return False
+    parts = (map(letters_of, _SEPARATOR.split(title)[::2]) for title in titles)
+    return any(heading_key in accumulate(keys) for keys in parts)
 
 
 def _resembles(title: str, heading: str) -> bool:

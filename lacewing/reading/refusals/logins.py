@@ -4,7 +4,6 @@ import re
 
 from lacewing.phrases import Phrases
 from lacewing.reading.refusals.view import PageView, texts_in
-from lacewing.reading.source import Source
 
 _LOG_IN = (
     r"(?:log[ -]?[io]n|sign[ -]?[io]n|anmeld(?:en|ung)|einloggen|connexion|se connecter"
@@ -41,7 +40,8 @@ _TERSE = 300
 
 
 def is_login_page(view: PageView) -> bool:
-    if _redirected_to_login(view.source):
+    landed, asked = view.source.url, view.source.requested_url
+    if asked and asked != landed and _is_login_url(landed) and not _is_login_url(asked):
         return bool(view.content.css_first(_PASSWORD)) or _prose_length(view) < _TERSE
     has_inputs = bool(view.tree.tags("input"))
     if has_inputs and view.tree.css_first(_PASSWORD) and view.content.css_first(_PASSWORD):
@@ -70,12 +70,6 @@ def _is_about_its_form(view: PageView) -> bool:
 
 def _prose_length(view: PageView) -> int:
     return sum(len(text) for text in texts_in(view.content) if len(text) > _SENTENCE)
-
-
-def _redirected_to_login(source: Source) -> bool:
-    return source.url != (asked := source.requested_url or source.url) and (
-        _is_login_url(source.url) and not _is_login_url(asked)
-    )
 
 
 def _is_login_url(url: str | None) -> bool:

@@ -66,25 +66,21 @@ def is_shell(view: PageView, rendered: bool) -> bool:
     is_waiting = any(map(is_placeholder, lines))
     if not own:
         is_blank = not (text.strip() or content.css_first("img"))
-        return is_waiting or is_blank or _has_empty(content, _CONTAINERS)
+        return is_waiting or is_blank or bool(_empty(content, _CONTAINERS))
     if len(own) == 1 and len(own[0]) < _MAX_HEADING and not _SENTENCE_END.search(own[0]):
         is_loading = any(map(_WAITING.fullmatch, lines))
         return is_loading or (not rendered and _awaits_filling(view))
     # Beside more than a heading, an empty container is mostly a widget.
-    return is_waiting and _has_empty(content, APP_ROOTS)
+    return is_waiting and bool(_empty(content, APP_ROOTS))
 
 
 def _awaits_filling(view: PageView) -> bool:
     """Whether an empty container is named for content, or a script in the page names it."""
     content, code = view.content, view.declared.code()
-    return _has_empty(content, _FOR_CONTENT) or any(
+    return bool(_empty(content, _FOR_CONTENT)) or any(
         re.search(rf"[\"'#]{re.escape(node.id or '')}[\"']", code)
         for node in _empty(content, _CONTAINERS)
     )
-
-
-def _has_empty(content: LexborNode, selector: str) -> bool:
-    return bool(_empty(content, selector))
 
 
 def _empty(content: LexborNode, selector: str) -> list[LexborNode]:

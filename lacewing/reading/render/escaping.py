@@ -82,16 +82,12 @@ def _escape(text: str, styles: set[str] | None) -> str:
             or not styles.isdisjoint(_PAIRED[char])
         )
     )
-    return _pattern(present).sub(_backslashed, text) if present else text
+    return _pattern(present).sub(r"\\\g<0>", text) if present else text
 
 
 @cache
 def _pattern(chars: str) -> re.Pattern[str]:
     return re.compile("|".join(_HAZARDS[char] for char in chars))
-
-
-def _backslashed(match: re.Match[str]) -> str:
-    return "\\" + match[0]
 
 
 def _escape_brackets(escaped: str) -> str:

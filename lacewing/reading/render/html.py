@@ -89,15 +89,11 @@ def _table(grid: Grid) -> str:
         cells = []
         for cell in row:
             if area := slots.pop(id(cell), 0):
-                across = widths[id(cell)]
-                spans = _span("colspan", across) + _span("rowspan", area // across)
+                sizes = {"colspan": widths[id(cell)], "rowspan": area // widths[id(cell)]}
+                spans = "".join(f' {name}="{size}"' for name, size in sizes.items() if size > 1)
                 cells.append(f"<{tag}{spans}>{_cell(cell)}</{tag}>")
         lines.append(f"<tr>{''.join(cells)}</tr>")
     return "\n".join([*lines, "</table>"])
-
-
-def _span(name: str, size: int) -> str:
-    return f' {name}="{size}"' if size > 1 else ""
 
 
 def _cell(blocks: list[Block]) -> str:

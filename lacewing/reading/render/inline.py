@@ -1,9 +1,8 @@
 """The inline content of a block as Markdown."""
 
 import re
-from collections.abc import Iterator
 
-from lacewing.reading.blocks import BREAK, Block, Picture
+from lacewing.reading.blocks import BREAK, Block
 from lacewing.reading.render.escaping import escape_pieces, escape_tex, escape_text, escape_url
 
 _EMPHASIS = {"strong": "**", "em": "*", "del": "~~"}
@@ -19,13 +18,16 @@ def inline_markdown(block: Block, *, bold: bool = False) -> str:
     pictures = iter(block.pictures)
     for style, start, end, target in block.marks:
         if style == "image":
-            parts[start] = _image(pictures)
+            alt = escape_text(next(pictures).alt, in_brackets=True)
+            parts[start] = f" ![{alt}]({escape_url(target)}) "
             continue
         is_literal = style in ("code", "math")
         inner = "".join(pieces[start:end] if is_literal else parts[start:end])
         core = inner.strip()
         if BREAK in core:
-            core = _trimmed(inner)
+            # Line breaks at its ends are trimmed like white space.
+            spaced = inner.replace(BREAK, " ")
+            core = inner[len(spaced) - len(spaced.lstrip()) : len(spaced.rstrip())]
         if not core or (bold and style == "strong"):
             styled = core
         elif style == "code":
@@ -47,28 +49,13 @@ def inline_markdown(block: Block, *, bold: bool = False) -> str:
         else:
             styled = core if core.startswith("[^") else f"<{style}>{core}</{style}>"
         # White space goes outside the markers, where Markdown needs it.
-        parts[end - 1] = styled if len(core) == len(inner) else _respaced(inner, core, styled)
+        parts[end - 1] = styled if len(core) == len(inner) else inner.replace(core, styled, 1)
         if end - start > 1:
             parts[start : end - 1] = [""] * (end - 1 - start)
     markdown = " ".join("".join(parts).split())
     if BREAK in markdown:
         return "\n".join(filter(None, map(str.strip, markdown.split(BREAK))))
     return markdown
-
-
-def _trimmed(inner: str) -> str:
-    """Without the white space and line breaks at its ends."""
-    spaced = inner.replace(BREAK, " ")
-    return inner[len(spaced) - len(spaced.lstrip()) : len(spaced.rstrip())]
-
-
-def _respaced(inner: str, core: str, styled: str) -> str:
-    return inner.replace(core, styled, 1) if core else inner
-
-
-def _image(pictures: Iterator[Picture]) -> str:
-    picture = next(pictures)
-    return f" ![{escape_text(picture.alt, in_brackets=True)}]({escape_url(picture.url)}) "
 
 
 def _emphasis(core: str, marker: str, before: str, after: str) -> str:
