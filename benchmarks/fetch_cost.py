@@ -47,13 +47,14 @@ def stock(name, url, use_reactor):
 
 def lacewing(name, url):
     from crawler.fetching.state import Fetch
+    from crawler.resources import Resources
     from crawler.running import open_spider, run
     from crawler.spiders.page import PageSpider
     from lacewing.settings import FetchSettings
 
     async def main():
         settings = FetchSettings(host_rps=0, host_concurrency=AT_ONCE)
-        async with open_spider(PageSpider, fetch_settings=settings) as spider:
+        async with open_spider(PageSpider, Resources(settings)) as spider:
             spider.allow_typed_host(url)
             await measure(name, lambda: spider.scraper.fetch(url, Fetch(timeout=60)))
 

@@ -5,6 +5,7 @@ import sys
 import time
 
 from benchmarks.measuring import print_table
+from crawler.resources import Resources
 from crawler.running import open_spider, run
 from crawler.spiders.map import MapSpider
 from lacewing.options.jobs import MapRequest
@@ -23,7 +24,7 @@ async def measure(count: int) -> list[str]:
     site["/"] = article("Home")
     site["/sitemap.xml"] = Reply(gzip.compress(xml.encode()), content_type="application/gzip")
     settings = FetchSettings(allow_networks=["127.0.0.1/32"])
-    async with open_spider(MapSpider, fetch_settings=settings) as spider:
+    async with open_spider(MapSpider, Resources(settings)) as spider:
         wall, cpu = time.perf_counter(), time.process_time()
         site_map = await spider.map(MapRequest(url=site.url(), limit=100_000))
         wall, cpu = time.perf_counter() - wall, time.process_time() - cpu

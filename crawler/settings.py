@@ -1,57 +1,60 @@
-"""Scrapy's settings. Each `_BASE` list is replaced, so that only what is named here is loaded."""
+"""Scrapy's settings. A module of your own can begin with `from crawler.settings import *`.
+
+Our components are in the `_BASE` lists, which leaves `ITEM_PIPELINES` and the like to you.
+"""
 
 BOT_NAME = "lacewing"
 SPIDER_MODULES = ["crawler.spiders"]
-# Adds the typed sites, wherever they are installed.
+# Adds the typed sites and your own spiders, wherever they are installed.
 SPIDER_LOADER_CLASS = "sites.registry.SiteLoader"
 
 TWISTED_REACTOR_ENABLED = False
 ASYNCIO_EVENT_LOOP = "uvloop.Loop"
-
 # Both run Python that is sent to a port.
 REMOTE_CONTROL_ENABLED = False
 TELNETCONSOLE_ENABLED = False
 
-DOWNLOADER = "crawler.fetching.downloader.PoliteDownloader"
+SCHEDULER = "crawler.scheduler.FrontierScheduler"
+SCHEDULER_PRIORITY_QUEUE = "scrapy.pqueues.ScrapyPriorityQueue"
+
+DOWNLOADER = "crawler.downloader.PoliteDownloader"
+# The downloader does both, whatever these say.
+ROBOTSTXT_OBEY = True
+DOWNLOAD_VERIFY_CERTIFICATES = True
 DOWNLOAD_HANDLERS_BASE: dict[str, str] = {}
-# Without a reactor, Scrapy writes its own handlers for these four into the base list.
-DOWNLOAD_HANDLERS = {
-    "ftp": None,
-    "ftps": None,
-    "http": "crawler.fetching.handler.GuardedHandler",
-    "https": "crawler.fetching.handler.GuardedHandler",
-}
 DOWNLOADER_MIDDLEWARES_BASE = {
-    "crawler.fetching.robots.RobotsMiddleware": 100,
-    "crawler.fetching.headers.HeadersMiddleware": 200,
-    "crawler.fetching.retries.RetryMiddleware": 550,
-    "crawler.fetching.redirects.RedirectMiddleware": 600,
-    "crawler.fetching.cookies.CookiesMiddleware": 700,
+    "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": 50,
+    "scrapy.downloadermiddlewares.httpauth.HttpAuthMiddleware": 300,
+    "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": 400,
+    "crawler.downloadermiddlewares.headers.HeadersMiddleware": 500,
+    "crawler.downloadermiddlewares.retry.RetryMiddleware": 550,
+    "scrapy.downloadermiddlewares.jsonvalidation.JsonValidationMiddleware": 560,
+    "crawler.downloadermiddlewares.redirect.RedirectMiddleware": 600,
+    "crawler.downloadermiddlewares.cookies.CookiesMiddleware": 700,
+    "scrapy.downloadermiddlewares.httpcache.HttpCacheMiddleware": 900,
 }
 DOWNLOADER_MIDDLEWARE_RESPONSE_EXCEPTIONS = True
-# Ours always verifies. This is for any other handler that a spider adds.
-DOWNLOAD_VERIFY_CERTIFICATES = True
+DEFAULT_REQUEST_HEADERS: dict[str, str] = {}
 # The budget of a plain Request, which brings no `Fetch` of its own.
 DOWNLOAD_TIMEOUT = 60
+# LACEWING_HOST_CONCURRENCY holds anyway. A number here can lower it.
+CONCURRENT_REQUESTS_PER_DOMAIN = 0
 # Memory is bounded by the size limit of a body and the number of fetches at once.
 RESPONSE_MAX_ACTIVE_SIZE = 0
 
-SCHEDULER_PRIORITY_QUEUE = "scrapy.pqueues.ScrapyPriorityQueue"
-SPIDER_MIDDLEWARES_BASE = {
-    "scrapy.spidermiddlewares.start.StartSpiderMiddleware": 25,
-    "scrapy.spidermiddlewares.httperror.HttpErrorMiddleware": 50,
-    "scrapy.spidermiddlewares.depth.DepthMiddleware": 900,
-}
 EXTENSIONS_BASE = {
     "scrapy.extensions.corestats.CoreStats": 0,
     "scrapy.extensions.closespider.CloseSpider": 0,
     "scrapy.extensions.feedexport.FeedExporter": 0,
     "scrapy.extensions.logstats.LogStats": 0,
+    "scrapy.extensions.memusage.MemoryUsage": 0,
+    "scrapy.extensions.spiderstate.SpiderState": 0,
 }
 
-FEED_EXPORTERS = {"csv": "crawler.feeds.SafeCsvExporter"}
+FEED_EXPORTERS = {"csv": "crawler.exporters.SafeCsvExporter"}
 FEED_EXPORT_ENCODING = "utf-8"
 FEED_MODE = "append"
-LOG_FORMATTER = "crawler.fetching.logs.ProblemLogFormatter"
+
+LOG_FORMATTER = "crawler.logformatter.ProblemLogFormatter"
 LOG_LEVEL = "INFO"
 LOG_VERSIONS: list[str] = []

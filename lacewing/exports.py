@@ -4,7 +4,7 @@ import re
 import time
 import unicodedata
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 from io import RawIOBase
 from itertools import chain
@@ -13,9 +13,8 @@ from urllib.parse import quote, unquote
 
 import orjson
 
+from lacewing.results import ResultLine
 from lacewing.urls import host_of, without_credentials
-
-Line = Mapping[str, Any]
 
 # With a folder in front, still within the 260 characters that Windows allows a path.
 MAX_FILE_NAME_BYTES = 180
@@ -61,20 +60,20 @@ def markdown_file_name(url: str) -> str:
     return "/".join([*parts, file])
 
 
-def markdown_file(line: Line) -> bytes:
+def markdown_file(line: ResultLine) -> bytes:
     """A page's Markdown, under front matter that says where it came from."""
-    front = {"url": line["url"], "title": _one_line(_metadata(line).get("title") or "")}
+    front = {"url": line.url, "title": _one_line(line.title or "")}
     # A JSON string is a YAML string too, and nothing in it can end the front matter.
     fields = "".join(f"{name}: {orjson.dumps(value).decode()}\n" for name, value in front.items())
     return f"---\n{fields}---\n\n{_content(line)}\n".encode()
 
 
-def zip_export(lines: Iterable[Line]) -> Iterator[bytes]:
+def zip_export(lines: Iterable[ResultLine]) -> Iterator[bytes]:
     """A Markdown file for each page. Only the archive's directory is held until the end."""
     written = _Written()
     with zipfile.ZipFile(written, "w") as archive:
         for line in _pages(lines):
-            entry = zipfile.ZipInfo(markdown_file_name(line["url"]), time.gmtime()[:6])
+            entry = zipfile.ZipInfo(markdown_file_name(line.url), time.gmtime()[:6])
             # A batch may list a URL twice.
             if entry.filename not in archive.NameToInfo:
                 entry.external_attr = 0o644 << 16
@@ -83,16 +82,16 @@ def zip_export(lines: Iterable[Line]) -> Iterator[bytes]:
     yield written.take()
 
 
-def llms_txt(lines: Iterable[Line]) -> Iterator[bytes]:
+def llms_txt(lines: Iterable[ResultLine]) -> Iterator[bytes]:
     """An index of the pages, in the llms.txt format."""
     heading, pages = _with_heading(lines)
     yield f"{heading}\n## Pages\n\n".encode()
     for line in pages:
-        about = _as_text(_metadata(line).get("description") or "")
+        about = _as_text(line.metadata.get("description") or "")
         yield f"- [{_title(line)}]({_link(line)}){about and ': '}{about}\n".encode()
 
 
-def llms_full_txt(lines: Iterable[Line]) -> Iterator[bytes]:
+def llms_full_txt(lines: Iterable[ResultLine]) -> Iterator[bytes]:
     """Every page's Markdown in one file."""
     heading, pages = _with_heading(lines)
     yield heading.encode()
@@ -131,37 +130,33 @@ def _clipped(text: str, size: int) -> str:
     return text.encode()[:size].decode(errors="ignore")
 
 
-def _pages(lines: Iterable[Line]) -> Iterator[Line]:
-    return (line for line in lines if line.get("ok", True))
+def _pages(lines: Iterable[ResultLine]) -> Iterator[ResultLine]:
+    return (line for line in lines if line.ok)
 
 
-def _with_heading(lines: Iterable[Line]) -> tuple[str, Iterator[Line]]:
+def _with_heading(lines: Iterable[ResultLine]) -> tuple[str, Iterator[ResultLine]]:
     """The site's name and description are taken from the first page."""
     pages = _pages(lines)
     if (first := next(pages, None)) is None:
         return "# No pages\n", pages
-    metadata = _metadata(first)
-    name = _as_text(metadata.get("site_name") or metadata.get("title") or host_of(first["url"]))
+    metadata = first.metadata
+    name = _as_text(metadata.get("site_name") or metadata.get("title") or host_of(first.url))
     about = _as_text(metadata.get("description") or "")
     return f"# {name}\n" + (about and f"\n> {about}\n"), chain([first], pages)
 
 
-def _metadata(line: Line) -> Mapping[str, Any]:
-    return line.get("metadata") or {}
+def _content(line: ResultLine) -> str:
+    if markdown := line.markdown or line.full_markdown:
+        return markdown.strip("\n")
+    return _MARKDOWN_SIGNS.sub(r"\\\g<0>", line.text or "")
 
 
-def _content(line: Line) -> str:
-    if markdown := line.get("markdown") or line.get("full_markdown"):
-        return str(markdown).strip("\n")
-    return _MARKDOWN_SIGNS.sub(r"\\\g<0>", line.get("text") or "")
+def _title(line: ResultLine) -> str:
+    return _as_text(line.title or "") or _as_text(line.url)
 
 
-def _title(line: Line) -> str:
-    return _as_text(_metadata(line).get("title") or "") or _as_text(line["url"])
-
-
-def _link(line: Line) -> str:
-    return quote(line["url"], safe="%/:?#@!$&'*+,;=[]")
+def _link(line: ResultLine) -> str:
+    return quote(line.url, safe="%/:?#@!$&'*+,;=[]")
 
 
 def _one_line(text: str) -> str:

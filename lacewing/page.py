@@ -122,8 +122,18 @@ class Page:
         values = {name: body[name] for name in cls.__dataclass_fields__ if name in body}
         for name in _PARTS.keys() & values.keys():
             part, kind = values[name], _PARTS[name]
-            values[name] = [kind(**row) for row in part] if isinstance(part, list) else kind(**part)
+            values[name] = (
+                [_part(kind, row) for row in part] if isinstance(part, list) else _part(kind, part)
+            )
         return cls(**values)
+
+
+def _part(kind: Any, given: dict[str, Any] | None) -> Any:
+    """A pipeline may have added members, or emptied the whole."""
+    known = kind.__dataclass_fields__
+    if given and not given.keys() <= known.keys():
+        given = {name: given[name] for name in given.keys() & known.keys()}
+    return given if given is None else kind(**given)
 
 
 _SENT_AS_NULL = frozenset({"url", "requested_url", "target_status", "cached_at"})

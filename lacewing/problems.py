@@ -118,6 +118,10 @@ class Code(Enum):
         "PAGE::TOO_COMPLEX", 422, False, "The page is past a limit",
         "Read a smaller part of it.",
     )  # fmt: skip
+    DROPPED = (
+        "PAGE::DROPPED", 422, False, "A Scrapy component dropped the page",
+        "The operator checks the pipelines and middlewares in SCRAPY_SETTINGS_MODULE.",
+    )  # fmt: skip
     ACTION_FAILED = (
         "BROWSER::ACTION_FAILED", 422, False, "A browser action failed",
         "Check the step's selector; a screenshot shows what the browser saw.",

@@ -1,9 +1,9 @@
 """The counts of a crawl or batch, and what they mean."""
 
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+
+from lacewing.results import ResultLine
 
 # Fewer repeats than this are ordinary: `/` and `/index.html`, or a printable copy.
 _MANY_DUPLICATES = 2
@@ -18,8 +18,17 @@ _WHY_SKIPPED = {
     "login": "behind a login (see `session`)",
     "logout": "links that would log the session out",
     "sitemap": "sitemaps that could not be read whole",
+    "dropped": "dropped by a Scrapy component",
     "duplicate": "redirects to that same page",
 }
+# Any other reason for a job's end is the one with which a Scrapy component closed its spider.
+_OWN_STOP_REASONS = ("exhausted", "limit", "max_duration", "credits", "cancelled", "error")
+
+
+def closing_warnings(stop_reason: str | None) -> list[str]:
+    if not stop_reason or stop_reason in _OWN_STOP_REASONS:
+        return []
+    return [f"spider-closed: the spider was closed ({stop_reason}) before it had finished."]
 
 
 @dataclass
@@ -41,10 +50,10 @@ class Tally:
     def lines(self) -> int:
         return self.completed + self.failed + self.removed
 
-    def count_line(self, state: str, line: Mapping[str, Any]) -> None:
+    def count_line(self, state: str, line: ResultLine) -> None:
         setattr(self, state, getattr(self, state) + 1)
-        self.credits += line.get("credits", 0)
-        if change := line.get("change"):
+        self.credits += line.credits or 0
+        if change := line.change:
             self.changes[change] += 1
 
     def duplicate_warnings(self) -> list[str]:

@@ -11,12 +11,13 @@ from importlib import import_module
 from secrets import token_hex
 
 from redis import RedisError
+from scrapy import signals
 
 from crawler.browser import usage
 from crawler.browser.executable import find_chromium
 from crawler.processes.nursery import nursery
+from crawler.resources import Resources
 from crawler.running import load_components, open_spider, run
-from crawler.spiders.crawl import CrawlSpider
 from crawler.spiders.page import PageSpider
 from lacewing.settings import FetchSettings
 from sites.settings import own_entry_points, own_folders
@@ -64,12 +65,10 @@ async def _serve(backend: Backend, fetching: FetchSettings) -> None:
         return
     client = backend.connect_async()
     limiter = RedisHostLimiter(fetching, client)
-    async with (
-        open_spider(PageSpider, fetch_settings=fetching, limiter=limiter) as waiting,
-        open_spider(CrawlSpider, fetch_settings=fetching, limiter=limiter) as bulk,
-    ):
-        runtime = Runtime(worker_id, backend, client, limiter, waiting, bulk, stopping)
-        await _work(runtime, consumer)
+    async with open_spider(PageSpider, Resources(fetching, limiter)) as spider:
+        # A component may close it, as for using too much memory. The supervisor starts another.
+        spider.crawler.signals.connect(stopping.set, signals.spider_closed)
+        await _work(Runtime(worker_id, backend, client, limiter, spider, stopping), consumer)
 
 
 async def _connect(backend: Backend, worker_id: str, stopping: asyncio.Event) -> Consumer | None:
@@ -103,7 +102,7 @@ def _beat(runtime: Runtime, stopped: threading.Event) -> None:
     client = runtime.backend.redis
     while not stopped.is_set():
         with suppress(RedisError):
-            chromium = find_chromium(runtime.bulk.fetch_settings)
+            chromium = find_chromium(runtime.spider.scraper.resources.settings)
             presence.announce(client, runtime.worker_id, has_browser=bool(chromium))
             runtime.leases.heartbeat(client)
             metrics.report_browser(client, runtime.worker_id, usage.current)

@@ -7,7 +7,6 @@ import redis.asyncio
 
 from crawler.search.settings import SearchSettings
 from crawler.spiders.base import LacewingSpider
-from crawler.spiders.crawl import CrawlSpider
 from worker.backend import Backend
 from worker.hosts import RedisHostLimiter
 from worker.leases import Leases
@@ -20,9 +19,8 @@ class Runtime:
     # For use on the event loop. `backend` blocks, so use that through `asyncio.to_thread`.
     redis: redis.asyncio.Redis
     limiter: RedisHostLimiter
-    # Resident spiders: one for callers who wait, one for crawls and batches.
-    waiting: LacewingSpider
-    bulk: CrawlSpider
+    # It stays open, for scrapes, maps and checks. Each job gets another, with its resources.
+    spider: LacewingSpider
     stopping: asyncio.Event
     search_settings: SearchSettings = field(default_factory=SearchSettings.from_environment)
     leases: Leases = field(default_factory=Leases)

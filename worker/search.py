@@ -18,6 +18,6 @@ async def gather_hits(
     request = replace(load(SearchRequest, given), timeout=call.seconds)
     known = Harvest.from_dict(earlier) if earlier else None
     with call.timing("search"):
-        gathered = await gather(runtime.search_settings, runtime.waiting, request, known)
+        gathered = await gather(runtime.search_settings, runtime.spider, request, known)
     call.trace.credits = prices.SEARCH
     return gathered

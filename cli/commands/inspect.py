@@ -30,7 +30,7 @@ def configure(parser: Parser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    page = get_page(arguments, options_from(arguments, ScrapeOptions, formats=["blocks"]))
+    page, _ = get_page(arguments, options_from(arguments, ScrapeOptions, formats=["blocks"]))
     blocks = page.blocks or []
     wanted = _one_line(arguments.grep).casefold()
     shown = [

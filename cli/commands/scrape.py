@@ -22,9 +22,9 @@ def configure(parser: Parser) -> None:
 
 def run(arguments: Namespace) -> int:
     options = options_from(arguments, ScrapeOptions)
-    page = get_page(arguments, options)
+    page, item = get_page(arguments, options)
     if arguments.json or not _asks_for_one_text(options):
-        terminal.write_json(page.to_dict())
+        terminal.write_json(item)
     else:
         terminal.write(getattr(page, options.formats[0]) or "")
     return 0

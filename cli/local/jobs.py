@@ -5,7 +5,7 @@ import sys
 import time
 from argparse import Namespace
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, nullcontext, suppress
+from contextlib import aclosing, closing, contextmanager, nullcontext
 from hashlib import sha256
 from http.cookiejar import CookieJar
 from typing import Any
@@ -16,19 +16,20 @@ from cli.local.outputs import open_output
 from cli.local.progress import explaining_waits, progress
 from cli.local.session_flags import cookies_from
 from cli.local.summary import Summary
+from crawler import running
+from crawler.crawling.context import JobContext
 from crawler.crawling.earlier import EarlierCrawl
 from crawler.crawling.local import Committed, LocalFrontier
 from crawler.fetching.hosts import LocalHostLimiter
 from crawler.processes.nursery import nursery
 from crawler.processes.reading import warm_up
-from crawler.running import load_components, open_spider, run
-from crawler.spiders.crawl import CrawlSpider
+from crawler.resources import Resources
+from crawler.spiders.jobs import BatchSpider, CrawlSpider, JobSpider
 from lacewing.options.jobs import CrawlOptions
 from lacewing.options.schema import describe, dump
 from lacewing.options.scrape import ScrapeOptions
 from lacewing.problems import Code, Problem, invalid
 from lacewing.settings import FetchSettings
-from lacewing.urls import clean_url
 
 # A job is the same job when only these differ.
 _FREE_TO_CHANGE = ("limit", "max_duration", "timeout", "custom_headers")
@@ -41,11 +42,11 @@ def run_job(arguments: Namespace, options: ScrapeOptions, urls: list[str]) -> Su
     if arguments.json and not arguments.output:
         raise invalid("--json needs -o: without it, stdout holds the pages.", "Add -o, or drop it.")
     job = _Job(options, urls, arguments.output)
-    load_components()
+    running.load_components()
     warm_up()
     try:
         with cookies_from(arguments, is_saved=False) as cookies, nursery():
-            run(job.run(cookies))
+            running.run(job.run(cookies))
     except KeyboardInterrupt:
         kept = " Run the same command again to go on." if arguments.output else ""
         terminal.say(f"Interrupted after {job.summary.tally.lines:,} pages.{kept}")
@@ -64,7 +65,7 @@ def run_job(arguments: Namespace, options: ScrapeOptions, urls: list[str]) -> Su
 
 class _Job:
     def __init__(self, options: ScrapeOptions, urls: list[str], output: str | None) -> None:
-        self.summary = Summary(is_crawl=isinstance(options, CrawlOptions))
+        self.summary = Summary()
         self._options = options
         self._urls = urls
         self._output = open_output(output, options) if output else None
@@ -72,17 +73,32 @@ class _Job:
 
     async def run(self, cookies: CookieJar) -> None:
         started = time.monotonic()
-        limiter = LocalHostLimiter(FetchSettings.from_environment())
-        async with open_spider(CrawlSpider, limiter=limiter) as spider:
-            if (cores := min(usable_cores(), _MOST_READERS)) > 1:
-                spider.scraper.spread_over(cores)
-            frontier = self._frontier(spider)
+        settings, options = FetchSettings.from_environment(), self._options
+        limiter = LocalHostLimiter(settings)
+        cores = min(usable_cores(), _MOST_READERS)
+        async with aclosing(Resources(settings, limiter, cores=cores)) as resources:
+            for url in self._urls:
+                resources.allow_typed_host(url)
+            spider: type[JobSpider]
+            if isinstance(options, CrawlOptions):
+                spider, frontier = (
+                    CrawlSpider,
+                    LocalFrontier.for_crawl(options, limiter, self._keep),
+                )
+            else:
+                spider, frontier = (
+                    BatchSpider,
+                    LocalFrontier.for_batch(self._urls, limiter, self._keep),
+                )
             self.summary.tally = frontier.tally
             with closing(self._output.saved) if self._output else nullcontext():
-                earlier = self._take_up(frontier)
+                job = JobContext(
+                    frontier, options, earlier=self._take_up(frontier), cookies=cookies
+                )
                 with self._reporting(frontier, limiter):
-                    await spider.loop(frontier, self._options, earlier, cookies=cookies).run()
+                    await running.run_job(spider, job, resources)
                 self.summary.stop_reason = frontier.stop_reason
+                self.summary.warnings = frontier.warnings()
                 self.summary.duration_seconds = time.monotonic() - started
                 self._conclude()
 
@@ -95,15 +111,6 @@ class _Job:
             explaining_waits(lambda: map(limiter.hold_on, frontier.hosts())),
         ):
             yield
-
-    def _frontier(self, spider: CrawlSpider) -> LocalFrontier:
-        for url in self._urls:
-            # A URL that is not valid fails on its own line.
-            with suppress(Problem):
-                spider.allow_typed_host(clean_url(url))
-        if isinstance(self._options, CrawlOptions):
-            return spider.crawl_frontier(self._options, self._keep)
-        return spider.batch_frontier(self._urls, self._keep)
 
     def _take_up(self, frontier: LocalFrontier) -> EarlierCrawl | None:
         """Begin the output's next run, or go on with the one that was cut short."""
@@ -125,7 +132,7 @@ class _Job:
         identity = {
             name: shown[name] for name in dump(self._options) if name not in _FREE_TO_CHANGE
         }
-        if not self.summary.is_crawl:
+        if not isinstance(self._options, CrawlOptions):
             identity["urls"] = sha256("\n".join(self._urls).encode()).hexdigest()
         return identity
 
@@ -143,7 +150,7 @@ class _Job:
         output, summary = self._output, self.summary
         if not output:
             return
-        if summary.stop_reason == "max_duration":
+        if summary.stop_reason not in ("exhausted", "limit"):
             summary.ending = "Run the same command again to go on."
         elif not summary.tally.completed and output.saved.has_earlier_pages:
             # A site that is down must not cost the user what they had.

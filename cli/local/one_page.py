@@ -1,8 +1,10 @@
 """One page from a URL, a file or stdin, for `scrape` and `inspect`."""
 
 from argparse import Namespace
+from collections.abc import Mapping
 from dataclasses import fields
 from pathlib import Path
+from typing import Any
 
 from cli import terminal
 from cli.flags import Parser
@@ -33,18 +35,20 @@ def add_target(parser: Parser) -> None:
     add_session(parser)
 
 
-def get_page(arguments: Namespace, options: ScrapeOptions) -> Page:
+def get_page(arguments: Namespace, options: ScrapeOptions) -> tuple[Page, Mapping[str, Any]]:
+    """The page, and its JSON, to which a pipeline may have added."""
     if not is_url(arguments.target):
         if arguments.session_file or arguments.logged_in_selector:
             raise invalid("A session applies only to a URL.", "Drop --session-file.")
         page = _read(arguments.target, arguments.url, options)
+        item: Mapping[str, Any] = page.to_dict()
     elif arguments.url:
         raise invalid("--url applies only to a file.", "Drop --url.")
     else:
-        page = _fetch(clean_url(arguments.target), options, arguments)
+        page, item = _fetch(clean_url(arguments.target), options, arguments)
     for warning in [*page.warnings, *filter(None, [page.render_error])]:
         terminal.say(f"warning: {arguments.spell(warning)}")
-    return page
+    return page, item
 
 
 def _read(name: str, url: str | None, options: ScrapeOptions) -> Page:
@@ -62,18 +66,21 @@ def _read(name: str, url: str | None, options: ScrapeOptions) -> Page:
     return read_source(source, options).page
 
 
-def _fetch(url: str, options: ScrapeOptions, arguments: Namespace) -> Page:
+def _fetch(
+    url: str, options: ScrapeOptions, arguments: Namespace
+) -> tuple[Page, Mapping[str, Any]]:
     # Scrapy takes longer to load than a file takes to read.
     from crawler.fetching.state import Fetch
     from crawler.processes.nursery import nursery
     from crawler.running import open_spider, run
     from crawler.spiders.page import PageSpider
 
-    async def scrape() -> Page:
+    async def scrape() -> tuple[Page, Mapping[str, Any]]:
         async with open_spider(PageSpider) as spider:
             spider.allow_typed_host(url)
             fetch = Fetch.for_options(options, cookies=cookies)
-            return (await spider.scraper.scrape(url, options, fetch)).reading.page
+            scraped = await spider.scraper.scrape(url, options, fetch)
+            return scraped.reading.page, scraped.item
 
     with cookies_from(arguments, is_saved=True) as cookies, nursery():
         return run(scrape())

@@ -139,15 +139,15 @@ class MarkdownFolder:
         body = line.body
         if not name and (known := self.saved.file(_file_name(line))):
             name = known[0]
-        listing = {"url": body["url"], "ok": body["ok"], "file": name}
-        if body["ok"]:
+        listing = {"url": body.url, "ok": body.ok, "file": name}
+        if body.ok:
             return listing | {
-                "change": body.get("change", "added" if self.saved.run == 1 else None),
-                "title": body["metadata"]["title"],
-                "content_hash": body["content_hash"],
+                "change": body.change or ("added" if self.saved.run == 1 else None),
+                "title": body.title,
+                "content_hash": body.content_hash,
             }
-        error = {"code": body["error"]["code"], "detail": body["error"]["detail"]}
-        return listing | {"change": body.get("change"), "error": error}
+        error = {"code": body.error["code"], "detail": body.error["detail"]}
+        return listing | {"change": body.change, "error": error}
 
     def _write(self, wanted: str, content: bytes) -> tuple[str, str, str]:
         """Write under the first name that is free or holds our own file, as we left it."""
@@ -173,7 +173,7 @@ class MarkdownFolder:
 
 
 def _file_name(line: Line) -> str:
-    return markdown_file_name(line.body["url"])
+    return markdown_file_name(line.body.url)
 
 
 def _names(last: str, wanted: str) -> Iterator[str]:

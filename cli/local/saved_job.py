@@ -15,6 +15,7 @@ import zstandard
 from crawler.crawling.frontier import Line
 from crawler.crawling.local import Committed
 from lacewing.problems import Code, Problem
+from lacewing.results import ResultLine
 
 FORMAT_VERSION = 1
 _LINES_AT_ONCE = 200
@@ -165,7 +166,7 @@ class SavedJob:
         query = f"SELECT rowid, key, state, content FROM lines WHERE {condition}"
         for rowid, key, state, content in self._database.execute(query, values):
             body, memo = self._unpack(content)
-            yield rowid, Line(key=key, state=state, body=body, memo=memo)
+            yield rowid, Line(key=key, state=state, body=ResultLine(body), memo=memo)
 
     def _has_pages(self, comparison: str) -> bool:
         query = f"SELECT 1 FROM lines WHERE state = 'completed' AND run {comparison} ? LIMIT 1"

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from crawler.crawling.frontier import Line, StopReason
+from crawler.crawling.frontier import Line
 from lacewing.problems import Problem
+from lacewing.results import ResultLine
 from lacewing.tally import Tally
 from lacewing.times import iso_time
 
@@ -19,9 +20,9 @@ _WHY_STOPPED = {
 
 @dataclass
 class Summary:
-    is_crawl: bool
     tally: Tally = field(default_factory=Tally)
-    stop_reason: StopReason | None = None
+    stop_reason: str | None = None
+    warnings: list[str] = field(default_factory=list)
     duration_seconds: float = 0.0
     ending: str = ""
     _failure_counts: Counter[str] = field(default_factory=Counter)
@@ -33,17 +34,13 @@ class Summary:
     def note(self, lines: Iterable[Line], skips: Iterable[dict[str, Any]]) -> None:
         for line in lines:
             if line.state == "failed":
-                code = line.body["error"]["code"]
+                code = line.body.error["code"]
                 self._failure_counts[code] += 1
                 if len(self._failures[code]) < _EXAMPLES:
-                    problem = Problem.from_dict(line.body["error"])
+                    problem = Problem.from_dict(line.body.error)
                     self._failures[code].append((_place(line.body), problem))
         for skip in skips:
             self._first_skips.setdefault(skip["reason"], skip)
-
-    @property
-    def warnings(self) -> list[str]:
-        return self.tally.crawl_warnings(self.stop_reason) if self.is_crawl else []
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -80,6 +77,6 @@ class Summary:
         return "\n".join(filter(None, [*lines, self.ending]))
 
 
-def _place(failed: dict[str, Any]) -> str:
-    source = f" (linked from {failed['citation']['url'][:200]})" if failed.get("citation") else ""
-    return f"{failed['url'][:200]}{source}"
+def _place(failed: ResultLine) -> str:
+    source = f" (linked from {failed.citation['url'][:200]})" if failed.citation else ""
+    return f"{failed.url[:200]}{source}"

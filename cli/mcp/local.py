@@ -15,7 +15,7 @@ from crawler.discovery import map_site
 from crawler.fetching.state import Fetch
 from crawler.running import open_spider
 from crawler.search.searching import search
-from crawler.spiders.crawl import CrawlSpider
+from crawler.spiders.page import PageSpider
 from lacewing.extraction import Extraction
 from lacewing.options.jobs import CrawlOptions, MapRequest
 from lacewing.options.scrape import ScrapeOptions
@@ -41,14 +41,14 @@ async def open_local() -> AsyncIterator[Engine]:
     # It has no name, so it goes even if the client kills us.
     with TemporaryFile() as results:
         async with (
-            open_spider(CrawlSpider) as spider,
+            open_spider(PageSpider) as spider,
             aclosing(LocalEngine(spider, results)) as engine,
         ):
             yield engine
 
 
 class LocalEngine:
-    def __init__(self, spider: CrawlSpider, results: IO[bytes]) -> None:
+    def __init__(self, spider: PageSpider, results: IO[bytes]) -> None:
         self._spider = spider
         self._results = results
         self._crawls: dict[str, LocalCrawl] = {}
@@ -93,7 +93,7 @@ class LocalEngine:
         if len(running) >= _MOST_RUNNING_CRAWLS:
             detail = f"These crawls are running, and no more can: {', '.join(running)}."
             raise Problem(Code.QUEUE_FULL, detail, hint="Wait for one to end, or cancel it.")
-        crawl = LocalCrawl(self._spider, options, self._results)
+        crawl = LocalCrawl(self._spider.scraper.resources, options, self._results)
         self._crawls[crawl.id] = crawl
         return crawl
 

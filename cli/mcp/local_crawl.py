@@ -9,8 +9,11 @@ import orjson
 from ulid import ULID
 
 from cli.mcp.engine import CrawlState
-from crawler.crawling.local import Committed
-from crawler.spiders.crawl import CrawlSpider
+from crawler.crawling.context import JobContext
+from crawler.crawling.local import Committed, LocalFrontier
+from crawler.resources import Resources
+from crawler.running import run_job
+from crawler.spiders.jobs import CrawlSpider
 from lacewing.client import Result
 from lacewing.options.jobs import CrawlOptions
 from lacewing.problems import Code, Problem
@@ -19,14 +22,14 @@ logger = logging.getLogger(__name__)
 
 
 class LocalCrawl:
-    def __init__(self, spider: CrawlSpider, options: CrawlOptions, file: IO[bytes]) -> None:
+    def __init__(self, resources: Resources, options: CrawlOptions, file: IO[bytes]) -> None:
         self.id = str(ULID())
         # Other crawls write to it too.
         self._file = file
         self._offsets: list[int] = []
         self._error: Problem | None = None
-        self._frontier = spider.crawl_frontier(options, self._keep)
-        self._task = asyncio.create_task(self._run(spider, options))
+        self._frontier = LocalFrontier.for_crawl(options, resources.limiter, self._keep)
+        self._task = asyncio.create_task(self._run(resources, options))
 
     @property
     def is_running(self) -> bool:
@@ -44,7 +47,7 @@ class LocalCrawl:
             failed=tally.failed,
             remaining=tally.remaining,
             skipped=dict(tally.skipped),
-            warnings=tally.crawl_warnings(stop_reason),
+            warnings=self._frontier.warnings(),
             error=self._error,
         )
 
@@ -55,9 +58,9 @@ class LocalCrawl:
         self._task.cancel()
         await asyncio.wait([self._task])
 
-    async def _run(self, spider: CrawlSpider, options: CrawlOptions) -> None:
+    async def _run(self, resources: Resources, options: CrawlOptions) -> None:
         try:
-            await spider.loop(self._frontier, options).run()
+            await run_job(CrawlSpider, JobContext(self._frontier, options, self.id), resources)
         except Problem as problem:
             self._error = problem
         except Exception as error:  # No one awaits this task, so the model must be told.

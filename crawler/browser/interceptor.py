@@ -15,11 +15,11 @@ from scrapy.http import Response
 from w3lib.encoding import resolve_encoding
 
 from crawler.browser.tab import Event, Tab
-from crawler.fetching.cookies import merged_cookies
+from crawler.downloadermiddlewares.cookies import merged_cookies
+from crawler.downloadermiddlewares.redirect import MAX_REDIRECTS
 from crawler.fetching.hosts import HostLimiter, Permit
-from crawler.fetching.redirects import MAX_REDIRECTS
+from crawler.fetching.origins import stays_on
 from crawler.fetching.state import Fetch, Hop
-from crawler.fetching.trip import stays_on
 from lacewing.options.scrape import ScrapeOptions
 from lacewing.problems import Code, Problem
 from lacewing.reading.formats import decode
@@ -171,7 +171,9 @@ class RequestInterceptor:
             return {}
         own, given = _in_lower_case(request["headers"]), _in_lower_case(fetch.headers)
         if "cookie" in own and "cookie" in given:
-            given["cookie"] = merged_cookies(given["cookie"].encode(), own["cookie"]).decode()
+            given["cookie"] = merged_cookies(
+                given["cookie"].encode(), own["cookie"].encode()
+            ).decode()
         headers = own | given
         return {"headers": [{"name": name, "value": value} for name, value in headers.items()]}
 

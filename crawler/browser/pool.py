@@ -5,7 +5,7 @@ import time
 from collections import Counter, deque
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager
-from typing import Any, ClassVar, Literal, Self, TypeVar
+from typing import Any, Literal, TypeVar
 
 from playwright.async_api import Error
 from scrapy.crawler import Crawler
@@ -38,15 +38,11 @@ _PAGES_PER_MEMORY_CHECK = 20
 
 
 class Browser:
-    """A pool of tabs, which the crawlers of one event loop share."""
+    """A pool of tabs, which the crawlers of one process share."""
 
-    _shared: ClassVar[dict[object, Any]] = {}
-
-    def __init__(self, crawler: Crawler, settings: FetchSettings, key: object) -> None:
+    def __init__(self, crawler: Crawler, settings: FetchSettings) -> None:
         self._crawler = crawler
         self._settings = settings
-        self._key = key
-        self._users = 0
         self._chromium: ChromiumHandler | None = None
         self._pages = 0
         # Each Chromium that is running, with the number of its tabs that are lent.
@@ -58,23 +54,11 @@ class Browser:
         self._idle: asyncio.TimerHandle | None = None
         self._tasks: set[asyncio.Task[Any]] = set()
 
-    @classmethod
-    def join(cls, crawler: Crawler, settings: FetchSettings) -> Self:
-        """The browser that this loop's crawlers share. Each calls `leave` when it closes."""
-        key = (asyncio.get_running_loop(), settings.chromium, settings.user_agent)
-        browser: Self = cls._shared.get(key) or cls(crawler, settings, key)
-        cls._shared[key] = browser
-        browser._users += 1
-        return browser
-
-    async def leave(self) -> None:
-        self._users -= 1
-        if not self._users:
-            del self._shared[self._key]
-            self._retire()
-            for chromium in list(self._lent):
-                self._stop(chromium)
-            await asyncio.gather(*self._tasks, return_exceptions=True)
+    async def close(self) -> None:
+        self._retire()
+        for chromium in list(self._lent):
+            self._stop(chromium)
+        await asyncio.gather(*self._tasks, return_exceptions=True)
 
     @asynccontextmanager
     async def slot_for(self, fetch: Fetch) -> AsyncIterator[None]:

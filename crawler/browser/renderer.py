@@ -8,14 +8,13 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawler.browser.handler import StartFailed
-from crawler.browser.interceptor import CheckAllowed, NavigationRules
+from crawler.browser.interceptor import NavigationRules
 from crawler.browser.pool import Browser, Disposal
 from crawler.browser.proxy import ProxyPolicy
 from crawler.browser.tab import ScriptFailed
 from crawler.browser.visit import PageLoad, Shown, TabLost
-from crawler.fetching.downloader import downloader_of
+from crawler.downloader import downloader_of
 from crawler.fetching.state import Fetch
-from crawler.sessions import Session
 from lacewing.options.scrape import ScrapeOptions
 from lacewing.problems import Code, Problem
 
@@ -26,13 +25,13 @@ logger = logging.getLogger(__name__)
 
 
 class Renderer:
-    def __init__(self, crawler: Crawler, check_allowed: CheckAllowed) -> None:
-        self._downloader = downloader_of(crawler)
-        self._rules = NavigationRules(self._downloader.limiter, check_allowed)
-        self._browser = Browser.join(crawler, self._downloader.fetch_settings)
-
-    async def close(self) -> None:
-        await self._browser.leave()
+    def __init__(self, crawler: Crawler) -> None:
+        downloader = downloader_of(crawler)
+        resources = self._resources = downloader.resources
+        self._rules = NavigationRules(resources.limiter, downloader.check_robots)
+        self._browser = resources.browser = resources.browser or Browser(
+            crawler, resources.settings
+        )
 
     async def render(
         self, url: str, first: Response | None, options: ScrapeOptions, fetch: Fetch
@@ -52,7 +51,7 @@ class Renderer:
     async def _render(
         self, url: str, first: Response | None, options: ScrapeOptions, fetch: Fetch
     ) -> Shown:
-        policy = ProxyPolicy(self._downloader.guard, self._downloader.fetch_settings.proxy_url)
+        policy = ProxyPolicy(self._resources.guard, self._resources.client.proxy_for(fetch))
         for attempt in range(1, MAX_ATTEMPTS + 1):
             load = None
             try:
@@ -86,4 +85,4 @@ def _disposal(options: ScrapeOptions, fetch: Fetch) -> Disposal:
     # A job's pages share their cookies anyway.
     if not fetch.urgent:
         return "keep"
-    return "close" if fetch.headers or isinstance(fetch.cookies, Session) else "wipe"
+    return "close" if fetch.is_private else "wipe"

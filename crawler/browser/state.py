@@ -8,7 +8,6 @@ from urllib.parse import urlsplit
 from playwright.async_api import Error
 
 from crawler.browser.tab import Tab
-from crawler.fetching.cookies import part_for
 from crawler.sessions import CookieRecord, Session, jar_cookie, record_of
 
 
@@ -28,8 +27,12 @@ class StorageSync:
         if isinstance(jar, Session) and jar.origins and is_clean:
             await self._context.set_storage_state(cast(Any, {"origins": jar.origins}))
         # A batch's jar has the cookies of all its hosts, and a login may span several.
-        cookies = jar if isinstance(jar, Session) else part_for(jar, url)
-        records = [record_of(cookie, urlsplit(url).hostname or "") for cookie in cookies]
+        host = urlsplit(url).hostname or ""
+        records = [record_of(cookie, host) for cookie in jar]
+        if not isinstance(jar, Session):
+            records = [
+                one for one in records if f".{host}".endswith(f".{one['domain'].lstrip('.')}")
+            ]
         if records:
             await self._add(records)
         if records or not is_clean:

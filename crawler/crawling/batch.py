@@ -1,49 +1,46 @@
 """A batch: one line for each URL of a list."""
 
-from typing import Any, Protocol
-
-from crawler.crawling.attempts import Attempts, requeued
-from crawler.crawling.frontier import Claim, Entry, Line, Outcome
+from crawler.crawling.context import JobContext, Result, requeued
+from crawler.crawling.frontier import Claim, Line, Outcome
 from crawler.crawling.seeds import batch_index
+from crawler.crawling.visits import Visit
+from crawler.items import PageItem
 from crawler.scraping import Scraped
 from lacewing.problems import Problem
 
 
-class RecentPages(Protocol):
-    """Pages, as JSON objects, that are young enough for the batch's `max_age`."""
-
-    async def get(self, url: str) -> dict[str, Any] | None: ...
-
-    async def put(self, url: str, page: dict[str, Any]) -> None: ...
-
-
 class BatchVisitor:
-    def __init__(self, attempts: Attempts, recent: RecentPages | None = None) -> None:
-        self._attempts = attempts
-        self._recent = recent
+    def __init__(self, job: JobContext) -> None:
+        self._job = job
 
     async def __call__(self, claim: Claim) -> list[Outcome]:
-        entry = claim.entry
+        entry, cache = claim.entry, self._job.cache
+        visit = Visit(self._job, claim, self._record)
         if entry.memo:
-            return [self._failed(entry, Problem.from_dict(entry.memo))]
-        if self._recent and (page := await self._recent.get(entry.url)):
-            return [_completed(entry, page)]
-        result = await self._attempts.scrape(claim, self._attempts.fetch_for(claim))
-        if again := requeued(entry, result):
-            return [Outcome(entry=entry, again=again)]
-        if isinstance(result, Problem):
-            return [self._failed(entry, result)]
-        assert isinstance(result, Scraped)
-        page = result.reading.page.to_dict()
-        if self._recent:
-            await self._recent.put(entry.url, page)
-        return [_completed(entry, page)]
+            await visit.output.process(visit.parse(Problem.from_dict(entry.memo)))
+            return [await visit.finish()]
+        # A cached page has been through the pipelines already.
+        if cache and (page := await cache.get(entry.url)):
+            _complete(visit.outcome, page)
+            return [visit.outcome]
+        outcome = await visit.scrape(self._job.reader_for(claim))
+        if cache and outcome.line and (body := outcome.line.body).ok:
+            await cache.put(
+                entry.url, {key: body[key] for key in body if key not in ("ok", "index")}
+            )
+        return [outcome]
 
-    def _failed(self, entry: Entry, problem: Problem) -> Outcome:
-        line = self._attempts.failed_line(entry, problem, index=batch_index(entry))
-        return Outcome(entry=entry, line=line)
+    async def _record(self, outcome: Outcome, result: Result) -> None:
+        entry = outcome.entry
+        if isinstance(result, Scraped):
+            _complete(outcome, result.reading.page.to_dict())
+        elif again := requeued(entry, result):
+            outcome.again = again
+        else:
+            assert isinstance(result, Problem)
+            outcome.line = self._job.failed_line(entry, result, index=batch_index(entry))
 
 
-def _completed(entry: Entry, page: dict[str, Any]) -> Outcome:
-    body = {"ok": True, "index": batch_index(entry)} | page
-    return Outcome(entry=entry, line=Line(key=entry.key, state="completed", body=body))
+def _complete(outcome: Outcome, page: dict[str, object]) -> None:
+    body = PageItem({"ok": True, "index": batch_index(outcome.entry)} | page)
+    outcome.line = Line(key=outcome.entry.key, state="completed", body=body)

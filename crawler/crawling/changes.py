@@ -1,15 +1,13 @@
 """What a page's line says has become of it since an earlier crawl."""
 
 import asyncio
-from collections.abc import Mapping
 from typing import Any
 
 from lacewing.changes import Change, Snapshot, compare, page_snapshot
 from lacewing.changes.offers import offer_lines
 from lacewing.changes.snapshots import half_read
 from lacewing.options.jobs import CrawlOptions
-
-Body = Mapping[str, Any]
+from lacewing.results import ResultLine
 
 # The members of a line that hold for one comparison only.
 CHANGE_FIELDS = frozenset({"change", "diff", "fields"})
@@ -17,42 +15,43 @@ UNCHANGED = {"change": "unchanged"}
 _COMPARED = ("markdown", "text", "structured_data", "full_markdown", "blocks")
 
 
-async def change_since(old: Body | None, new: Body, options: CrawlOptions) -> dict[str, Any]:
+async def change_since(
+    old: ResultLine | None, new: ResultLine, options: CrawlOptions
+) -> dict[str, Any]:
     """The line's `CHANGE_FIELDS`. Raises `Problem` if the page cannot be compared."""
     if old is None:
         return {"change": "added"}
-    if "render_error" in new and old["strategy"] != "static":
-        raise half_read(new["render_error"])
+    if new.render_error and old.strategy != "static":
+        raise half_read(new.render_error)
     # The two crawls may have asked for different formats.
     shared = [name for name in _COMPARED if name in old and name in new]
     if options.compare == "fields":
         change = await asyncio.to_thread(_field_change, old, new, options)
-    elif old["content_hash"] == new["content_hash"] and not _offers_differ(old, new):
+    elif old.content_hash == new.content_hash and not _offers_differ(old, new):
         change = None
     elif "markdown" in shared or "text" in shared:
-        old, new = ({name: body[name] for name in shared} for body in (old, new))
+        old, new = (ResultLine({name: body[name] for name in shared}) for body in (old, new))
         change = await asyncio.to_thread(_text_change, old, new, options)
     else:
         return {"change": "modified"}
     return {"change": "modified"} | change.to_dict() if change else UNCHANGED
 
 
-def _offers_differ(old: Body, new: Body) -> bool:
-    if "structured_data" not in old or "structured_data" not in new:
+def _offers_differ(old: ResultLine, new: ResultLine) -> bool:
+    if old.structured_data is None or new.structured_data is None:
         return False
-    return offer_lines(old["structured_data"]) != offer_lines(new["structured_data"])
+    return offer_lines(old.structured_data) != offer_lines(new.structured_data)
 
 
-def _text_change(old: Body, new: Body, options: CrawlOptions) -> Change | None:
+def _text_change(old: ResultLine, new: ResultLine, options: CrawlOptions) -> Change | None:
     return compare(*(page_snapshot(body, options.ignore_patterns) for body in (old, new)))
 
 
-def _field_change(old: Body, new: Body, options: CrawlOptions) -> Change | None:
+def _field_change(old: ResultLine, new: ResultLine, options: CrawlOptions) -> Change | None:
     before, after = (
-        Snapshot.of_fields(body.get("extracted", {}), options.ignore_patterns)
-        for body in (old, new)
+        Snapshot.of_fields(body.extracted or {}, options.ignore_patterns) for body in (old, new)
     )
     # Only the fields that both crawls asked for can have stopped matching.
-    if old.get("extracted", {}).keys() == new["extracted"].keys():
+    if (old.extracted or {}).keys() == (new.extracted or {}).keys():
         after.check_selectors_still_match(before)
     return compare(before, after)

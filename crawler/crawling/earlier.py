@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from crawler.crawling.frontier import Line
+from lacewing.results import ResultLine
 
 
 class EarlierCrawl(Protocol):
@@ -21,7 +22,7 @@ class EarlierCrawl(Protocol):
 class Remembered:
     """A page as it last read well."""
 
-    body: dict[str, Any]
+    body: ResultLine
     links: dict[str, str]
     validators: dict[str, str]
 
@@ -30,6 +31,6 @@ class Remembered:
         if line and line.state == "completed":
             return cls(line.body, line.memo["links"], line.memo["validators"])
         # A failure in between must not make the page look new when it comes back.
-        if line and "last_good" in line.memo:
-            return cls(**line.memo["last_good"])
+        if line and (good := line.memo.get("last_good")):
+            return cls(ResultLine(good["body"]), good["links"], good["validators"])
         return None

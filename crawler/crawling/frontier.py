@@ -1,6 +1,6 @@
 """What a frontier holds, and what it promises.
 
-An entry is taken together with a permit for its host, visited, and settled by committing its
+An entry is taken together with a permit for its host, visited, and finished by committing its
 outcome. Only a commit changes anything, so a visit that is cut short can simply be made again.
 """
 
@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from crawler.fetching.hosts import Permit
+from lacewing.results import ResultLine
 
 EntryKind = Literal["seed", "survey", "page", "sitemaps", "links", "recheck"]
 LineState = Literal["completed", "failed", "removed"]
-StopReason = Literal["exhausted", "limit", "max_duration", "credits", "cancelled", "error"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,7 +23,7 @@ class Entry:
     kind: EntryKind = "page"
     # Whose permit it needs; empty if it fetches nothing.
     host: str = ""
-    # No entry is taken while one of a lower level is unsettled.
+    # No entry is taken while one of a lower level is uncommitted.
     level: int = 0
     depth: int = 0
     citation: dict[str, str] | None = None
@@ -42,7 +42,7 @@ class Line:
 
     key: str
     state: LineState
-    body: dict[str, Any]
+    body: ResultLine
     # What a later crawl needs in order to refresh this page.
     memo: dict[str, Any] = field(default_factory=dict)
 
@@ -58,8 +58,8 @@ class Skip:
 
     @property
     def seen_as(self) -> str:
-        """A trap depends on the way there, so its URL can still be admitted from another page."""
-        return f"trap:{self.key}" if self.reason == "trap" else self.key
+        """These reasons depend on the way there, so another page's link can still be admitted."""
+        return f"{self.reason}:{self.key}" if self.reason in ("trap", "dropped") else self.key
 
     def to_dict(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "key"}
@@ -88,7 +88,7 @@ class Claim:
     entry: Entry
     permit: Permit | None = None
     # How many times a worker died while it held the entry.
-    strikes: int = 0
+    crashes: int = 0
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,13 @@ class Frontier(Protocol):
         """
 
     async def commit(self, groups: list[list[Outcome]]) -> None:
-        """Settle each visit's outcomes, all in one step, and end the job if it is over."""
+        """Apply each visit's outcomes, all in one step, and end the job if it is over."""
+
+    async def preview(self, line: Line, entry: Entry) -> Line | None:
+        """The line for the pipelines, or None if they have had that page. The commit decides."""
+
+    async def stop(self, reason: str) -> None:
+        """End the job, whose spider a Scrapy component has closed."""
 
     async def plan(self) -> dict[str, Any]:
         """The committed `Outcome.plan`."""

@@ -1,7 +1,9 @@
 """Which of the URLs that a visit found go into the frontier, and why the rest do not."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from dataclasses import replace
 
 from crawler.crawling.frontier import Entry, Outcome, Skip
 from crawler.crawling.logins import log_out_refusal
@@ -13,13 +15,14 @@ from crawler.policy.scope import Scope
 from crawler.policy.trails import Trail
 from crawler.policy.traps import Traps
 from lacewing.options.jobs import CrawlScope
+from lacewing.problems import Problem
 from lacewing.reading.source import Reading
-from lacewing.urls import MAX_URL_LENGTH, host_of, without_credentials
+from lacewing.urls import MAX_URL_LENGTH, clean_url, host_of, without_credentials
 
 _MAX_KNOWN_URLS = 20_000
 _MAX_CITATION_LENGTH = 200
 # A sitemap brings so many links that other work on the event loop must get between them.
-_LINKS_PER_TURN = 500
+_LINKS_AT_ONCE = 500
 
 
 class LinkFilter:
@@ -52,14 +55,13 @@ class LinkFilter:
         parent = outcome.entry
         traps = Traps(source, parent.memo if parent.kind == "page" else None, reading)
         depth = self._options.sitemap_depth if parent.kind == "sitemaps" else parent.depth + 1
-        cited = without_credentials(source)
         # After a redirect the page may prove a repeat, whose links the frontier drops.
         may_be_dropped = parent.kind == "page" and self.key(source) != parent.key
         new = [(url, text) for url, text in links.items() if url not in self._known]
         for number, (url, text) in enumerate(new, 1):
-            if number % _LINKS_PER_TURN == 0:
+            if number % _LINKS_AT_ONCE == 0:
                 await asyncio.sleep(0)
-            citation = {"url": cited, "text": text[:_MAX_CITATION_LENGTH]}
+            citation = _citation(source, text)
             refusal, trail = self.refusal(url, depth, text), None
             if not refusal:
                 refusal, trail = traps.judge(url)
@@ -70,6 +72,40 @@ class LinkFilter:
                 outcome.left_out.append(self.skip(url, refusal, citation))
             else:
                 outcome.found.append(self.entry(url, parent, depth, citation, trail))
+
+    def offered(self, outcome: Outcome) -> dict[str, str]:
+        """The links that the outcome would add, at once or when its held links are due."""
+        links = {}
+        for entry in outcome.found:
+            if entry.gives_line:
+                links[entry.url] = entry.citation["text"] if entry.citation else ""
+            elif entry.kind == "links":
+                held = entry.memo.items()
+                links |= {url: text for url, text in held if not self.refusal(url, entry.depth + 1)}
+        return links
+
+    async def keep_scheduled(
+        self, outcome: Outcome, source: str, offered: Mapping[str, str], scheduled: Collection[str]
+    ) -> None:
+        """Make the outcome's links those that the spider middlewares let through, or added."""
+        if dropped := {url: text for url, text in offered.items() if url not in scheduled}:
+            self._known -= dropped.keys()
+            outcome.found = [
+                _without_held(entry, dropped)
+                for entry in outcome.found
+                if not (entry.gives_line and entry.url in dropped)
+            ]
+            refusal = Refusal("dropped", "A Scrapy component dropped its request.")
+            outcome.left_out += [
+                self.skip(url, refusal, _citation(source, text)) for url, text in dropped.items()
+            ]
+        added = {}
+        for url in scheduled:
+            if url not in offered:
+                with suppress(Problem):
+                    added[fetchable(clean_url(url))] = ""
+        if added:
+            await self.follow(outcome, source, added)
 
     def entry(
         self,
@@ -121,6 +157,16 @@ class LinkFilter:
         if len(self._known) >= _MAX_KNOWN_URLS:
             self._known.clear()
         self._known.add(url)
+
+
+def _citation(source: str, text: str) -> dict[str, str]:
+    return {"url": without_credentials(source), "text": text[:_MAX_CITATION_LENGTH]}
+
+
+def _without_held(entry: Entry, urls: Collection[str]) -> Entry:
+    if entry.kind != "links":
+        return entry
+    return replace(entry, memo={url: text for url, text in entry.memo.items() if url not in urls})
 
 
 def fetchable_links(links: Mapping[str, str]) -> dict[str, str]:

@@ -5,13 +5,17 @@ from collections import OrderedDict, defaultdict
 from collections.abc import Awaitable, Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import Any
+from typing import Any, Self
 
-from crawler.crawling.frontier import Claim, Entry, Line, Outcome, Skip, StopReason, Taken
+from crawler.crawling.frontier import Claim, Entry, Line, Outcome, Skip, Taken
+from crawler.crawling.seeds import batch_seeds, crawl_seeds
 from crawler.fetching.hosts import POLL_SECONDS, HostLimiter, Permit
-from lacewing.tally import Tally
+from lacewing.job import Kind
+from lacewing.options.jobs import CrawlOptions
+from lacewing.results import ResultLine
+from lacewing.tally import Tally, closing_warnings
 
-_LINE_FACTS = ("url", "content_hash", "credits", "change", "depth")
+_LINE_FACTS = ("url", "content_hash", "credits", "change")
 
 
 @dataclass(frozen=True)
@@ -30,18 +34,23 @@ class Committed:
         ]
 
 
+Sink = Callable[[Committed], Awaitable[None]]
+
+
 class LocalFrontier:
     def __init__(
         self,
+        kind: Kind,
         seeds: Iterable[Entry],
         limiter: HostLimiter,
-        sink: Callable[[Committed], Awaitable[None]],
+        sink: Sink,
         *,
         limit: int = 0,
         max_duration: float | None = None,
     ) -> None:
         self.tally = Tally()
-        self.stop_reason: StopReason | None = None
+        self.stop_reason: str | None = None
+        self._kind = kind
         self._limiter = limiter
         self._sink = sink
         self._limit = limit or float("inf")
@@ -52,10 +61,22 @@ class LocalFrontier:
         self._pending: dict[str, Entry] = {}
         self._seen: set[str] = set()
         self._reported: set[str] = set()
+        self._previewed: set[str] = set()
         self._first_with_content: dict[str, str] = {}
         self._plan: dict[str, Any] = {}
         for seed in seeds:
             self._admit(seed)
+
+    @classmethod
+    def for_crawl(cls, options: CrawlOptions, limiter: HostLimiter, sink: Sink) -> Self:
+        limit, duration = options.limit, options.max_duration
+        return cls(
+            Kind.CRAWL, crawl_seeds(options), limiter, sink, limit=limit, max_duration=duration
+        )
+
+    @classmethod
+    def for_batch(cls, urls: Iterable[str], limiter: HostLimiter, sink: Sink) -> Self:
+        return cls(Kind.BATCH, batch_seeds(urls), limiter, sink)
 
     async def plan(self) -> dict[str, Any]:
         return self._plan
@@ -67,15 +88,15 @@ class LocalFrontier:
         waits: list[float] = []
         unreserved = self._limit - self.tally.lines - len(self._pending)
         level = self._current_level()
-        lanes = self._queued.get(level, OrderedDict())
-        for host in list(lanes):
+        queues = self._queued.get(level, OrderedDict())
+        for host in list(queues):
             if len(claims) >= min(count, unreserved):
                 break
             room = min(count, unreserved) - len(claims)
             room = min(room, per_host - busy.get(host, 0))
             is_paced = bool(host) and host not in unpaced
-            waits.append(await self._take_from(lanes[host], int(room), claims, is_paced))
-            lanes.move_to_end(host)
+            queues.move_to_end(host)
+            waits.append(await self._take_from(queues[host], int(room), claims, is_paced))
             self._drop_if_empty(level, host)
         if self._is_over():
             return Taken(closed=True)
@@ -83,14 +104,27 @@ class LocalFrontier:
             return Taken(claims)
         return Taken(claims, min(filter(None, waits), default=POLL_SECONDS))
 
+    def warnings(self) -> list[str]:
+        own = self.tally.crawl_warnings(self.stop_reason) if self._kind is Kind.CRAWL else []
+        return closing_warnings(self.stop_reason) + own
+
     def hosts(self) -> set[str]:
         """Those that are being visited, and the first few that are next."""
-        lanes = islice(self._queued.get(self._current_level(), ()), 20)
-        return {*lanes, *(entry.host for entry in self._pending.values())}
+        queues = islice(self._queued.get(self._current_level(), ()), 20)
+        return {*queues, *(entry.host for entry in self._pending.values())}
 
     async def commit(self, groups: list[list[Outcome]]) -> None:
         if not self.stop_reason:
             await self._sink(self._apply([outcome for group in groups for outcome in group]))
+
+    async def preview(self, line: Line, entry: Entry) -> Line | None:
+        if line.key in self._reported or line.key in self._previewed:
+            return None
+        self._previewed.add(line.key)
+        return self._marking_duplicate(line)
+
+    async def stop(self, reason: str) -> None:
+        self.stop_reason = self.stop_reason or reason
 
     def restore(self, journal: Iterable[list[dict[str, Any]]]) -> None:
         """Replay an interrupted crawl's `Committed.journal`s."""
@@ -98,17 +132,17 @@ class LocalFrontier:
             self._apply([_outcome_from_json(outcome) for outcome in outcomes])
 
     async def _take_from(
-        self, lane: OrderedDict[str, Entry], room: int, claims: list[Claim], is_paced: bool
+        self, queue: OrderedDict[str, Entry], room: int, claims: list[Claim], is_paced: bool
     ) -> float:
-        while lane and room > 0:
-            entry = next(iter(lane.values()))
+        while queue and room > 0:
+            entry = next(iter(queue.values()))
             if entry.key in self._reported:  # A redirect got there first.
-                self._settle(entry)
+                self._finish(entry)
                 continue
             permit = Permit(entry.host) if is_paced else None
             if permit and (wait := await self._limiter.try_acquire(permit, 0, False)):
                 return wait
-            self._pending[entry.key] = lane.pop(entry.key)
+            self._pending[entry.key] = queue.pop(entry.key)
             claims.append(Claim(entry, permit))
             room -= 1
         return 0
@@ -120,15 +154,16 @@ class LocalFrontier:
                 self._admit(outcome.entry)
         for outcome in outcomes:
             committed.outcomes.append(outcome)
-            self._settle(outcome.entry)
+            self._finish(outcome.entry)
             self._plan = outcome.plan or self._plan
             if outcome.again:
                 self._enqueue(outcome.again)
             if outcome.line and outcome.line.key not in self._reported:
-                committed.lines.append(self._accept(outcome.line))
+                committed.lines.append(self._accept(outcome.line, outcome.entry))
             elif outcome.skip:
                 self._skip(outcome.skip, committed)
-                continue
+                if outcome.line:
+                    continue
             for entry in outcome.found:
                 self._admit(entry)
             for skip in outcome.left_out:
@@ -136,15 +171,22 @@ class LocalFrontier:
                     self._skip(skip, committed)
         return committed
 
-    def _accept(self, line: Line) -> Line:
-        self._reported.add(line.key)
+    def _accept(self, line: Line, entry: Entry) -> Line:
+        """The URL that was asked for counts as reported, as well as the one that it led to."""
+        self._reported |= {line.key, entry.key}
+        self._previewed.discard(line.key)
         self._seen.add(line.key)
         self.tally.count_line(line.state, line.body)
-        if "depth" in line.body and (content := line.body.get("content_hash")):
-            first = self._first_with_content.setdefault(content, line.body["url"])
-            if first != line.body["url"]:
-                self.tally.duplicates += 1
-                return replace(line, body=line.body | {"duplicate_of": first})
+        line = self._marking_duplicate(line)
+        self.tally.duplicates += "duplicate_of" in line.body
+        return line
+
+    def _marking_duplicate(self, line: Line) -> Line:
+        body = line.body
+        if self._kind is Kind.CRAWL and body.content_hash:
+            first = self._first_with_content.setdefault(body.content_hash, body.url)
+            if first != body.url:
+                return replace(line, body=body.merged({"duplicate_of": first}))
         return line
 
     def _skip(self, skip: Skip, committed: Committed) -> None:
@@ -169,17 +211,17 @@ class LocalFrontier:
         self._queued[entry.level].setdefault(entry.host, OrderedDict())[entry.key] = entry
         self.tally.remaining += entry.gives_line
 
-    def _settle(self, entry: Entry) -> None:
+    def _finish(self, entry: Entry) -> None:
         self.tally.remaining -= entry.gives_line
         if not self._pending.pop(entry.key, None):
             del self._queued[entry.level][entry.host][entry.key]
             self._drop_if_empty(entry.level, entry.host)
 
     def _drop_if_empty(self, level: int, host: str) -> None:
-        lanes = self._queued.get(level)
-        if lanes is not None and not lanes.get(host):
-            lanes.pop(host, None)
-            if not lanes:
+        queues = self._queued.get(level)
+        if queues is not None and not queues.get(host):
+            queues.pop(host, None)
+            if not queues:
                 del self._queued[level]
 
     def _current_level(self) -> int:
@@ -197,14 +239,15 @@ class LocalFrontier:
 
 def _without_content(line: Line) -> Line:
     facts = {name: line.body[name] for name in _LINE_FACTS if name in line.body}
-    return Line(key=line.key, state=line.state, body=facts)
+    return Line(key=line.key, state=line.state, body=ResultLine(facts))
 
 
 def _outcome_from_json(saved: dict[str, Any]) -> Outcome:
+    line = saved["line"]
     return Outcome(
         entry=Entry(**saved["entry"]),
         adopted=saved["adopted"],
-        line=saved["line"] and Line(**saved["line"]),
+        line=line and Line(**line | {"body": ResultLine(line["body"])}),
         skip=saved["skip"] and Skip(**saved["skip"]),
         found=[Entry(**entry) for entry in saved["found"]],
         left_out=[Skip(**skip) for skip in saved["left_out"]],

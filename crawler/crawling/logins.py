@@ -3,7 +3,7 @@
 import re
 from urllib.parse import unquote
 
-from crawler.crawling.attempts import Attempts, Result
+from crawler.crawling.context import JobContext, Result, as_page_failure
 from crawler.crawling.frontier import Claim, Entry
 from crawler.policy.refusal import Refusal
 from crawler.scraping import Scraped
@@ -38,8 +38,8 @@ def log_out_refusal(url: str, text: str = "") -> Refusal | None:
 
 
 class LoginWatch:
-    def __init__(self, attempts: Attempts, seed_url: str) -> None:
-        self._attempts = attempts
+    def __init__(self, job: JobContext, seed_url: str) -> None:
+        self._job = job
         self._seed = Entry(key="", url=seed_url, host=host_of(seed_url))
         self._refusals = 0
 
@@ -58,8 +58,13 @@ class LoginWatch:
             )
 
     async def _is_seed_refused(self) -> bool:
-        claim = Claim(self._seed, await self._attempts.wait_for_turn(self._seed.host))
-        return _asks_for_login(await self._attempts.scrape(claim, self._attempts.fetch_for(claim)))
+        job = self._job
+        fetch = job.fetch_for(Claim(self._seed, await job.wait_for_permit(self._seed.host)))
+        try:
+            await job.scraper.scrape(self._seed.url, job.options, fetch, yields_item=False)
+        except Exception as error:
+            return _asks_for_login(as_page_failure(self._seed, error))
+        return False
 
 
 def _asks_for_login(result: Result) -> bool:

@@ -1,4 +1,4 @@
-"""Work through a frontier: take entries, visit them side by side, commit outcomes in batches."""
+"""The scheduler's loop: take entries, visit them side by side, commit outcomes in batches."""
 
 import asyncio
 import time
@@ -6,18 +6,19 @@ from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from crawler.crawling.attempts import Attempts
-from crawler.crawling.frontier import Claim, Frontier, Outcome, Taken
+from crawler.callbacks import SpiderClosing
+from crawler.crawling.context import JobContext
+from crawler.crawling.frontier import Claim, Outcome, Taken
 from crawler.crawling.logins import LoggedOut
 from crawler.processes.waves import PAGES_PER_WAVE
 
-Visit = Callable[[Claim], Awaitable[list[Outcome]]]
+Visitor = Callable[[Claim], Awaitable[list[Outcome]]]
 
 VISITS_AT_ONCE = 64
-# One wave is fetched while another is read. A slow host still cannot fill every place.
+# One batch of pages is fetched while another is read. A slow host still cannot fill every place.
 VISITS_PER_HOST = 2 * PAGES_PER_WAVE
-BATCH_SIZE = 4 * PAGES_PER_WAVE
-BATCH_SECONDS = 0.5
+COMMIT_SIZE = 4 * PAGES_PER_WAVE
+COMMIT_SECONDS = 0.5
 # How often to look for other workers' finds, and for a cancellation.
 _POLL_SECONDS = 0.1
 # A loop that has only just begun, or run out of work, is likely to get more at any moment.
@@ -26,51 +27,64 @@ _EAGER_POLL_SECONDS, _EAGER_FOR_SECONDS = 0.01, 0.5
 _GATHER_SECONDS = 0.002
 
 
-class CrawlLoop:
-    def __init__(self, frontier: Frontier, visit: Visit, attempts: Attempts) -> None:
-        self._frontier = frontier
+class FrontierLoop:
+    """It runs from when it is made. What ends it early is left in the job's `error`."""
+
+    def __init__(self, job: JobContext, visit: Visitor, is_closing: Callable[[], bool]) -> None:
+        self._job = job
         self._visit = visit
-        self._attempts = attempts
-        self._visits: dict[asyncio.Task[list[Outcome]], Claim] = {}
-        self._unsettled: list[list[Outcome]] = []
-        self._unsettled_since = 0.0
+        self._is_closing = is_closing
+        most_requests = job.scraper.crawler.settings.getint("CONCURRENT_REQUESTS")
+        self._places = min(VISITS_AT_ONCE, most_requests or VISITS_AT_ONCE)
+        self._visits: dict[asyncio.Future[list[Outcome]], Claim] = {}
+        self._uncommitted: list[list[Outcome]] = []
+        self._uncommitted_since = 0.0
         self._commit: asyncio.Task[None] | None = None
         self._progress = asyncio.Event()
         self._last_busy = time.monotonic()
-        self._retiring = False
-        self._logged_out: LoggedOut | None = None
+        self._was_cut_short = False
+        self.task = asyncio.create_task(self._run())
 
-    def retire(self) -> None:
-        """Take nothing more, and end once what was taken is committed."""
-        self._retiring = True
-        self._progress.set()
+    async def close(self, reason: str) -> None:
+        """Commit what the engine has finished. Unless the process is stopping, the job ends."""
+        if self._visits:
+            # Those that remain are waiting for a host, to send what the engine would refuse.
+            for visit in (await asyncio.wait(self._visits, timeout=1))[1]:
+                visit.cancel()
+        await asyncio.wait([self.task])
+        if self._was_cut_short and reason != "shutdown" and not self._job.error:
+            await self._job.frontier.stop(reason)
 
-    async def run(self) -> None:
+    async def _run(self) -> None:
         try:
-            while await self._turn():
+            while await self._step():
                 pass
+        except Exception as error:
+            self._job.error = error
         finally:
             await self._abandon()
-        if self._logged_out:
-            raise self._logged_out
 
-    async def _turn(self) -> bool:
+    async def _step(self) -> bool:
+        job = self._job
         self._progress.clear()
         self._collect()
-        room = self._room()
+        if self._is_closing():
+            self._was_cut_short = True
+            job.draining.set()
         busy = Counter(claim.entry.host for claim in self._visits.values())
-        taken = await self._frontier.take(room, busy, VISITS_PER_HOST, self._attempts.refusing)
+        taken = await job.frontier.take(self._room(), busy, VISITS_PER_HOST, job.refusing)
         if taken.closed:
+            self._was_cut_short = False
             return False
         for claim in taken.claims:
             visit = asyncio.ensure_future(self._visit(claim))
             visit.add_done_callback(lambda _: self._progress.set())
             self._visits[visit] = claim
         if self._should_commit(taken):
-            self._commit = asyncio.create_task(self._frontier.commit(self._unsettled))
+            self._commit = asyncio.create_task(job.frontier.commit(self._uncommitted))
             self._commit.add_done_callback(lambda _: self._progress.set())
-            self._unsettled = []
-        if self._retiring and not (self._visits or self._unsettled or self._commit):
+            self._uncommitted = []
+        if job.draining.is_set() and not (self._visits or self._uncommitted or self._commit):
             return False
         with suppress(TimeoutError):
             async with asyncio.timeout(self._seconds_to_next_look(taken)):
@@ -91,40 +105,43 @@ class CrawlLoop:
     def _collect(self) -> None:
         for visit in [visit for visit in self._visits if visit.done()]:
             self._release(self._visits.pop(visit))
-            if isinstance(error := visit.exception(), LoggedOut):
+            if not self._uncommitted:
+                self._uncommitted_since = time.monotonic()
+            try:
+                self._uncommitted.append(visit.result())
+            except LoggedOut as error:
                 # What was read until then is committed first.
-                self._logged_out, self._retiring = error, True
-                continue
-            if not self._unsettled:
-                self._unsettled_since = time.monotonic()
-            self._unsettled.append(visit.result())
+                self._job.error = error
+                self._job.draining.set()
+            except (SpiderClosing, asyncio.CancelledError):
+                pass  # Its entry is still the frontier's.
         if self._commit and self._commit.done():
             commit, self._commit = self._commit, None
             commit.result()
 
     def _room(self) -> int:
         # A slow store must slow the fetching, or pages would pile up in memory.
-        if self._retiring or len(self._unsettled) >= 2 * BATCH_SIZE:
+        if self._job.draining.is_set() or len(self._uncommitted) >= 2 * COMMIT_SIZE:
             return 0
-        return VISITS_AT_ONCE - len(self._visits)
+        return self._places - len(self._visits)
 
     def _should_commit(self, taken: Taken) -> bool:
-        if self._commit or not self._unsettled:
+        if self._commit or not self._uncommitted:
             return False
         return (
             taken.wait is None
-            or self._retiring
-            or len(self._unsettled) >= BATCH_SIZE
-            or time.monotonic() - self._unsettled_since >= BATCH_SECONDS
+            or self._job.draining.is_set()
+            or len(self._uncommitted) >= COMMIT_SIZE
+            or time.monotonic() - self._uncommitted_since >= COMMIT_SECONDS
         )
 
     async def _abandon(self) -> None:
-        for visit, claim in self._visits.items():
+        visits, self._visits = self._visits, {}
+        for visit, claim in visits.items():
             visit.cancel()
             self._release(claim)
-        under_way = [*self._visits, *([self._commit] if self._commit else [])]
-        await asyncio.gather(*under_way, return_exceptions=True)
+        await asyncio.gather(*visits, *filter(None, [self._commit]), return_exceptions=True)
 
     def _release(self, claim: Claim) -> None:
         if claim.permit:
-            self._attempts.limiter.release(claim.permit)
+            self._job.scraper.resources.limiter.release(claim.permit)

@@ -1,22 +1,28 @@
-"""The pages of a crawl: fetching one within the scope, and settling what came of it."""
+"""The pages of a crawl: fetching one within the scope, and recording what came of it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from crawler.crawling.attempts import Attempts, LeftOut, Result, as_page_failure, requeued
 from crawler.crawling.changes import CHANGE_FIELDS, UNCHANGED, change_since
-from crawler.crawling.earlier import EarlierCrawl, Remembered
+from crawler.crawling.context import JobContext, LeftOut, Result, as_page_failure, requeued
+from crawler.crawling.earlier import Remembered
 from crawler.crawling.frontier import Claim, Entry, Line, Outcome
 from crawler.crawling.links import LinkFilter, fetchable_links
+from crawler.crawling.logins import LoginWatch
+from crawler.crawling.visits import Visit
 from crawler.fetching.state import Hop
+from crawler.items import PageItem
 from crawler.policy.refusal import Refusal
 from crawler.policy.scope import Scope
 from crawler.scraping import NotModified, Scraped
+from crawler.scraping.reader import PageReader
 from lacewing.options.jobs import CrawlOptions
 from lacewing.options.reading import ReadingOptions
 from lacewing.options.schema import dump
 from lacewing.problems import Code, Problem
 from lacewing.reading.source import EmptyPage
+from lacewing.results import ResultLine
 
 _GONE = (404, 410)
 _MOVED_FOR_GOOD = (301, 308)
@@ -52,38 +58,54 @@ def read_with(options: CrawlOptions) -> dict[str, Any]:
 
 
 class CrawlPages:
-    def __init__(
-        self, attempts: Attempts, options: CrawlOptions, plan: Plan, earlier: EarlierCrawl | None
-    ) -> None:
-        self._attempts = attempts
+    def __init__(self, job: JobContext, options: CrawlOptions, plan: Plan) -> None:
+        self._job = job
         self._options = options
         self._plan = plan
-        self._earlier = earlier
+        self._earlier = job.earlier
         self._chrome = frozenset(plan.chrome)
         self._scope = Scope(options, options.url, plan.landed, leaf=plan.leaf)
         self.links = LinkFilter(
-            options, self._scope, attempts.scraper.known_robots, is_logged_in=attempts.is_logged_in
+            options, self._scope, job.scraper.known_robots, is_logged_in=job.is_logged_in
         )
 
-    async def fetch(self, claim: Claim, *, fingerprints: bool = False) -> Result:
+    async def visit(self, claim: Claim, login: LoginWatch | None) -> Outcome:
+        reader = await self.reader_for(claim)
+
+        async def record(outcome: Outcome, result: Result) -> None:
+            if login:
+                await login.check(result)
+            await self.record(outcome, result, reader.fetch.hops)
+
+        return await Visit(self._job, claim, record, self.links).scrape(reader)
+
+    async def reader_for(self, claim: Claim, *, fingerprints: bool = False) -> PageReader:
         known = await self._recall(claim.entry.key) if self._plan.revalidate else None
-        attempts = self._attempts
+        options = self._options
         # The browser and plain HTTP read one page differently, which would look like a change.
-        if known and self._options.mode == "smart" and known.body["strategy"] != "static":
-            pinned = replace(self._options, mode=known.body["strategy"])
-            attempts = replace(attempts, options=pinned)
+        if known and options.mode == "smart" and known.body.strategy in ("dynamic", "union"):
+            options = replace(options, mode=known.body.strategy)
         is_seed = claim.entry.kind == "seed"
-        fetch = attempts.fetch_for(
+        fetch = self._job.fetch_for(
             claim,
-            validators={known.body["url"]: known.validators} if known else {},
+            validators={known.body.url: known.validators} if known else {},
             check_redirect=None if is_seed else self._check_redirect,
             check_content_type=None if is_seed else self._check_content_type,
         )
         chrome = frozenset() if claim.entry.key == self._plan.chrome_kept_on else self._chrome
-        result = await attempts.scrape(claim, fetch, chrome=chrome, fingerprints=fingerprints)
-        return await self._move_of(claim.entry, fetch.hops, result) or result
+        return PageReader(self._job.scraper.crawler, options, fetch, chrome, fingerprints)
 
-    async def _move_of(self, entry: Entry, hops: list[Hop], result: Result) -> _Moved | None:
+    async def read_again(self, entry: Entry, result: Result) -> Result:
+        """For a page that was read before the chrome was known."""
+        if not (isinstance(result, Scraped) and self._chrome & result.reading.kept_fingerprints):
+            return result
+        reader = replace(self._job.reader_for(Claim(entry)), chrome=self._chrome)
+        try:
+            return replace(result, reading=await reader.read(result.source))
+        except Problem as problem:
+            return as_page_failure(entry, problem)
+
+    async def _move_of(self, entry: Entry, hops: Sequence[Hop], result: Result) -> _Moved | None:
         """A passing redirect, as to a maintenance page, is no move."""
         if not (self._earlier and entry.kind == "page" and isinstance(result, Scraped | LeftOut)):
             return None
@@ -91,59 +113,60 @@ class CrawlPages:
         if not answers or (status := answers[-1] or 0) not in _MOVED_FOR_GOOD:
             return None
         known = await self._recall(entry.key)
-        if not known or self.links.key(known.body["url"]) != entry.key:
+        if not known or self.links.key(known.body.url) != entry.key:
             return None
         return _Moved(status, result.reading.page.url if isinstance(result, Scraped) else None)
 
-    async def settle(self, entry: Entry, result: Result, *, adopted: bool = False) -> Outcome:
-        outcome = Outcome(entry=entry, adopted=adopted, again=requeued(entry, result))
+    async def record(self, outcome: Outcome, result: Result, hops: Sequence[Hop] = ()) -> None:
+        entry = outcome.entry
+        result = await self._move_of(entry, hops, result) or result
+        outcome.again = requeued(entry, result)
         if not outcome.again:
             try:
-                await self._settle(outcome, result)
+                await self._record(outcome, result)
             except Exception as error:
                 # The links that it has by now stay, since the filter will not offer them again.
-                await self._settle_failure(outcome, as_page_failure(entry, error))
-        return outcome
+                await self._record_failure(outcome, as_page_failure(entry, error))
 
-    async def _settle(self, outcome: Outcome, result: Result) -> None:
+    async def _record(self, outcome: Outcome, result: Result) -> None:
         entry = outcome.entry
         if refusal := _refusal(entry, result) or await self._login_refusal(entry, result):
             outcome.skip = self.links.skip(entry.url, refusal, entry.citation)
         elif isinstance(result, Problem):
-            await self._settle_failure(outcome, result)
+            await self._record_failure(outcome, result)
         elif isinstance(result, NotModified):
             known = await self._recall(entry.key)
             assert known
-            await self._settle_page(outcome, known, UNCHANGED)
+            await self._record_page(outcome, known, UNCHANGED)
         elif isinstance(result, Scraped):
-            await self._settle_scraped(outcome, result)
+            await self._record_scraped(outcome, result)
 
     async def _login_refusal(self, entry: Entry, result: Result) -> Refusal | None:
         """A "Log in" link is no fault, unless the crawl had reason to expect a page there."""
         if not (isinstance(result, Problem) and result.code is Code.LOGIN_REQUIRED):
             return None
-        if entry.kind == "seed" or self._attempts.is_logged_in or await self._recall(entry.key):
+        if entry.kind == "seed" or self._job.is_logged_in or await self._recall(entry.key):
             return None
         return Refusal("login", result.detail)
 
-    async def _settle_scraped(self, outcome: Outcome, scraped: Scraped) -> None:
+    async def _record_scraped(self, outcome: Outcome, scraped: Scraped) -> None:
         page = scraped.reading.page
         links = fetchable_links(scraped.reading.links)
-        now = Remembered(page.to_dict(), links, _validators(scraped))
+        now = Remembered(ResultLine(page.to_dict()), links, _validators(scraped))
         change = {}
         if self._earlier:
-            known = await self._recall(self.links.key(now.body["url"]))
+            known = await self._recall(self.links.key(now.body.url))
             change = await change_since(known.body if known else None, now.body, self._options)
-        await self._settle_page(outcome, now, change, scraped)
+        await self._record_page(outcome, now, change, scraped)
 
-    async def _settle_page(
+    async def _record_page(
         self,
         outcome: Outcome,
         page: Remembered,
         change: dict[str, Any],
         read: Scraped | None = None,
     ) -> None:
-        entry, url = outcome.entry, page.body["url"]
+        entry, url = outcome.entry, page.body.url
         await self._follow(outcome, url, page.links, read)
         # An unchanged page is not read again, so it could not be known for a trap again.
         trapped = {skip.url for skip in outcome.left_out if skip.reason == "trap"}
@@ -151,7 +174,7 @@ class CrawlPages:
         if trapped:
             links = {link: text for link, text in links.items() if link not in trapped}
         content = {name: value for name, value in page.body.items() if name not in CHANGE_FIELDS}
-        body = {"ok": True} | content | _placed(entry) | change
+        body = PageItem({"ok": True} | content | _placed(entry) | change)
         body.pop("duplicate_of", None)
         memo = {"links": links, "validators": page.validators}
         outcome.line = Line(key=self.links.key(url), state="completed", body=body, memo=memo)
@@ -159,7 +182,7 @@ class CrawlPages:
             repeat = Refusal("duplicate", f"It redirects to {url}, which has its own line.")
             outcome.skip = self.links.skip(entry.url, repeat, entry.citation)
 
-    async def _settle_failure(self, outcome: Outcome, problem: Problem) -> None:
+    async def _record_failure(self, outcome: Outcome, problem: Problem) -> None:
         entry = outcome.entry
         known = await self._recall(entry.key)
         gone = known and problem.code is Code.STATUS and problem.target_status in _GONE
@@ -169,13 +192,13 @@ class CrawlPages:
                 successor = self.links.entry(problem.landed, entry, entry.depth, entry.citation)
                 outcome.found.append(successor)
         placed = _placed(entry) | ({"change": "removed"} if gone else {})
-        outcome.line = self._attempts.failed_line(entry, problem, **placed)
+        outcome.line = self._job.failed_line(entry, problem, **placed)
         if gone:
             outcome.line = replace(outcome.line, state="removed")
         elif known:
             kept = known if self._plan.revalidate else replace(known, validators={})
             outcome.line.memo["last_good"] = vars(kept)
-            await self._follow(outcome, known.body["url"], known.links)
+            await self._follow(outcome, known.body.url, known.links)
         elif isinstance(problem, EmptyPage):
             await self._follow(outcome, entry.url, fetchable_links(problem.links))
 
@@ -185,7 +208,7 @@ class CrawlPages:
         entry = outcome.entry
         if self._options.sitemap == "only":
             return
-        # Its links wait for their turn if it was fetched ahead of its own, or if they might take
+        # Its links are held back if it was fetched before it was due, or if they might take
         # the place of a sitemap's URLs that are nearer than they are.
         is_early = outcome.adopted or (entry.kind == "seed" and self._options.sitemap_depth == 0)
         if is_early and self._options.max_depth is not None:
@@ -209,6 +232,8 @@ class CrawlPages:
 def _refusal(entry: Entry, result: Result) -> Refusal | None:
     if isinstance(result, LeftOut):
         return result.refusal
+    if isinstance(result, Problem) and result.code is Code.DROPPED:
+        return Refusal("dropped", result.detail)
     if isinstance(result, Problem) and entry.kind != "seed":
         if result.code is Code.ROBOTS_DISALLOWED and not result.retryable:
             return Refusal("robots", result.detail)

@@ -4,15 +4,22 @@ The list of those still to read rides on one frontier entry, which goes to the b
 after each step. So a small crawl of a huge site never reads them all.
 """
 
+from collections.abc import AsyncIterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from crawler.crawling.attempts import Attempts
+from scrapy import Request
+
+from crawler.callbacks import Answer
+from crawler.crawling.context import JobContext, Result
 from crawler.crawling.frontier import Claim, Entry, Outcome, Skip
 from crawler.crawling.links import LinkFilter
+from crawler.crawling.visits import Visit
+from crawler.discovery.sitemap_files import Sitemap
 from crawler.discovery.sitemaps import discovery_report, new_children, read_sitemap
 from crawler.fetching.rules import RobotsRules
 from crawler.policy.keys import fetchable, url_key
+from lacewing.options.jobs import CrawlScope
 from lacewing.urls import host_of, without_credentials
 
 SITEMAPS_PER_STEP = 20
@@ -31,10 +38,9 @@ def sitemaps_entry(todo: list[tuple[str, int]], read: list[str], found: int = 0)
 
 @dataclass(frozen=True)
 class SitemapWalk:
-    attempts: Attempts
+    job: JobContext
     links: LinkFilter
-    # The crawl's, or 0.
-    limit: int
+    options: CrawlScope
 
     async def step(
         self, claim: Claim, most: int = SITEMAPS_PER_STEP, robots: RobotsRules | None = None
@@ -45,34 +51,55 @@ class SitemapWalk:
         while todo and len(reports) < most and len(outcome.found) < URLS_PER_STEP:
             url, depth = todo.pop(0)
             read.append(url_key(url))
-            turn = claim if claim.permit and not reports else await self._turn(claim, url)
-            fetch = self.attempts.fetch_for(turn)
-            sitemap, report = await read_sitemap(self.attempts.scraper, url, fetch, depth)
+            permit = None if reports else claim.permit
+            permit = permit or await self.job.wait_for_permit(host_of(url))
+            sitemap, report = await self._read(Claim(claim.entry, permit), url, depth, outcome)
             reports.append(report)
             known = {*read, *_keys(todo)} if sitemap.children else ()
             children, loss = new_children(sitemap, depth, known)
             todo += [(child, depth + 1) for child in children.values()]
             if loss:
                 outcome.left_out.append(_skip(url, loss))
-            listed = {fetchable(listed.url): "" for listed in sitemap.urls}
-            await self.links.follow(outcome, url, listed)
         seeds = len(outcome.found)
         outcome.events.append({"type": "discovery"} | discovery_report(robots, reports, seeds))
         if todo:
             outcome.found.append(self._rest(claim.entry, todo, read, outcome.found))
         return outcome
 
+    async def _read(
+        self, claim: Claim, url: str, depth: int, outcome: Outcome
+    ) -> tuple[Sitemap, dict[str, Any]]:
+        """Adds the sitemap's pages to the outcome."""
+        read: list[tuple[Sitemap, dict[str, Any]]] = []
+
+        async def record(found: Outcome, answer: Answer | Result) -> None:
+            assert isinstance(answer, Answer)
+            read.append(await read_sitemap(url, answer, depth))
+            await self.links.follow(found, url, {fetchable(one.url): "" for one in read[0][0].urls})
+
+        async def parse(answer: Answer) -> AsyncIterator[Request]:
+            await record(visit.outcome, answer)
+            for request in visit.requests():
+                yield request
+
+        visit = Visit(self.job, claim, record, self.links)
+        fetch = self.job.fetch_for(claim)
+        await visit.output.crawl(url, fetch, parse, self.options.sitemap_depth - 1)
+        found = await visit.finish(url)
+        outcome.found += found.found
+        outcome.left_out += found.left_out
+        return read[0]
+
     def _rest(
         self, entry: Entry, todo: list[tuple[str, int]], read: list[str], pages: list[Entry]
     ) -> Entry:
         found = entry.memo["found"] + len(pages)
         # Under `max_depth` pages wait for every sitemap, but not once there are plenty of them.
-        has_plenty = pages and self.limit and found >= max(2 * self.limit, URLS_PER_STEP)
+        has_plenty = (
+            pages and self.options.limit and found >= max(2 * self.options.limit, URLS_PER_STEP)
+        )
         level = pages[0].level if has_plenty else entry.level
         return replace(sitemaps_entry(todo, read, found), level=level)
-
-    async def _turn(self, claim: Claim, url: str) -> Claim:
-        return Claim(claim.entry, await self.attempts.wait_for_turn(host_of(url)))
 
 
 def _skip(url: str, loss: str) -> Skip:

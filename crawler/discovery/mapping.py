@@ -3,19 +3,22 @@
 import asyncio
 import re
 from collections import Counter, deque
+from collections.abc import AsyncIterator
 from dataclasses import replace
 from typing import Any, Literal
 from urllib.parse import unquote
 
-from crawler.discovery.sitemap_files import SitemapUrl
+from crawler.callbacks import Answer, Output
+from crawler.discovery.sitemap_files import Sitemap, SitemapUrl
 from crawler.discovery.sitemaps import (
     discovery_report,
     new_children,
     read_sitemap,
     sitemap_candidates,
 )
+from crawler.fetching.origins import split_credentials
 from crawler.fetching.state import Fetch
-from crawler.fetching.trip import split_credentials
+from crawler.items import UrlItem, as_json
 from crawler.policy.keys import fetchable, split_url, url_key
 from crawler.policy.kinds import path_kind
 from crawler.policy.scope import Hosts
@@ -112,7 +115,7 @@ class _Mapping:
         self._explain(links)
         return SiteMap(
             url=landed,
-            links=list(links.by_key.values()),
+            links=await self._through_pipelines(list(links.by_key.values())),
             discovery=discovery_report(robots, self._reports, links.from_sitemaps),
             warnings=self._warnings,
             truncated_reason="limit" if links.is_over_limit else self._cut_by,
@@ -129,7 +132,7 @@ class _Mapping:
             # A page that hangs must leave time for the sitemaps.
             fetch.timeout -= fetch.remaining / 2
         try:
-            scraped = await self._scraper.scrape(self._url, _LINKS_ONLY, fetch)
+            scraped = await self._scraper.scrape(self._url, _LINKS_ONLY, fetch, yields_item=False)
         except Problem as problem:
             self._failure = problem
             if self._request.sitemap != "only":
@@ -144,14 +147,9 @@ class _Mapping:
         known = set(map(url_key, roots))
         waiting = deque((url, 0) for url in roots)
         while waiting and not links.is_over_limit:
-            turn = [waiting.popleft() for _ in range(min(len(waiting), _SITEMAPS_AT_ONCE))]
-            results = await asyncio.gather(
-                *(
-                    read_sitemap(self._scraper, url, self._another_fetch(), depth)
-                    for url, depth in turn
-                )
-            )
-            for (url, depth), (sitemap, report) in zip(turn, results, strict=True):
+            batch = [waiting.popleft() for _ in range(min(len(waiting), _SITEMAPS_AT_ONCE))]
+            results = await asyncio.gather(*(self._read_sitemap(*one) for one in batch))
+            for (url, depth), (sitemap, report) in zip(batch, results, strict=True):
                 self._reports.append(report)
                 if url == self._url:
                     self._failure = self._failure or sitemap.failure
@@ -164,6 +162,28 @@ class _Mapping:
             if self._fetch.remaining <= 0 and (waiting or self._cut_by):
                 self._cut("timeout", "Time ran out before every sitemap was read; raise `timeout`.")
                 return
+
+    async def _read_sitemap(self, url: str, depth: int) -> tuple[Sitemap, dict[str, Any]]:
+        answer: Answer
+        try:
+            answer = await self._scraper.fetch(url, self._another_fetch())
+        except Problem as problem:
+            answer = problem
+        return await read_sitemap(url, answer, depth)
+
+    async def _through_pipelines(self, links: list[MapLink]) -> list[MapLink]:
+        async def items() -> AsyncIterator[UrlItem]:
+            for link in links:
+                yield UrlItem(link.to_dict())
+
+        output = Output(self._scraper.crawler)
+        await output.process(items())
+        kept = [as_json(item) for item in output.items if item]
+        if lost := len(links) - len(kept):
+            self._warnings.append(f"{lost:,} URLs are left out. {output.problem().detail}")
+        return [
+            MapLink(item["url"], item.get("source", "link"), item.get("lastmod")) for item in kept
+        ]
 
     def _cut(self, reason: Literal["timeout", "sitemap"], warning: str) -> None:
         self._cut_by = reason

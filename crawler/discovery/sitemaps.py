@@ -7,11 +7,10 @@ from typing import Any
 
 from ada_url import join_url
 
+from crawler.callbacks import Answer
 from crawler.discovery.sitemap_files import Sitemap, parse_sitemap
 from crawler.fetching.rules import RobotsRules
-from crawler.fetching.state import Fetch
 from crawler.policy.keys import url_key
-from crawler.scraping import Scraper
 from lacewing.problems import Code, Problem
 from lacewing.urls import origin_of, without_credentials
 
@@ -33,13 +32,12 @@ def sitemap_candidates(root_url: str, robots_sitemaps: Iterable[str]) -> list[st
     return usable[:MAX_SITEMAPS] or [join_url(root_url, _USUAL_PATH)]
 
 
-async def read_sitemap(
-    scraper: Scraper, url: str, fetch: Fetch, depth: int
-) -> tuple[Sitemap, dict[str, Any]]:
+async def read_sitemap(url: str, response: Answer, depth: int) -> tuple[Sitemap, dict[str, Any]]:
     """The sitemap and a report on it. One that cannot be had is empty, and the report says why."""
     status: int | None
     try:
-        response = await scraper.fetch(url, fetch)
+        if isinstance(response, Exception):
+            raise response
         if (status := response.status) >= 300:
             raise Problem(
                 Code.STATUS,
@@ -49,6 +47,8 @@ async def read_sitemap(
             )
         sitemap = await asyncio.to_thread(parse_sitemap, response.body, response.url)
     except Problem as problem:
+        if problem.code is Code.UNAVAILABLE:
+            raise
         status, sitemap = problem.target_status, Sitemap(note=problem.detail, failure=problem)
     if failure := sitemap.failure:
         # Where we only guessed at a sitemap, a refusal or a page is a way to say there is none.

@@ -34,6 +34,11 @@ class HostLimiter(ABC):
         self.interval = _RATE_MARGIN / settings.host_rps if settings.host_rps else 0.0
         self.concurrency = settings.host_concurrency
 
+    def slow_down(self, interval: float, concurrency: int) -> None:
+        """Apply Scrapy's own limits where they are the stricter. 0 is no limit."""
+        self.interval = max(self.interval, interval)
+        self.concurrency = min(self.concurrency, concurrency or self.concurrency)
+
     async def acquire(self, host: str, *, deadline: float, urgent: bool = False) -> Permit:
         """Wait for a permit until `deadline` (monotonic). `urgent` goes ahead of bulk work."""
         permit = Permit(host)

@@ -1,22 +1,22 @@
-"""Asking each origin's robots.txt before anything else is fetched from it."""
+"""Each origin's robots.txt, fetched once for all who ask and kept for a while."""
 
 import asyncio
 import time
 from collections import OrderedDict
+from collections.abc import Awaitable, Callable
 from copy import copy
 from dataclasses import dataclass
-from typing import Self
 from weakref import WeakValueDictionary
 
-from scrapy import Request
-from scrapy.crawler import Crawler
+from scrapy.http import Response
 
-from crawler.fetching.downloader import downloader_of, timed_out
+from crawler.fetching.hosts import HostLimiter
 from crawler.fetching.rules import MAX_ROBOTS_BYTES, RobotsRules
-from crawler.fetching.state import Fetch
-from crawler.fetching.trip import FOR_ROBOTS, trip_of
+from crawler.fetching.state import Fetch, timed_out
 from lacewing.problems import Code, Problem
 from lacewing.urls import host_of, origin_of
+
+Download = Callable[[str, Fetch], Awaitable[Response]]
 
 RULES_SECONDS = 3600
 # Long enough to answer those who waited for the same fetch.
@@ -56,47 +56,33 @@ class _Entry:
         return isinstance(rules, RobotsRules) and not rules.is_unavailable and rules.status != 429
 
 
-class RobotsMiddleware:
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
+class RobotsCache:
+    def __init__(self, limiter: HostLimiter) -> None:
+        self._limiter = limiter
         self._entries: OrderedDict[str, _Entry] = OrderedDict()
         self._size = 0
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
-
-    async def process_request(self, request: Request) -> None:
-        trip = trip_of(request)
-        if not trip.passed_robots and FOR_ROBOTS not in request.meta:
-            await self.check_allowed(request.url, trip.fetch)
-        trip.passed_robots = True
-
-    async def check_allowed(self, url: str, fetch: Fetch) -> None:
-        rules = self.known(url) or await self.rules(url, fetch)
-        if not rules.allows(url):
-            raise _refusal(url, rules)
 
     def known(self, url: str) -> RobotsRules | None:
         entry = self._fresh(origin_of(url))
         return entry.outcome if entry and isinstance(entry.outcome, RobotsRules) else None
 
     def is_known_to_refuse(self, url: str) -> bool:
+        """Whether a fetch would fail at once on what is known of the origin, sending nothing."""
         if not (entry := self._fresh(origin_of(url))):
             return False
         refuses = isinstance(entry.outcome, Problem) or not entry.outcome.allows(url)
         return refuses and (entry.has_rules or time.monotonic() - entry.fetched >= DOWN_SECONDS)
 
-    async def rules(self, url: str, fetch: Fetch) -> RobotsRules:
+    async def rules(self, url: str, fetch: Fetch, download: Download) -> RobotsRules:
         """One caller fetches while the others wait. If it gives up, the next takes over."""
         origin = origin_of(url)
         lock = self._locks.setdefault(origin, asyncio.Lock())
         if lock.locked():
             # Used after the wait, the permit would break the host's rate.
-            downloader_of(self._crawler).release_permit(fetch)
+            fetch.release_permit(self._limiter)
         async with lock:
-            entry = self._fresh(origin) or await self._refresh(origin, fetch)
+            entry = self._fresh(origin) or await self._refresh(origin, fetch, download)
         if isinstance(entry.outcome, Problem):
             raise copy(entry.outcome)
         return entry.outcome
@@ -108,15 +94,14 @@ class RobotsMiddleware:
         self._entries.move_to_end(origin)
         return entry
 
-    async def _refresh(self, origin: str, fetch: Fetch) -> _Entry:
-        outcome = await self._download(origin, fetch)
+    async def _refresh(self, origin: str, fetch: Fetch, download: Download) -> _Entry:
+        outcome = await self._download(origin, fetch, download)
         now, old = time.monotonic(), self._entries.get(origin)
         entry = _Entry(outcome, now, now + FAILURE_SECONDS)
         if entry.has_rules:
             entry.expires = now + RULES_SECONDS
             if _crawl_delay(entry) or _crawl_delay(old):
-                limiter = downloader_of(self._crawler).limiter
-                await limiter.set_crawl_delay(host_of(origin), _crawl_delay(entry))
+                await self._limiter.set_crawl_delay(host_of(origin), _crawl_delay(entry))
         elif old and old.has_rules and now - old.fetched < MAX_STAND_IN_AGE_SECONDS:
             entry = _Entry(old.outcome, old.fetched, now + STAND_IN_SECONDS)
         elif old and not old.has_rules:
@@ -124,7 +109,9 @@ class RobotsMiddleware:
         self._remember(origin, entry)
         return entry
 
-    async def _download(self, origin: str, caller: Fetch) -> RobotsRules | Problem:
+    async def _download(
+        self, origin: str, caller: Fetch, download: Download
+    ) -> RobotsRules | Problem:
         # The answer is shared, so none of the caller's headers or cookies go with it.
         fetch = Fetch(
             timeout=caller.timeout,
@@ -134,15 +121,16 @@ class RobotsMiddleware:
             under_way=caller.under_way,
             max_bytes=MAX_ROBOTS_BYTES,
             truncate=True,
+            proxy=caller.proxy,
         )
-        request = Request(f"{origin}/robots.txt", meta={FOR_ROBOTS: True})
         try:
-            response = await downloader_of(self._crawler).download(request, fetch)
+            response = await download(f"{origin}/robots.txt", fetch)
         except Problem as problem:
             if problem.code in (Code.REDIRECT_LOOP, Code.STATUS):
                 # Redirects that lead nowhere mean that there is no robots.txt.
                 return RobotsRules(fetch.hops[-1].status or 404)
-            if problem.code in _SITE_FAULTS:
+            # One request's own proxy says nothing of the site.
+            if problem.code in _SITE_FAULTS and not fetch.proxy:
                 return copy(problem)
             if problem.code is Code.TIMEOUT:
                 raise timed_out(origin, caller, at_robots=True) from None
@@ -173,10 +161,12 @@ def _crawl_delay(entry: _Entry | None) -> float:
     return (rules.crawl_delay or 0) if isinstance(rules, RobotsRules) else 0
 
 
-def _refusal(url: str, rules: RobotsRules) -> Problem:
+def check_allowed(url: str, rules: RobotsRules) -> None:
+    if rules.allows(url):
+        return
     robots_url = f"{origin_of(url)}/robots.txt"
     if rules.is_unavailable:
-        return Problem(
+        raise Problem(
             Code.ROBOTS_DISALLOWED,
             f"{robots_url} answered {rules.status}, which disallows the whole site (RFC 9309).",
             hint="Try again when the site has recovered.",
@@ -184,4 +174,4 @@ def _refusal(url: str, rules: RobotsRules) -> Problem:
             retryable=True,
         )
     rule = rules.rule_against(url)[:300]
-    return Problem(Code.ROBOTS_DISALLOWED, f"{robots_url} disallows {url} by the rule `{rule}`.")
+    raise Problem(Code.ROBOTS_DISALLOWED, f"{robots_url} disallows {url} by the rule `{rule}`.")

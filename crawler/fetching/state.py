@@ -4,11 +4,20 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from http.cookiejar import CookieJar
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
-from crawler.fetching.hosts import Permit
+from crawler.fetching.hosts import HostLimiter, Permit
+from crawler.sessions import Session
 from lacewing.options.scrape import FetchOptions
+from lacewing.problems import Code, Problem
+from lacewing.urls import host_of
 
+if TYPE_CHECKING:  # The API uses this module, and does not load Scrapy.
+    from scrapy import Request
+    from scrapy.http import Response
+
+# Its key in `Request.meta`.
+FETCH = "fetch"
 MAX_BODY_BYTES = 50 * 1024 * 1024
 
 
@@ -46,11 +55,18 @@ class Fetch:
     # False for a caller without the `browser` scope: nothing is rendered, whatever the mode.
     may_render: bool = True
     # Workers have died holding it, so it is read in a process whose death harms nothing else.
-    is_suspect: bool = False
+    is_quarantined: bool = False
     max_bytes: int = MAX_BODY_BYTES
     # Keep the first `max_bytes` of a longer body, instead of failing.
     truncate: bool = False
     hops: list[Hop] = field(default_factory=list)
+
+    # The rest is the downloader's own, and is about the URL now being fetched.
+    redirected_from: list[str] = field(default_factory=list)
+    attempt: int = 1
+    last_failure: "Response | Problem | None" = None
+    awaits_robots: bool = False
+    proxy: str | None = None
 
     @classmethod
     def for_options(cls, options: FetchOptions, **more: Any) -> Self:
@@ -64,8 +80,25 @@ class Fetch:
     def remaining(self) -> float:
         return self.deadline - time.monotonic()
 
+    @property
+    def is_private(self) -> bool:
+        return bool(self.headers) or isinstance(self.cookies, Session)
+
+    def release_permit(self, limiter: HostLimiter) -> None:
+        if permit := self.take_permit():
+            limiter.release(permit)
+
     def take_permit(self) -> Permit | None:
         """Hand the permit over. Whoever takes it releases it."""
         permit, self.permit = self.permit, None
         self.under_way = self.under_way or permit is not None
         return permit
+
+
+def fetch_of(request: "Request") -> Fetch:
+    return cast(Fetch, request.meta[FETCH])
+
+
+def timed_out(url: str, fetch: Fetch, at_robots: bool) -> Problem:
+    awaited = "its robots.txt" if at_robots else "a whole answer"
+    return Problem(Code.TIMEOUT, f"{host_of(url)} did not send {awaited} in {fetch.timeout:.3g} s.")

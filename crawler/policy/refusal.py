@@ -4,7 +4,16 @@ from dataclasses import dataclass
 from typing import Literal
 
 Reason = Literal[
-    "scope", "glob", "file_type", "trap", "robots", "depth", "duplicate", "login", "logout"
+    "scope",
+    "glob",
+    "file_type",
+    "trap",
+    "robots",
+    "depth",
+    "duplicate",
+    "login",
+    "logout",
+    "dropped",
 ]
 
 

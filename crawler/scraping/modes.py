@@ -1,12 +1,11 @@
 """What `mode` means: when a fetched page goes on to the browser, and what if that fails."""
 
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 from scrapy.http import HtmlResponse, Response
 
-from lacewing.options.scrape import ScrapeOptions
+from crawler.scraping.reader import PageReader
 from lacewing.problems import Problem
 from lacewing.reading.refusals import ScriptShell
 from lacewing.reading.resolving import in_words, is_wall
@@ -20,62 +19,55 @@ if TYPE_CHECKING:
 _WORTH_RENDERING = (401, 403)
 
 
-class Read(Protocol):
-    def __call__(self, source: Source, *, may_render: bool = False) -> Awaitable[Reading]: ...
-
-
 @dataclass(frozen=True)
 class Modes:
-    options: ScrapeOptions
-    read: Read
-    # Takes a URL, and the document there unless the browser is to ask for it.
-    render: Callable[[str, Response | None], Awaitable["Shown"]]
+    reader: PageReader
 
     async def finish(self, static: Source, response: Response) -> tuple[Source, Reading]:
         """Read what was fetched, with or without the browser. The source is the one read."""
-        options = self.options
+        options = self.reader.options
         if options.mode == "static" or not _can_be_rendered(response):
             if options.always_renders:
                 error = "Only HTML is rendered, so this was read without the browser."
                 static = replace(static, render_error=error)
-            return static, await self.read(static)
+            return static, await self.reader.read(static)
         if options.always_renders:
             first = None if is_wall(static) else response
             return await self._with_browser(static, first, merges=options.mode == "union")
         try:
-            return static, await self.read(static, may_render=True)
+            return static, await self.reader.read(static, may_render=True)
         except ScriptShell as shell:
             merges = isinstance(shell, PartlyScripted)
         return await self._with_browser(static, response, merges=merges)
 
-    async def without_static(self, asked: Source, failure: Problem) -> tuple[Source, Reading]:
+    async def without_static(self, asked: Source, failure: Exception) -> tuple[Source, Reading]:
         """For a union whose plain fetch failed. If the browser fails too, that cause stands."""
         try:
-            shown = await self.render(asked.url or "", None)
+            shown = await self.reader.render(asked.url or "", None)
         except Problem:
             raise failure from None
         source = _rendered(asked, shown, None, merges=False)
         source = replace(source, render_error=f"Without the browser: {failure}")
-        return source, await self.read(source)
+        return source, await self.reader.read(source)
 
     async def _with_browser(
         self, static: Source, first: Response | None, *, merges: bool
     ) -> tuple[Source, Reading]:
         try:
-            shown = await self.render(static.url or "", first)
+            shown = await self.reader.render(static.url or "", first)
         except Problem as failure:
-            if self.options.mode == "dynamic" or self.options.browser_options_given:
+            if self.reader.options.mode == "dynamic" or self.reader.options.browser_options_given:
                 raise
             return await self._fall_back(static, failure)
         # What the browser has gone on to is another page, of which the static side knows nothing.
-        has_moved = shown.has_navigated or (self.options.actions and shown.url != static.url)
+        has_moved = shown.has_navigated or (self.reader.options.actions and shown.url != static.url)
         source = _rendered(static, shown, None if has_moved else static, merges and not has_moved)
-        return source, await self.read(source)
+        return source, await self.reader.read(source)
 
     async def _fall_back(self, static: Source, failure: Problem) -> tuple[Source, Reading]:
         source = replace(static, render_error=in_words(failure))
         try:
-            return source, await self.read(source)
+            return source, await self.reader.read(source)
         except EmptyPage:
             raise failure from None
 

@@ -1,7 +1,8 @@
 """What a scrape ends in, besides a problem."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from lacewing.reading.source import Reading, Source
 
@@ -12,6 +13,8 @@ class Scraped:
     reading: Reading
     # The response's headers, with names in lower case.
     headers: Mapping[str, str]
+    # The page's JSON as the pipelines left it, with whatever they added.
+    item: Mapping[str, Any] = field(default_factory=dict)
 
 
 class NotModified(Exception):

@@ -66,7 +66,10 @@ class Backend(ABC):
         of its own: what the scraper's guard allows, any caller can scrape.
         """
         given = {name: value for name, value in query.items() if value is not None}
-        ours = {"User-Agent": self.spider.fetch_settings.user_agent, "Accept": "application/json"}
+        ours = {
+            "User-Agent": self.spider.scraper.resources.settings.user_agent,
+            "Accept": "application/json",
+        }
         try:
             async with aiohttp.request(
                 "GET", url, params=given, headers=ours | headers, proxy=proxy, allow_redirects=False
@@ -146,7 +149,9 @@ class Brave(Backend):
         permit = await limiter.acquire(host_of(url), deadline=deadline, urgent=True)
         try:
             headers = {"X-Subscription-Token": str(self.settings.brave_api_key)}
-            return await self._get(url, query, headers, self.spider.fetch_settings.proxy_url)
+            return await self._get(
+                url, query, headers, self.spider.scraper.resources.settings.proxy_url
+            )
         finally:
             limiter.release(permit)
 
@@ -166,7 +171,7 @@ class ResultsPage(Backend):
         query = {"q": text} | ({"df": self.request.period[0]} if self.request.period else {})
         url = f"{self.settings.browser_search_url}?{urlencode(query)}"
         fetch = Fetch(timeout=deadline - time.monotonic(), urgent=True)
-        scraped = await self.spider.scraper.scrape(url, self._OPTIONS, fetch)
+        scraped = await self.spider.scraper.scrape(url, self._OPTIONS, fetch, yields_item=False)
         tree = LexborHTMLParser(scraped.reading.page.raw_html or "")
         if not tree.css_first("#links .web-result, #links .no-results"):
             raise _failure("the page has no list of results; it may be a challenge")

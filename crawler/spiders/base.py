@@ -9,15 +9,25 @@ import scrapy
 from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider, DontCloseSpider
+from scrapy.settings import BaseSettings
 
-from crawler.fetching.downloader import downloader_of
-from crawler.fetching.hosts import HostLimiter, LocalHostLimiter
+from crawler.configuration import enforce
+from crawler.fetching.hosts import HostLimiter
 from crawler.scraping.scraper import Scraper
 from crawler.session_files import open_session
 from lacewing.options.declare import AnyOptions
 from lacewing.options.schema import load
 from lacewing.problems import Problem, invalid
-from lacewing.settings import FetchSettings
+
+# A job has its own scope and limits, and its links are fetched without these components' work.
+_NOT_FOR_US = {
+    "DOWNLOADER_MIDDLEWARES_BASE": ["scrapy.downloadermiddlewares.offsite.OffsiteMiddleware"],
+    "SPIDER_MIDDLEWARES_BASE": [
+        "scrapy.spidermiddlewares.metacopy.MetaCopyDetectionMiddleware",
+        "scrapy.spidermiddlewares.referer.RefererMiddleware",
+        "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware",
+    ],
+}
 
 
 class LacewingSpider(scrapy.Spider):
@@ -25,31 +35,34 @@ class LacewingSpider(scrapy.Spider):
 
     scraper: Scraper
 
-    def __init__(
-        self,
-        *,
-        fetch_settings: FetchSettings | None = None,
-        limiter: HostLimiter | None = None,
-        resident: bool = False,
-        **arguments: Any,
-    ) -> None:
+    def __init__(self, *, resident: bool = False, **arguments: Any) -> None:
         # Scrapy would make each argument an attribute, where `-a name=...` replaces ours.
         super().__init__(getattr(self, "name", "resident"))
         self.arguments = arguments
-        self.fetch_settings = fetch_settings or FetchSettings.from_environment()
-        self.limiter = limiter or LocalHostLimiter(self.fetch_settings)
         self.resident = resident
         if resident:
             self.start = _start_nothing  # type: ignore[method-assign]
 
     @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        super().update_settings(settings)
+        enforce(settings, is_built_in=True)
+        for name, paths in _NOT_FOR_US.items():
+            settings[name].update(dict.fromkeys(paths))
+        # Their senders limit our requests, whose time limits would run out in the scheduler.
+        settings.set("CONCURRENT_REQUESTS", 0, priority="default")
+
+    @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args, **kwargs)
         spider.scraper = Scraper(crawler)
-        crawler.signals.connect(spider.scraper.close, signals.spider_closed)
         if spider.resident:
             crawler.signals.connect(_stay_open, signals.spider_idle)
         return spider
+
+    @property
+    def limiter(self) -> HostLimiter:
+        return self.scraper.resources.limiter
 
     def load_options(self, kind: type[AnyOptions]) -> AnyOptions:
         """The `-a` arguments as options. Call it from `start`: a bad one fails the crawl."""
@@ -78,10 +91,9 @@ class LacewingSpider(scrapy.Spider):
             self.fail(problem)
 
     def allow_typed_host(self, url: str) -> None:
-        """Let this URL's host be fetched though private, since the machine's own user typed it."""
         # Only scrapyd passes `_job`, and its arguments come over the network.
         if "_job" not in self.arguments:
-            downloader_of(self.crawler).guard.allow_host(url)
+            self.scraper.resources.allow_typed_host(url)
 
     def fail(self, problem: Problem) -> NoReturn:
         """End the crawl with the problem in the log and a non-zero exit status."""

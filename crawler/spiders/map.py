@@ -11,19 +11,19 @@ from lacewing.site_map import SiteMap
 
 
 class MapSpider(LacewingSpider):
-    """Yields `{url, source, lastmod}` for each URL."""
+    """Gives `{url, source, lastmod}` for each URL."""
 
     name = "map"
 
-    async def start(self) -> AsyncIterator[dict[str, Any]]:
+    async def start(self) -> AsyncIterator[Any]:
         try:
             site_map = await self.map(self.load_options(MapRequest))
         except Problem as problem:
             self.fail(problem)
         for warning in site_map.warnings:
             self.logger.warning("%s", warning)
-        for link in site_map.links:
-            yield link.to_dict()
+        return
+        yield
 
     async def map(self, request: MapRequest, *, urgent: bool = False) -> SiteMap:
         return await map_site(self.scraper, request, urgent=urgent)

@@ -160,8 +160,13 @@ class BatchOptions(Pace, JobWebhook, ScrapeOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class BatchRequest(BatchOptions):
+class UrlList(ScrapeOptions):
     urls: list[str] = required("The pages to scrape.", least=1, most=MAX_BATCH_URLS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BatchRequest(UrlList, BatchOptions):
+    """A batch on a server."""
 
 
 @dataclass(frozen=True, kw_only=True)

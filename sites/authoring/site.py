@@ -12,7 +12,7 @@ from sites.catalog.locales import Locales
 # What a spider sets on itself, which would hide a method of the same name.
 _SPIDER_STATE = {
     *("name", "allowed_domains", "start_urls", "crawler", "settings", "scraper", "arguments"),
-    *("fetch_settings", "limiter", "resident", "state", "domain"),
+    *("resident", "state", "domain"),
 }
 
 

@@ -4,10 +4,8 @@ from dataclasses import dataclass, replace
 
 from scrapy.http import Response
 
-from crawler.fetching.downloader import downloader_of
-from crawler.fetching.retries import retry_after
+from crawler.fetching.responses import check_is_whole_page, retry_after
 from crawler.fetching.state import Fetch
-from crawler.scraping.responses import check_is_whole_page
 from crawler.scraping.scraper import Scraper
 from lacewing import prices
 from lacewing.options.scrape import ScrapeOptions
@@ -44,7 +42,7 @@ async def fetch_page(site: Site, address: Address, scraper: Scraper, fetch: Fetc
 def allow_mirror(site: Site, address: Address) -> None:
     """For a crawler that fetches nothing but this site. The operator named the mirror."""
     if mirror := describe(type(site)).mirrors.mirror_of(address.url):
-        downloader_of(site.crawler).guard.allow_host(mirror)
+        site.scraper.resources.guard.allow_host(mirror)
 
 
 async def _download(url: str, scraper: Scraper, fetch: Fetch) -> FetchedPage:
@@ -66,5 +64,5 @@ def source_of(response: Response) -> Source:
 
 async def _render(url: str, wait_for: str | None, scraper: Scraper, fetch: Fetch) -> FetchedPage:
     options = ScrapeOptions(mode="dynamic", wait_for=wait_for, include_links=False)
-    scraped = await scraper.scrape(url, options, fetch)
+    scraped = await scraper.scrape(url, options, fetch, yields_item=False)
     return FetchedPage(scraped.source, scraped.reading.page.credits)

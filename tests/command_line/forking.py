@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from cli.main import main
 
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(["pytest", "cli.local.jobs", "crawler.fetching.handler"])
+_FORKS.set_forkserver_preload(["pytest", "cli.local.jobs", "crawler.downloader"])
 
 
 def run_forked(arguments, env, cwd, stdin):

@@ -1,11 +1,14 @@
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass
 
 import pytest
 
+from crawler.crawling.context import JobContext
+from crawler.crawling.local import LocalFrontier
 from crawler.fetching.hosts import LocalHostLimiter
-from crawler.running import open_spider, run
-from crawler.spiders.crawl import CrawlSpider
+from crawler.resources import Resources
+from crawler.running import run, run_job
+from crawler.spiders.jobs import CrawlSpider
 from lacewing.options.jobs import CrawlOptions
 from lacewing.options.schema import load
 from lacewing.settings import FetchSettings
@@ -90,8 +93,8 @@ async def _crawl_locally(options):
         skips.extend(skip.to_dict() for skip in committed.skips)
 
     settings = FetchSettings(allow_networks=["127.0.0.1/32"], host_rps=0, host_concurrency=32)
-    async with open_spider(CrawlSpider, fetch_settings=settings) as spider:
-        frontier = spider.crawl_frontier(options, sink)
-        await spider.loop(frontier, options).run()
-    warnings = frontier.tally.crawl_warnings(frontier.stop_reason)
+    async with aclosing(Resources(settings)) as resources:
+        frontier = LocalFrontier.for_crawl(options, resources.limiter, sink)
+        await run_job(CrawlSpider, JobContext(frontier, options), resources)
+    warnings = frontier.warnings()
     return Crawled(lines, skips, frontier.stop_reason, frontier.tally.remaining, warnings)

@@ -164,7 +164,7 @@ def test_site_chrome_is_left_out_of_every_page_from_the_first(crawl, site):
 
 @pytest.mark.parametrize("max_depth", [None, 1])
 def test_on_a_slow_host_only_the_seed_comes_before_the_chrome(site, monkeypatch, max_depth):
-    monkeypatch.setattr("crawler.crawling.survey.NOTICEABLE_SECONDS", 0.01)
+    monkeypatch.setattr("crawler.crawling.probe.NOTICEABLE_SECONDS", 0.01)
     site["/robots.txt"] = Reply("User-agent: *\nCrawl-delay: 0.01", content_type="text/plain")
     site["*"] = page_with_pitch
     seed, *others = crawl_locally(site.url(), max_depth=max_depth).lines

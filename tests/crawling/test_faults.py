@@ -9,7 +9,7 @@ from itertools import pairwise
 import psutil
 import pytest
 
-from crawler.crawling.attempts import MAX_STRIKES
+from crawler.crawling.context import MAX_CRASHES
 from tests.harness import jobs
 from tests.harness.site import Reply, article
 from tests.harness.waiting import wait_until
@@ -53,7 +53,7 @@ def test_a_page_that_kills_its_worker_fails_alone(make_stack, site):
         for key in redis.keys("lw:job:*:strikes"):
             for entry, strikes in redis.hgetall(key).items():
                 if int(strikes) == 2 and redis.hexists(key.replace(b"strikes", b"pending"), entry):
-                    redis.hset(key, entry, MAX_STRIKES - 1)
+                    redis.hset(key, entry, MAX_CRASHES - 1)
 
     site["/poison"] = poison
     site["*"] = lambda hit: Reply(article(hit.path), delay=0.2)
@@ -71,7 +71,7 @@ def test_a_page_that_many_workers_died_holding_is_read_in_another_process(make_s
     job_id = jobs.start(stack, "batch", urls=[site.url()])
     redis = stack.redis()
     [queue] = redis.keys(f"lw:job:{job_id}:lane:*")
-    redis.hset(f"lw:job:{job_id}:strikes", redis.lindex(queue, 0).split()[0], MAX_STRIKES - 1)
+    redis.hset(f"lw:job:{job_id}:strikes", redis.lindex(queue, 0).split()[0], MAX_CRASHES - 1)
     worker = stack.add_worker()
     assert jobs.finished(stack, job_id)["status"] == "completed"
     assert psutil.Process(worker.pids()["worker-1"]).children()

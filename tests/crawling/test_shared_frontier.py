@@ -105,7 +105,7 @@ def test_entries_held_at_two_deaths_are_tried_alone(backend):
     [task] = next_tasks(backend)
     for _ in range(3):
         [claim] = take(backend, task)
-        assert claim.strikes == 2
+        assert claim.crashes == 2
         assert take(backend, task) == []
         commit(backend, task, [claim])
 
@@ -115,7 +115,7 @@ def test_a_task_that_ends_in_good_order_blames_no_entry(backend):
     [task] = next_tasks(backend)
     take(backend, task)
     dispatch.stop(backend.redis, task[1])
-    assert [claim.strikes for claim in take(backend, next_tasks(backend)[0])] == [0, 0, 0]
+    assert [claim.crashes for claim in take(backend, next_tasks(backend)[0])] == [0, 0, 0]
 
 
 def test_a_lease_that_ran_out_while_redis_was_away_can_still_be_renewed(backend):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from crawler.resources import Resources
 from crawler.running import open_spider, run
 from crawler.spiders.map import MapSpider
 from lacewing.options.jobs import MapRequest
@@ -18,7 +19,7 @@ from tests.harness.site import Reply, article, redirect
 def mapped(url, **options):
     async def main():
         settings = FetchSettings(allow_networks=["127.0.0.1/32"], host_rps=0)
-        async with open_spider(MapSpider, fetch_settings=settings) as spider:
+        async with open_spider(MapSpider, Resources(settings)) as spider:
             return await spider.map(MapRequest(url=url, **options))
 
     return run(main())

@@ -5,8 +5,9 @@ from contextlib import AsyncExitStack
 import pytest
 import uvloop
 
-from crawler.fetching import retries
+from crawler.downloadermiddlewares import retry
 from crawler.fetching.state import Fetch
+from crawler.resources import Resources
 from crawler.running import open_spider
 from crawler.spiders.page import PageSpider
 from lacewing.options.scrape import ScrapeOptions
@@ -17,10 +18,10 @@ from lacewing.settings import FetchSettings
 class Resident:
     """An open spider on a loop in another thread, as a worker has, with blocking calls to it."""
 
-    def __init__(self, loop, spider_class, settings, arguments):
+    def __init__(self, loop, settings, limiter=None):
         self.loop = loop
         self._stack = AsyncExitStack()
-        opening = open_spider(spider_class, fetch_settings=settings, **arguments)
+        opening = open_spider(PageSpider, Resources(settings, limiter))
         self.spider = self.run(self._stack.enter_async_context(opening))
         self.scraper = self.spider.scraper
 
@@ -58,12 +59,12 @@ def loop():
 
 @pytest.fixture
 def make_resident(loop, monkeypatch):
-    monkeypatch.setattr(retries, "FIRST_BACKOFF_SECONDS", 0.005)
+    monkeypatch.setattr(retry, "FIRST_BACKOFF_SECONDS", 0.005)
     residents = []
 
-    def make(spider_class=PageSpider, arguments=None, **settings):
+    def make(limiter=None, **settings):
         settings = {"allow_networks": ["127.0.0.1/32"], "host_rps": 0, **settings}
-        residents.append(Resident(loop, spider_class, FetchSettings(**settings), arguments or {}))
+        residents.append(Resident(loop, FetchSettings(**settings), limiter))
         return residents[-1]
 
     yield make

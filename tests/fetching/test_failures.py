@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scrapy.http import Response
 
-from crawler.fetching.retries import retry_after
+from crawler.fetching.responses import retry_after
 from crawler.fetching.state import Fetch
 from lacewing.problems import Code
 from tests.harness.site import Reply

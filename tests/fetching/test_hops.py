@@ -4,7 +4,7 @@ from http.cookiejar import CookieJar
 
 import pytest
 
-from crawler.fetching.trip import stays_on
+from crawler.fetching.origins import stays_on
 from lacewing.problems import Code
 from tests.harness.site import Reply, redirect
 

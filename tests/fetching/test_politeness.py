@@ -45,7 +45,7 @@ def ledger():
 
 @pytest.fixture
 def resident(make_resident, ledger):
-    return make_resident(arguments={"limiter": ledger})
+    return make_resident(ledger)
 
 
 def permit_for(resident, site):

@@ -5,8 +5,7 @@ import pytest
 from PIL import Image
 
 from crawler.fetching.state import Fetch
-from crawler.scraping import NotModified
-from crawler.scraping import scraper as scraper_module
+from crawler.scraping import NotModified, reader
 from lacewing.options.reading import ImageProcess
 from lacewing.options.scrape import ScrapeOptions
 from lacewing.problems import Code, Problem
@@ -54,7 +53,7 @@ def test_retry_after_reaches_the_caller(resident, site):
 
 @pytest.mark.parametrize("heavy", [False, True])
 def test_events_and_problems_are_the_same_from_a_child_process(resident, site, monkeypatch, heavy):
-    monkeypatch.setattr(scraper_module, "is_heavy", lambda source: heavy)
+    monkeypatch.setattr(reader, "is_heavy", lambda source: heavy)
     site["/"] = article("Home")
     events = []
     scraping = resident.scraper.scrape(
@@ -120,5 +119,5 @@ def test_image_blobs_pass_the_same_checks_as_pages(resident, site, make_site, re
 def test_supplied_html_sends_no_headers_to_an_images_host(resident, site):
     options = ScrapeOptions(images=True, image_format="blob", custom_headers={"X-Key": "k"})
     source = Source(body=with_images(site.url("/a.png")))
-    assert resident.run(resident.scraper.read(source, options)).page.images == []
+    assert resident.run(resident.scraper.read(source, options)).reading.page.images == []
     assert site.hits[-1].headers["X-Key"] is None

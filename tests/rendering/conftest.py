@@ -5,7 +5,6 @@ import pytest
 import uvloop
 
 from crawler.browser.executable import find_chromium
-from crawler.spiders.crawl import CrawlSpider
 from lacewing.settings import FetchSettings
 from tests.rendering.helpers import Renders
 
@@ -28,7 +27,7 @@ def loop():
 
 def open_renders(loop, **settings):
     settings = {"allow_networks": ["127.0.0.1/32"], "host_rps": 0, **settings}
-    return Renders(loop, CrawlSpider, FetchSettings(**settings), {})
+    return Renders(loop, FetchSettings(**settings))
 
 
 @pytest.fixture(scope="package")
@@ -47,7 +46,7 @@ def browser(loop, chromium):
 
 @pytest.fixture
 def make_browser(loop):
-    """Another spider with its own settings. It shares the Chromium unless they name another."""
+    """Another spider with its own settings."""
     made = []
 
     def make(**settings):

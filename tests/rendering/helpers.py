@@ -1,6 +1,10 @@
 import pytest
 
+from crawler.crawling.context import JobContext
+from crawler.crawling.local import LocalFrontier
 from crawler.fetching.state import Fetch
+from crawler.running import run_job
+from crawler.spiders.jobs import CrawlSpider
 from lacewing.options.jobs import CrawlOptions
 from lacewing.options.schema import load
 from lacewing.options.scrape import ScrapeOptions
@@ -37,8 +41,9 @@ class Renders(Resident):
 
         async def work():
             options = load(CrawlOptions, {"url": url, "sitemap": "skip", **given})
-            frontier = self.spider.crawl_frontier(options, keep)
-            await self.spider.loop(frontier, options, **shared or {}).run()
+            frontier = LocalFrontier.for_crawl(options, self.spider.limiter, keep)
+            job = JobContext(frontier, options, **shared or {})
+            await run_job(CrawlSpider, job, self.scraper.resources)
             return frontier
 
         return self.run(work()), commits

@@ -22,7 +22,7 @@ from tests.rendering.helpers import PROSE, built, html, plain, shell
 
 
 def chromium_of(browser):
-    return browser.scraper._renderer._browser._chromium
+    return browser.scraper.resources.browser._chromium
 
 
 def processes_of(browser):

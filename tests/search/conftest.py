@@ -1,5 +1,6 @@
 import pytest
 
+from crawler.resources import Resources
 from crawler.running import open_spider, run
 from crawler.search.searching import search as search_with
 from crawler.spiders.page import PageSpider
@@ -25,7 +26,7 @@ def search(configure):
     def ask(query="number", allow=(), **options):
         async def in_a_spider():
             settings = FetchSettings(host_rps=0, allow_networks=list(allow))
-            async with open_spider(PageSpider, fetch_settings=settings) as spider:
+            async with open_spider(PageSpider, Resources(settings)) as spider:
                 return await search_with(spider, load(SearchRequest, {"query": query} | options))
 
         return run(in_a_spider())

@@ -13,7 +13,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from crawler.feeds import SafeCsvExporter
+from crawler.exporters import SafeCsvExporter
 from tests.harness.stack import environment
 from tests.harness.waiting import wait_until
 from tests.typed.conftest import OWN_SITES, ROOT

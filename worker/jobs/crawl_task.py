@@ -2,15 +2,18 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 from http.cookiejar import CookieJar
 
 from redis import Redis, RedisError
 
+from crawler.crawling.context import JobContext
 from crawler.crawling.logins import LoggedOut
 from crawler.processes.child import return_freed_memory
+from crawler.running import run_job
+from crawler.spiders.jobs import BatchSpider, CrawlSpider
+from lacewing.job import Kind
 from lacewing.problems import Code, Problem
 from worker import logs
 from worker.hosts import RedisDown
@@ -73,31 +76,25 @@ async def _work(runtime: Runtime, job: Job, lease: str, retiring: asyncio.Event)
     cookies = await asyncio.to_thread(
         _cookies_of, runtime.backend.redis, job.id, job.account, job.options.session
     )
-    loop = runtime.bulk.loop(
-        RedisFrontier(runtime.backend, runtime.limiter, job.id, lease),
+    context = JobContext(
+        RedisFrontier(runtime.backend, runtime.limiter, job, lease),
         job.options,
+        job.id,
         StoredCrawl(runtime.backend, job.since) if job.since else None,
         CachedPages(runtime.backend, job) if job.options.max_age else None,
         occasion=job.occasion,
         cookies=cookies,
         seed_url=job.seed_url,
         may_render=job.payer.may_render,
+        draining=retiring,
     )
-    watcher = asyncio.create_task(_when_set(retiring, loop.retire))
-    try:
-        await loop.run()
-    finally:
-        watcher.cancel()
+    spider = CrawlSpider if job.kind is Kind.CRAWL else BatchSpider
+    await run_job(spider, context, runtime.spider.scraper.resources)
 
 
 @lru_cache(maxsize=256)
 def _cookies_of(client: Redis, job_id: str, account: str, session_id: str | None) -> CookieJar:
     return snapshot(client, account, session_id, job_id) if session_id else CookieJar()
-
-
-async def _when_set(event: asyncio.Event, action: Callable[[], None]) -> None:
-    await event.wait()
-    action()
 
 
 async def _release(runtime: Runtime, lease: str, fault: Problem | None) -> None:

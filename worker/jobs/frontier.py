@@ -7,27 +7,30 @@ from typing import Any
 
 import orjson
 
-from crawler.crawling.frontier import Claim, Line, Outcome, Taken
+from crawler.crawling.frontier import Claim, Entry, Line, Outcome, Taken
 from crawler.fetching.hosts import Permit
+from lacewing.job import Kind
 from worker import metrics
 from worker.backend import Backend
-from worker.hosts import RedisHostLimiter
-from worker.jobs import blobs, entries, records
+from worker.hosts import RedisHostLimiter, as_redis_down
+from worker.jobs import blobs, entries, records, results
+from worker.jobs.records import Job
 from worker.scripts import Script
 
 _TAKE = Script("jobs/lua/take.lua")
 _COMMIT = Script("jobs/lua/commit.lua")
 _IDLE_SECONDS = 0.1
 _PREVIEW_LENGTH = 300
+_MOST_PREVIEWED = 20_000
 
 
 class RedisFrontier:
-    def __init__(
-        self, backend: Backend, limiter: RedisHostLimiter, job_id: str, lease: str
-    ) -> None:
+    def __init__(self, backend: Backend, limiter: RedisHostLimiter, job: Job, lease: str) -> None:
         self._backend = backend
         self._limiter = limiter
-        self._job_id = job_id
+        self._job_id = job.id
+        self._kind = job.kind
+        self._previewed: set[str] = set()
         self._lease = lease
 
     async def take(
@@ -50,8 +53,25 @@ class RedisFrontier:
     async def commit(self, groups: list[list[Outcome]]) -> None:
         await asyncio.to_thread(self._commit, [outcome for group in groups for outcome in group])
 
+    async def preview(self, line: Line, entry: Entry) -> Line | None:
+        """An entry is not taken once it is reported, so only a redirect can lead to an old line."""
+        if line.key in self._previewed:
+            return None
+        if len(self._previewed) >= _MOST_PREVIEWED:
+            self._previewed.clear()
+        self._previewed.add(line.key)
+        with as_redis_down():
+            is_repeat = line.key != entry.key and await asyncio.to_thread(self._has_line, line.key)
+        return None if is_repeat else line
+
+    async def stop(self, reason: str) -> None:
+        await asyncio.to_thread(records.finish, self._backend, self._job_id, reason)
+
     async def plan(self) -> dict[str, Any]:
         return await asyncio.to_thread(records.plan_of, self._backend, self._job_id)
+
+    def _has_line(self, key: str) -> bool:
+        return results.line_number(self._backend, self._job_id, key) is not None
 
     def _claim(self, encoded: str, permit_id: str | bool, crashes: int) -> Claim:
         entry = entries.decode(encoded)
@@ -70,17 +90,17 @@ class RedisFrontier:
             lease=self._lease,
             blob=name,
             briefs=records.BRIEFS,
-            outcomes=[_facts(outcome) for outcome in outcomes],
+            outcomes=[_facts(outcome, self._kind) for outcome in outcomes],
         )
         if not accepted:
             self._backend.store.delete(blobs.path(self._job_id, name))
 
 
-def _facts(outcome: Outcome) -> dict[str, Any]:
+def _facts(outcome: Outcome, kind: Kind) -> dict[str, Any]:
     facts = {
         "entry": entries.encode(outcome.entry),
         "adopted": outcome.adopted,
-        "line": outcome.line and _line_facts(outcome.line),
+        "line": outcome.line and _line_facts(outcome.line, kind),
         "skip": outcome.skip and outcome.skip.reason,
         "found": [entries.encode(entry) for entry in outcome.found],
         "left_out": [(skip.key, skip.seen_as, skip.reason, skip.kind) for skip in outcome.left_out],
@@ -90,18 +110,19 @@ def _facts(outcome: Outcome) -> dict[str, Any]:
     return {name: value for name, value in facts.items() if value is not None}
 
 
-def _line_facts(line: Line) -> dict[str, Any]:
+def _line_facts(line: Line, kind: Kind) -> dict[str, Any]:
     body = line.body
-    facts = {"key": line.key, "state": line.state, "url": body["url"]}
-    if body["ok"]:
-        preview = (body.get("markdown") or body.get("text") or "")[:_PREVIEW_LENGTH]
-        brief = {"url": body["url"], "title": body["metadata"]["title"], "preview": preview}
-        facts["metric"] = metrics.page("job", body["strategy"])
-        if "depth" in body:  # Only a crawl looks for repeats.
-            facts["content"] = body["content_hash"][:20]
+    facts = {"key": line.key, "state": line.state, "url": body.url}
+    brief: dict[str, Any] = {"url": body.url}
+    if body.ok:
+        preview = (body.markdown or body.text or "")[:_PREVIEW_LENGTH]
+        brief |= {"title": body.title, "preview": preview}
+        facts["metric"] = metrics.page("job", body.strategy)
+        if kind is Kind.CRAWL:  # Only a crawl looks for repeats.
+            facts["content"] = body.content_hash[:20]
     else:
-        brief = {"url": body["url"], "error": body["error"]}
-        facts["metric"] = metrics.error("job", body["error"]["code"])
-    if "change" in body:
-        facts["change"] = body["change"]
-    return facts | {"credits": body.get("credits", 0), "brief": orjson.dumps(brief).decode()}
+        brief["error"] = body.error
+        facts["metric"] = metrics.error("job", body.error["code"])
+    if body.change:
+        facts["change"] = body.change
+    return facts | {"credits": body.credits or 0, "brief": orjson.dumps(brief).decode()}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import orjson
 
 from crawler.crawling.frontier import Line
+from lacewing.results import ResultLine
 from worker.backend import Backend
 from worker.jobs import index, results
 from worker.jobs.blobs import Blob
@@ -28,7 +29,7 @@ class Segment:
     def line(self, position: int) -> Line:
         blob = self.blob
         key, _, state = blob.head["keys"][position]
-        body, memo = orjson.loads(blob.line(position)), orjson.loads(blob.memo(position))
+        body, memo = ResultLine.from_json(blob.line(position)), orjson.loads(blob.memo(position))
         return Line(key=key, state=state, body=body, memo=memo)
 
 

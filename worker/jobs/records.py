@@ -7,13 +7,12 @@ from typing import Any, cast
 
 import orjson
 
-from crawler.crawling.frontier import StopReason
 from crawler.fetching.holds import Hold, worth_telling
 from lacewing.job import OPEN_STATUSES, JobReport, JobStatus, Kind
 from lacewing.options.jobs import BatchOptions, CrawlRequest
 from lacewing.options.schema import describe, load
 from lacewing.problems import Code, Occasion, Problem
-from lacewing.tally import Tally
+from lacewing.tally import Tally, closing_warnings
 from lacewing.times import iso_time
 from worker.accounts.payer import Payer
 from worker.backend import Backend, newest_ids, read_hash
@@ -52,7 +51,7 @@ class Job:
     created: float
     started: float | None
     finished: float | None
-    stop_reason: StopReason | None
+    stop_reason: str | None
     error: Problem | None
     # The crawl that it compares with, and whether it has that one's unreached pages yet.
     since: str | None
@@ -93,7 +92,7 @@ def find(backend: Backend, job_id: str) -> Job | None:
         created=float(stored["created"]),
         started=float(stored.get("started", 0)) or None,
         finished=float(stored.get("finished", 0)) or None,
-        stop_reason=cast(StopReason | None, stored.get("stop_reason")),
+        stop_reason=stored.get("stop_reason"),
         error=Problem.from_dict(orjson.loads(stored["error"])) if "error" in stored else None,
         since=stored.get("since"),
         has_inherited="carried" in stored,
@@ -130,9 +129,7 @@ def plan_of(backend: Backend, job_id: str) -> dict[str, Any]:
     return plan
 
 
-def finish(
-    backend: Backend, job_id: str, reason: StopReason, problem: Problem | None = None
-) -> None:
+def finish(backend: Backend, job_id: str, reason: str, problem: Problem | None = None) -> None:
     """Does nothing to a job that has already ended."""
     cause = {"problem": orjson.dumps(problem.to_dict()).decode()} if problem else {}
     _FINISH(backend.redis, id=job_id, reason=reason, **cause)
@@ -199,7 +196,9 @@ def _options(kind: Kind, stored: str) -> CrawlRequest | BatchOptions:
 
 
 def _warnings(job: Job) -> list[str]:
-    warnings = [_OUT_OF_CREDITS] if job.stop_reason == "credits" else []
+    warnings = (
+        [_OUT_OF_CREDITS] if job.stop_reason == "credits" else closing_warnings(job.stop_reason)
+    )
     if not isinstance(job.options, CrawlRequest):
         return warnings
     warnings += job.tally.crawl_warnings(job.stop_reason)

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-import orjson
-
+from lacewing.results import ResultLine
 from lacewing.urls import without_credentials
 from worker.backend import Backend
 from worker.jobs import blobs, index
@@ -31,8 +30,8 @@ def lines(backend: Backend, job: Job, start: int = 0, stop: int | None = None) -
 
 def parsed_lines(
     backend: Backend, job: Job, start: int = 0, stop: int | None = None
-) -> Iterator[dict[str, Any]]:
-    return map(orjson.loads, lines(backend, job, start, stop))
+) -> Iterator[ResultLine]:
+    return map(ResultLine.from_json, lines(backend, job, start, stop))
 
 
 def skipped(

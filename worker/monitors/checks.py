@@ -7,7 +7,7 @@ from contextlib import suppress
 from redis import RedisError
 from redis.asyncio import Redis
 
-from crawler.crawling.attempts import MAX_STRIKES
+from crawler.crawling.context import MAX_CRASHES
 from lacewing.problems import Code, Problem
 from worker import leases, logs, metrics, queues
 from worker.accounts import ledger
@@ -87,10 +87,10 @@ async def _outcome(runtime: Runtime, monitor: Monitor) -> Finding | Problem | No
 async def _check(runtime: Runtime, monitor: Monitor) -> Finding | None:
     if monitor.is_outdated:
         raise Problem(Code.CONFLICT, "The monitor was changed as its check began.")
-    if monitor.crashes >= MAX_STRIKES:
+    if monitor.crashes >= MAX_CRASHES:
         raise Problem(
             Code.TOO_COMPLEX,
-            f"{MAX_STRIKES} workers in a row stopped before they had finished this check.",
+            f"{MAX_CRASHES} workers in a row stopped before they had finished this check.",
             hint="The page may need more memory than a worker has; see the workers' logs.",
         )
     if monitor.options.scope == "site":

@@ -5,7 +5,7 @@ import math
 from http.cookiejar import CookieJar
 from typing import Any
 
-from crawler.crawling.attempts import STRIKES_TO_READ_APART
+from crawler.crawling.context import CRASHES_TO_READ_APART
 from crawler.fetching.state import Fetch
 from lacewing.changes import Snapshot, compare, page_snapshot
 from lacewing.changes.diffs import filled_paths
@@ -33,9 +33,9 @@ async def check_page(runtime: Runtime, monitor: Monitor) -> Finding:
         permit=permit,
         cookies=cookies,
         may_render=monitor.payer.may_render,
-        is_suspect=monitor.crashes >= STRIKES_TO_READ_APART,
+        is_quarantined=monitor.crashes >= CRASHES_TO_READ_APART,
     )
-    page = (await runtime.bulk.scraper.scrape(url, options, fetch)).reading.page
+    page = (await runtime.spider.scraper.scrape(url, options, fetch)).reading.page
     if page.render_error:
         raise half_read(page.render_error)
     await metrics.add_one(runtime.redis, metrics.page("monitor", page.strategy))

@@ -23,14 +23,14 @@ async def scrape_page(
 ) -> dict[str, Any]:
     options = load(ScrapeOptions, given)
     fetch = _fetch_for(options, call)
-    scraper = runtime.waiting.scraper
+    scraper = runtime.spider.scraper
     try:
         async with _cookies_for(runtime, call, options, fetch) as fetch.cookies:
             with call.timing("scrape"):
                 scraped = await scraper.scrape(url, options, fetch, observe=call.observe)
     finally:
         call.trace.hops += map(vars, fetch.hops)
-    return _page_of(scraped.reading, call)
+    return _page_of(scraped, call)
 
 
 async def read_page(
@@ -39,17 +39,17 @@ async def read_page(
     options = load(ScrapeOptions, given)
     fetch = _fetch_for(options, call)
     source = Source(body=html, url=url, requested_url=url, content_type="text/html")
-    scraper = runtime.waiting.scraper
+    scraper = runtime.spider.scraper
     with call.timing("read"):
-        reading = await scraper.read(source, options, fetch, observe=call.observe)
-    return _page_of(reading, call)
+        scraped = await scraper.read(source, options, fetch, observe=call.observe)
+    return _page_of(scraped, call)
 
 
 async def map_urls(runtime: Runtime, call: Call, given: dict[str, Any]) -> dict[str, Any]:
     request = replace(load(MapRequest, given), timeout=call.seconds)
     with call.timing("map"):
         site_map = await map_site(
-            runtime.waiting.scraper,
+            runtime.spider.scraper,
             request,
             urgent=True,
             may_render=call.may_render,

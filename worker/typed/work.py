@@ -99,7 +99,7 @@ async def _refresh(
 ) -> tuple[Record, int]:
     """Only a whole, valid page reaches the cache."""
     entry, client = describe(type(site)).entry, runtime.backend.redis
-    scraper = (runtime.waiting if fetch.urgent else runtime.bulk).scraper
+    scraper = runtime.spider.scraper
     sites = _site_scraper(runtime.redis, runtime.limiter)
     max_wait = min(fetch.remaining / 2, _QUEUE_SECONDS) if fetch.urgent else math.inf
     try:

@@ -12,7 +12,7 @@ from redis import RedisError
 from yarl import URL
 
 from crawler.fetching.connections import GuardedConnector, connection_problem
-from crawler.fetching.trip import split_credentials
+from crawler.fetching.origins import split_credentials
 from lacewing.problems import Problem
 from lacewing.times import iso_time
 from lacewing.urls import host_of

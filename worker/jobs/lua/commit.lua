@@ -52,7 +52,7 @@ local function apply(outcome)
     mark('skips', not accepted)
     if not accepted then count('skipped:' .. outcome.skip) end
   end
-  local follows = accepted or not outcome.skip
+  local follows = accepted or not (outcome.line and outcome.skip)
   for _, entry in ipairs(outcome.found) do
     local new = follows and (admit(job, entry) or adopted[entry[1]])
     adopted[entry[1]] = nil

@@ -82,7 +82,9 @@ local function final_status(job, reason)
   if reason == 'cancelled' then return 'cancelled' end
   if reason == 'max_duration' then return 'timeout' end
   if reason == 'error' then return 'failed' end
-  if count_of(job, 'failed') == 0 and reason ~= 'credits' then return 'completed' end
+  -- Otherwise credits ran out, or a Scrapy component closed the spider and gave the reason.
+  local is_whole = reason == 'exhausted' or reason == 'limit'
+  if is_whole and count_of(job, 'failed') == 0 then return 'completed' end
   return count_of(job, 'completed') > 0 and 'partial' or 'failed'
 end
 

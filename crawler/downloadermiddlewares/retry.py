@@ -2,16 +2,16 @@
 
 import asyncio
 import random
-import time
-from email.utils import mktime_tz, parsedate_tz
 from typing import Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawler.fetching.downloader import downloader_of
-from crawler.fetching.trip import trip_of
+from crawler.fetching.hosts import HostLimiter
+from crawler.fetching.responses import retry_after
+from crawler.fetching.state import fetch_of
+from crawler.resources import resources_of
 from lacewing.problems import Code, Problem
 from lacewing.urls import host_of
 
@@ -23,35 +23,34 @@ _PASSING_CLIENT_ERRORS = (408, 429)
 
 
 class RetryMiddleware:
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
+    def __init__(self, limiter: HostLimiter) -> None:
+        self._limiter = limiter
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        return cls(resources_of(crawler).limiter)
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
         if not (500 <= response.status < 600 or response.status in _PASSING_CLIENT_ERRORS):
             return response
         if pause := retry_after(response):
-            limiter = downloader_of(self._crawler).limiter
-            await limiter.pause(host_of(request.url), min(pause, MAX_PAUSE_SECONDS))
+            await self._limiter.pause(host_of(request.url), min(pause, MAX_PAUSE_SECONDS))
         return await _again(request, response, pause or 0) or response
 
     async def process_exception(
         self, request: Request, exception: Exception
     ) -> Request | Response | None:
-        trip = trip_of(request)
+        fetch = fetch_of(request)
         if not isinstance(exception, Problem):
             return None
-        if exception.code is Code.HOST_BUSY and trip.last_failure:
+        if exception.code is Code.HOST_BUSY and fetch.last_failure:
             # With no turn for another attempt, the last one's outcome is the one to report.
-            if isinstance(trip.last_failure, Problem):
-                raise trip.last_failure
-            trip.attempt = MAX_ATTEMPTS
-            return trip.last_failure
+            if isinstance(fetch.last_failure, Problem):
+                raise fetch.last_failure
+            fetch.attempt = MAX_ATTEMPTS
+            return fetch.last_failure
         # A failure to get robots.txt has had its own attempts.
-        if exception.code is Code.UNREACHABLE and trip.passed_robots:
+        if exception.code is Code.UNREACHABLE and not fetch.awaits_robots:
             return await _again(request, exception)
         return None
 
@@ -60,25 +59,13 @@ async def _again(
     request: Request, failure: Response | Problem, at_least: float = 0
 ) -> Request | None:
     """The request, once it is time to repeat it, or None if it is not to be repeated."""
-    trip = trip_of(request)
-    backoff = FIRST_BACKOFF_SECONDS * 2 ** (trip.attempt - 1) * random.uniform(0.5, 1.5)
+    fetch = fetch_of(request)
+    backoff = FIRST_BACKOFF_SECONDS * 2 ** (fetch.attempt - 1) * random.uniform(0.5, 1.5)
     wait = max(backoff, at_least)
     is_safe = request.method in ("GET", "HEAD")
-    if not is_safe or trip.attempt >= MAX_ATTEMPTS or wait >= trip.fetch.remaining:
+    if not is_safe or fetch.attempt >= MAX_ATTEMPTS or wait >= fetch.remaining:
         return None
-    trip.attempt += 1
-    trip.last_failure = failure
+    fetch.attempt += 1
+    fetch.last_failure = failure
     await asyncio.sleep(wait)
     return request
-
-
-def retry_after(response: Response) -> float | None:
-    """The seconds that a Retry-After header asks for, as a number or as a date."""
-    value = (response.headers.get(b"Retry-After") or b"").decode("ascii", "replace").strip()
-    if value.replace(".", "", 1).isdigit():
-        return min(float(value), 2**31)
-    try:
-        date = parsedate_tz(value)
-        return max(0.0, mktime_tz(date) - time.time()) if date else None
-    except (ValueError, OverflowError):
-        return None

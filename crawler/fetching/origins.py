@@ -1,38 +1,9 @@
-"""What the downloader's parts share about one request, from its first hop to its last."""
+"""Keeping headers and credentials to the origin that they are meant for."""
 
 from base64 import b64encode
-from dataclasses import dataclass, field
-from typing import cast
 from urllib.parse import unquote_to_bytes
 
-from scrapy import Request
-from scrapy.http import Response
-
-from crawler.fetching.state import Fetch
-from lacewing.problems import Problem
 from lacewing.urls import origin_of
-
-# Keys of `Request.meta`. A spider may set FETCH; the others are the downloader's own.
-FETCH = "fetch"
-TRIP = "_trip"
-FOR_ROBOTS = "_for_robots"
-
-
-@dataclass
-class Trip:
-    fetch: Fetch
-    # The first request's own headers and credentials, and the origin that they are for.
-    origin: str
-    headers: dict[str, str]
-    redirected_from: list[str] = field(default_factory=list)
-    # Of the URL now being fetched.
-    attempt: int = 1
-    passed_robots: bool = False
-    last_failure: Response | Problem | None = None
-
-
-def trip_of(request: Request) -> Trip:
-    return cast(Trip, request.meta[TRIP])
 
 
 def stays_on(origin: str, url: str) -> bool:

@@ -8,17 +8,18 @@ from scrapy import Request
 from scrapy.http import HtmlResponse, Response
 from selectolax.lexbor import LexborHTMLParser
 
-from crawler.fetching.trip import FOR_ROBOTS, split_credentials, trip_of
+from crawler.fetching.origins import split_credentials, stays_on
+from crawler.fetching.state import fetch_of
 from lacewing.problems import Code, Problem
 from lacewing.reading.formats import decode
-from lacewing.urls import MAX_URL_LENGTH, without_credentials
+from lacewing.urls import MAX_URL_LENGTH, origin_of, without_credentials
 
 MAX_REDIRECTS = 20
 # A site may send us round once to set a cookie, so only a third visit makes a loop.
 MAX_VISITS = 2
 REFRESH_SEARCH_BYTES = 32 * 1024
 
-_REDIRECT_STATUSES = (301, 302, 303, 307, 308)
+REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 _PRINTABLE_ASCII = bytes(range(0x20, 0x7F))
 _REFRESH_MENTION = re.compile(rb"""http-equiv\s*=\s*["']?refresh""")
 _NOSCRIPT_TAG = re.compile(r"<(/?)noscript", re.IGNORECASE)
@@ -29,10 +30,13 @@ _IMMEDIATE_REFRESH = re.compile(
 
 
 class RedirectMiddleware:
+    def __init__(self, *, follows_refresh: bool = True) -> None:
+        self._follows_refresh = follows_refresh
+
     def process_response(self, request: Request, response: Response) -> Request | Response:
         if _is_wanted_as_is(request, response):
             return response
-        if response.status in _REDIRECT_STATUSES and (sent := response.headers.get(b"Location")):
+        if response.status in REDIRECT_STATUSES and (sent := response.headers.get(b"Location")):
             location = quote_from_bytes(sent, _PRINTABLE_ASCII)
             if url := _fetchable(request.url, location):
                 return _follow(request, url, keep_method=response.status in (307, 308))
@@ -42,7 +46,7 @@ class RedirectMiddleware:
                 " which is not an http or https URL that can be fetched.",
                 target_status=response.status,
             )
-        if response.status == 200 and FOR_ROBOTS not in request.meta:
+        if response.status == 200 and self._follows_refresh:
             url = _fetchable(request.url, _refresh_target(response))
             if url and url.partition("#")[0] != request.url.partition("#")[0]:
                 return _follow(request, url, keep_method=False)
@@ -58,21 +62,24 @@ def _is_wanted_as_is(request: Request, response: Response) -> bool:
 
 
 def _follow(request: Request, url: str, *, keep_method: bool) -> Request:
-    trip = trip_of(request)
-    visited = trip.redirected_from
+    fetch = fetch_of(request)
+    visited = fetch.redirected_from
     visited.append(request.url)
     if visited.count(url) >= MAX_VISITS:
         raise Problem(Code.REDIRECT_LOOP, f"The redirects keep coming back to {url}.")
     if len(visited) > MAX_REDIRECTS:
         raise Problem(Code.REDIRECT_LOOP, f"{visited[0]} redirects over {MAX_REDIRECTS} times.")
-    if trip.fetch.check_redirect:
-        trip.fetch.check_redirect(url)
-    trip.attempt, trip.passed_robots, trip.last_failure = 1, False, None
+    if fetch.check_redirect:
+        fetch.check_redirect(url)
+    fetch.attempt, fetch.last_failure = 1, None
     request.meta["redirect_urls"] = visited
+    following = request.replace(url=url)
+    if not stays_on(origin_of(request.url), url):
+        following.headers.clear()
     if keep_method or request.method in ("GET", "HEAD"):
-        return request.replace(url=url)
-    trip.headers = {name: v for name, v in trip.headers.items() if name.lower() != "content-type"}
-    return request.replace(url=url, method="GET", body=b"")
+        return following
+    following.headers.pop("Content-Type", None)
+    return following.replace(method="GET", body=b"")
 
 
 def _fetchable(base: str, location: str | None) -> str | None:

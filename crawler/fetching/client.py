@@ -1,12 +1,10 @@
-"""The download handler: one HTTP exchange, over a guarded connection, within a size limit."""
+"""One HTTP exchange, over a guarded connection, within a size limit."""
 
 import ssl
 from functools import cached_property
-from typing import Self
 
 import aiohttp
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.responsetypes import responsetypes
 from yarl import URL
@@ -19,13 +17,11 @@ from crawler.fetching.connections import (
     cut_short,
     proxy_problem,
 )
-from crawler.fetching.downloader import downloader_of
 from crawler.fetching.guard import AddressGuard
-from crawler.fetching.headers import headers_of
 from crawler.fetching.state import Fetch
-from crawler.fetching.trip import trip_of
-from lacewing.problems import Code, Problem
+from lacewing.problems import Code, Problem, invalid
 from lacewing.reading.formats.sniffing import media_type_of
+from lacewing.settings import check_proxy
 from lacewing.urls import host_of
 
 # Three attempts fit in the default budget, so a silent address is reported as unreachable.
@@ -35,68 +31,80 @@ MAX_ERROR_BYTES = 1024 * 1024
 # Content-Security-Policy and Link headers outgrow aiohttp's 8 KB.
 MAX_HEADER_BYTES = 128 * 1024
 MAX_HEADERS = 512
+_ALLOW_ALL = AddressGuard(["0.0.0.0/0", "::/0"])
 
 
-class GuardedHandler:
-    lazy = True
-
+class HttpClient:
     def __init__(self, guard: AddressGuard, proxy_url: str | None) -> None:
         self._guard = guard
-        self._proxy = URL(proxy_url) if proxy_url else None
-        self._session = aiohttp.ClientSession(
-            # Behind a proxy the only connections are to it, and it may be private.
-            connector=GuardedConnector(AddressGuard(["0.0.0.0/0", "::/0"]) if proxy_url else guard),
-            cookie_jar=aiohttp.DummyCookieJar(),
-            timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS),
-            auto_decompress=False,
-            max_line_size=MAX_HEADER_BYTES,
-            max_field_size=MAX_HEADER_BYTES,
-            max_headers=MAX_HEADERS,
-        )
-        # aiohttp would repeat a dropped request by itself, uncounted and without a permit.
-        self._session._retry_connection = False
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        downloader = downloader_of(crawler)
-        return cls(downloader.guard, downloader.fetch_settings.proxy_url)
+        self._proxy_url = proxy_url
+        self._sessions: dict[AddressGuard, aiohttp.ClientSession] = {}
 
     async def close(self) -> None:
-        await self._session.close()
+        for session in self._sessions.values():
+            await session.close()
 
-    async def download_request(self, request: Request) -> Response:
-        fetch = trip_of(request).fetch
-        async with await self._send(request) as answer:
-            if self._proxy and answer.status == 407:
+    async def send(self, request: Request, url: str, fetch: Fetch) -> Response:
+        """`url` is the request's, in normal form."""
+        proxy = self.proxy_for(fetch)
+        async with await self._open(request, url, proxy) as answer:
+            if proxy and answer.status == 407:
                 raise proxy_problem("The proxy answered 407: it wants other credentials.")
             media_type = media_type_of(answer.headers.get("Content-Type"))
             if fetch.check_content_type and 200 <= answer.status < 300:
                 fetch.check_content_type(media_type)
-            body = await _read_body(answer, fetch, host_of(request.url))
+            body = await _read_body(answer, fetch, host_of(url))
         headers = [pair for pair in answer.raw_headers if pair[0].lower() != b"content-encoding"]
         kind = responsetypes.from_mimetype(media_type)
         if kind is Response:
             kind = responsetypes.from_body(body)
-        response = kind(request.url, status=answer.status, body=body, request=request)
-        response.headers = headers_of(headers)
-        return response
+        return kind(url, status=answer.status, headers=headers, body=body, request=request)
 
-    async def _send(self, request: Request) -> aiohttp.ClientResponse:
-        url = _verbatim(request.url)
+    def proxy_for(self, fetch: Fetch) -> str | None:
         try:
-            if self._proxy:
-                await check_for_proxy(self._guard, url.raw_host or "", url.port or 0)
-            return await self._session.request(
+            return check_proxy(fetch.proxy) if fetch.proxy else self._proxy_url
+        except ValueError as error:
+            raise invalid(f"A request's `proxy` {error}.", "Correct its meta key.") from None
+
+    async def _open(self, request: Request, url: str, proxy: str | None) -> aiohttp.ClientResponse:
+        target, headers = _verbatim(url), request.headers.to_tuple_list()
+        # Through a tunnel, this header would otherwise reach the site.
+        for_proxy = [pair for pair in headers if pair[0].lower() == "proxy-authorization"]
+        is_tls = target.scheme == "https"
+        if for_proxy and (is_tls or not proxy):
+            headers = [pair for pair in headers if pair not in for_proxy]
+        try:
+            if proxy:
+                await check_for_proxy(self._guard, target.raw_host or "", target.port or 0)
+            return await self._session(proxy).request(
                 request.method,
-                url,
+                target,
                 data=request.body or None,
-                headers=request.headers.to_tuple_list(),
-                ssl=self._tls if url.scheme == "https" else True,
-                proxy=self._proxy,
+                headers=headers,
+                ssl=self._tls if is_tls else True,
+                proxy=proxy,
+                proxy_headers=for_proxy if proxy and is_tls else None,
                 allow_redirects=False,
             )
         except (aiohttp.ClientError, OSError) as error:
-            raise connection_problem(error, host_of(request.url)) from None
+            raise connection_problem(error, host_of(url)) from None
+
+    def _session(self, proxy: str | None) -> aiohttp.ClientSession:
+        """The operator's proxy may be private. One that a request names must pass the guard."""
+        guard = _ALLOW_ALL if proxy and proxy == self._proxy_url else self._guard
+        if guard not in self._sessions:
+            session = self._sessions[guard] = aiohttp.ClientSession(
+                connector=GuardedConnector(guard),
+                cookie_jar=aiohttp.DummyCookieJar(),
+                timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS),
+                auto_decompress=False,
+                max_line_size=MAX_HEADER_BYTES,
+                max_field_size=MAX_HEADER_BYTES,
+                max_headers=MAX_HEADERS,
+            )
+            # aiohttp would repeat a dropped request by itself, uncounted and without a permit.
+            session._retry_connection = False
+        return self._sessions[guard]
 
     @cached_property
     def _tls(self) -> ssl.SSLContext:

@@ -1,29 +1,31 @@
-"""One try at a page of a crawl or batch, and the line that reports it."""
+"""What all the pages of one crawl or batch share, and what is done when one of them fails."""
 
 import asyncio
 import logging
 import math
-import time
 from dataclasses import dataclass, field, replace
 from http.cookiejar import CookieJar
-from typing import Any
+from typing import Any, Protocol
 
-from crawler.crawling.frontier import Claim, Entry, Line
-from crawler.fetching.hosts import HostLimiter, Permit
+from crawler.crawling.earlier import EarlierCrawl
+from crawler.crawling.frontier import Claim, Entry, Frontier, Line
+from crawler.fetching.hosts import Permit
+from crawler.fetching.origins import split_credentials
 from crawler.fetching.state import Fetch
-from crawler.fetching.trip import split_credentials
+from crawler.items import FailureItem
 from crawler.policy.refusal import Refusal
 from crawler.scraping import NotModified, Scraped, Scraper
+from crawler.scraping.reader import PageReader
 from crawler.sessions import Session
-from lacewing.options.jobs import Pace
+from lacewing.options.jobs import CrawlOptions, Pace
 from lacewing.options.scrape import ScrapeOptions
 from lacewing.problems import Code, Occasion, Problem
 from lacewing.urls import origin_of, without_credentials
 
-# A strike is a worker that died holding the page. If the page is the cause, reading it apart
-# shows that. So the last limit can be one that an innocent page does not reach by bad luck.
-STRIKES_TO_READ_APART = 3
-MAX_STRIKES = 8
+# A crash is a worker that died holding the page. If the page is the cause, reading it in a process
+# of its own shows that. So the last limit can be one that no page reaches by bad luck.
+CRASHES_TO_READ_APART = 3
+MAX_CRASHES = 8
 MAX_REQUEUES = 3
 # A page is queued again for a Retry-After up to this long. A longer one fails it.
 MAX_RETRY_AFTER_SECONDS = 600
@@ -43,13 +45,23 @@ class LeftOut(Exception):
 Result = Scraped | NotModified | LeftOut | Problem
 
 
-@dataclass(frozen=True)
-class Attempts:
-    """What all the pages of one job share."""
+class CachedPages(Protocol):
+    """Pages, as JSON objects, that are young enough for a batch's `max_age`."""
 
-    scraper: Scraper
-    limiter: HostLimiter
+    async def get(self, url: str) -> dict[str, Any] | None: ...
+
+    async def put(self, url: str, page: dict[str, Any]) -> None: ...
+
+
+@dataclass
+class JobContext:
+    """A job as one spider works on it."""
+
+    frontier: Frontier
     options: ScrapeOptions
+    id: str | None = None
+    earlier: EarlierCrawl | None = None
+    cache: CachedPages | None = None
     occasion: Occasion = field(default_factory=Occasion)
     # A `Session`, for a job that is logged in.
     cookies: CookieJar = field(default_factory=CookieJar)
@@ -59,6 +71,17 @@ class Attempts:
     # Hosts whose last page was refused with no request sent, as a dead host's are. The frontier
     # hands out their pages without permits, or thousands would each wait for a turn to do nothing.
     refusing: set[str] = field(default_factory=set)
+    # Set it to have the spider take nothing more, and close once what it took is committed.
+    draining: asyncio.Event = field(default_factory=asyncio.Event)
+    # What stopped the spider, if it was not the frontier's end.
+    error: Exception | None = None
+    # The spider's, once it has opened.
+    scraper: Scraper = field(init=False)
+    has_started: bool = False
+
+    def __post_init__(self) -> None:
+        if isinstance(self.options, CrawlOptions):
+            self.seed_url = self.options.url
 
     @property
     def is_logged_in(self) -> bool:
@@ -75,7 +98,7 @@ class Attempts:
             permit=claim.permit,
             cookies=self.cookies,
             may_render=self.may_render,
-            is_suspect=claim.strikes >= STRIKES_TO_READ_APART,
+            is_quarantined=claim.crashes >= CRASHES_TO_READ_APART,
             **more,
         )
         if self.seed_url:
@@ -83,53 +106,29 @@ class Attempts:
             fetch.origin, fetch.headers = origin_of(seed), {**credentials, **fetch.headers}
         return fetch
 
-    async def wait_for_turn(self, host: str) -> Permit:
+    def reader_for(self, claim: Claim, **more: Any) -> PageReader:
+        """`more` goes to the fetch."""
+        return PageReader(self.scraper.crawler, self.options, self.fetch_for(claim, **more))
+
+    async def wait_for_permit(self, host: str) -> Permit:
         """For a fetch that the frontier did not hand out. Its `timeout` starts after the wait."""
-        return await self.limiter.acquire(host, deadline=math.inf)
+        return await self.scraper.resources.limiter.acquire(host, deadline=math.inf)
 
-    async def scrape(self, claim: Claim, fetch: Fetch, **reading: Any) -> Result:
-        """Returns whatever is the page's fault, and raises only what is the service's."""
-        entry = claim.entry
-        if not (claim.permit or self.scraper.is_known_to_refuse(entry.url)):
-            self.refusing.discard(entry.host)
-            fetch.permit = await self.wait_for_turn(entry.host)
-            fetch.started = time.monotonic()
-        result = await self._try(claim, fetch, **reading)
-        if isinstance(result, Problem):
-            await self._learn_of_host(entry, result)
-        # The page stays pending meanwhile, which keeps every worker from the next one.
-        if delay := self.pace.delay:
-            await asyncio.sleep(delay)
-        return result
+    def is_known_to_refuse(self, url: str) -> bool:
+        return self.scraper.resources.robots.is_known_to_refuse(url)
 
-    async def _learn_of_host(self, entry: Entry, problem: Problem) -> None:
+    async def learn_of_host(self, entry: Entry, problem: Problem) -> None:
         # A crawl keeps its pace through an outage, so that most of its pages come after it.
-        if not self.seed_url and self.scraper.is_known_to_refuse(entry.url):
+        if not self.seed_url and self.is_known_to_refuse(entry.url):
             self.refusing.add(entry.host)
         elif requeued(entry, problem) and not problem.retry_after:
-            await self.limiter.pause(entry.host, FIRST_PAUSE_SECONDS * 2**entry.requeues)
-
-    async def _try(self, claim: Claim, fetch: Fetch, **reading: Any) -> Result:
-        if claim.strikes >= MAX_STRIKES:
-            return Problem(
-                Code.TOO_COMPLEX,
-                f"{claim.strikes} workers in turn died while they held this page.",
-                hint="It may need more memory than a worker has; see the workers' logs.",
-            )
-        try:
-            return await self.scraper.scrape(claim.entry.url, self.options, fetch, **reading)
-        except (NotModified, LeftOut) as signal:
-            return signal
-        except Exception as error:
-            return as_page_failure(claim.entry, error)
+            seconds = FIRST_PAUSE_SECONDS * 2**entry.requeues
+            await self.scraper.resources.limiter.pause(entry.host, seconds)
 
     def failed_line(self, entry: Entry, problem: Problem, **more: Any) -> Line:
-        body = {
-            "ok": False,
-            "url": without_credentials(entry.url),
-            "error": problem.to_dict(self.occasion),
-        }
-        return Line(key=entry.key, state="failed", body=body | more)
+        url, error = without_credentials(entry.url), problem.to_dict(self.occasion)
+        body = FailureItem(ok=False, url=url, error=error, **more)
+        return Line(key=entry.key, state="failed", body=body)
 
 
 def as_page_failure(entry: Entry, error: Exception) -> Problem:

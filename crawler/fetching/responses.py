@@ -1,6 +1,8 @@
-"""What a final response says, apart from its body."""
+"""What a response says, apart from its body."""
 
 import re
+import time
+from email.utils import mktime_tz, parsedate_tz
 
 from scrapy.http import Response
 
@@ -24,5 +26,17 @@ def plain_headers(response: Response) -> dict[str, str]:
     """With names in lower case."""
     return {
         name.decode(errors="replace").lower(): b", ".join(values).decode(errors="replace")
-        for name, values in dict.items(response.headers)
+        for name, values in response.headers.items()
     }
+
+
+def retry_after(response: Response) -> float | None:
+    """The seconds that a Retry-After header asks for, as a number or as a date."""
+    value = (response.headers.get(b"Retry-After") or b"").decode("ascii", "replace").strip()
+    if value.replace(".", "", 1).isdigit():
+        return min(float(value), 2**31)
+    try:
+        date = parsedate_tz(value)
+        return max(0.0, mktime_tz(date) - time.time()) if date else None
+    except (ValueError, OverflowError):
+        return None

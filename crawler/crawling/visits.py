@@ -1,0 +1,125 @@
+"""A visit: the work on one entry of a frontier, from its request to the outcome to commit."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import replace
+from typing import Any
+
+from scrapy import Request
+
+from crawler.callbacks import Output
+from crawler.crawling.context import MAX_CRASHES, JobContext, LeftOut, Result, as_page_failure
+from crawler.crawling.frontier import Claim, Outcome
+from crawler.crawling.links import LinkFilter
+from crawler.items import PendingItem
+from crawler.scraping import NotModified, Scraped
+from crawler.scraping.pages import crawl_page
+from crawler.scraping.reader import PageReader
+from lacewing.problems import Code, Problem
+from lacewing.results import ResultLine
+
+# Fills in an outcome from what came of its page.
+Record = Callable[[Outcome, Result], Awaitable[None]]
+
+
+class Visit:
+    """`links` is the crawl's filter. A batch has none."""
+
+    def __init__(
+        self, job: JobContext, claim: Claim, record: Record, links: LinkFilter | None = None
+    ) -> None:
+        self.outcome = Outcome(entry=claim.entry)
+        self.output = Output(job.scraper.crawler, collects_links=bool(links))
+        self.record = record
+        self.links = links
+        self._job = job
+        self._claim = claim
+        self._offered: dict[str, str] | None = None
+        self._pending: PendingItem | None = None
+
+    async def scrape(
+        self, reader: PageReader, parse: Callable[[Result], AsyncIterator[Any]] | None = None
+    ) -> Outcome:
+        """Raises only what is the service's fault. What is the page's goes into the outcome."""
+        job, claim, entry = self._job, self._claim, self._claim.entry
+
+        async def callback(page: Scraped | Exception) -> AsyncIterator[Any]:
+            result = (
+                page
+                if isinstance(page, Scraped | NotModified | LeftOut)
+                else as_page_failure(entry, page)
+            )
+            if isinstance(result, Problem):
+                await job.learn_of_host(entry, result)
+            # The page stays pending meanwhile, which keeps every worker from the next one.
+            if delay := job.pace.delay:
+                await asyncio.sleep(delay)
+            async for output in (parse or self.parse)(result):
+                yield output
+
+        if claim.crashes >= MAX_CRASHES:
+            await self.output.process(callback(_too_many_crashes(claim)))
+            return await self.finish()
+        if not (claim.permit or job.is_known_to_refuse(entry.url)):
+            job.refusing.discard(entry.host)
+            reader.fetch.permit = await job.wait_for_permit(entry.host)
+            reader.fetch.started = time.monotonic()
+        await crawl_page(entry.url, reader, callback, self.output, entry.depth)
+        return await self.finish()
+
+    async def parse(self, result: Result) -> AsyncIterator[Request | ResultLine]:
+        await self.record(self.outcome, result)
+        for item in await self.items():
+            yield item
+        for request in self.requests():
+            yield request
+
+    async def items(self) -> list[ResultLine]:
+        """The outcome's line, unless the job has that page already."""
+        outcome = self.outcome
+        outcome.line = outcome.line and await self._job.frontier.preview(
+            outcome.line, outcome.entry
+        )
+        if outcome.line:
+            self._pending = PendingItem(outcome.line.body)
+            return [outcome.line.body]
+        if outcome.skip:
+            outcome.found, outcome.left_out = [], []
+        return []
+
+    def requests(self) -> list[Request]:
+        """One for each link that the outcome would add to the frontier."""
+        self._offered = self.links.offered(self.outcome) if self.links else {}
+        return [
+            Request(url, meta={"verbatim_url": True, "link_text": text})
+            for url, text in self._offered.items()
+        ]
+
+    async def finish(self, source: str | None = None) -> Outcome:
+        """The outcome as Scrapy's components left it. Its links were found at `source`."""
+        outcome, line = self.outcome, self.outcome.line
+        if self.links and (self._offered or self.output.links):
+            source = source or (line.body.url if line else outcome.entry.url)
+            await self.links.keep_scheduled(outcome, source, self._offered or {}, self.output.links)
+        try:
+            if line and self._pending:
+                outcome.line = replace(line, body=self._pending.after_pipelines(self.output))
+            elif self._offered is None or line:
+                raise self.output.problem()
+        except Problem as problem:
+            # A failure stays in the results, whatever a component thinks of it.
+            if not (line and self._pending) or line.state == "completed":
+                outcome.line = outcome.skip = None
+                await self.record(outcome, problem)
+            else:
+                outcome.line = replace(line, body=self._pending.essentials)
+        return outcome
+
+
+def _too_many_crashes(claim: Claim) -> Problem:
+    return Problem(
+        Code.TOO_COMPLEX,
+        f"{claim.crashes} workers in a row died while they held this page.",
+        hint="It may need more memory than a worker has; see the workers' logs.",
+    )

@@ -1,0 +1,67 @@
+"""Cookies, kept in the jar of the request's own fetch and in no other."""
+
+from typing import Any
+
+from scrapy import Request
+from scrapy.http import Response
+from scrapy.http.cookies import CookieJar
+
+from crawler.fetching.state import fetch_of
+
+# Servers refuse a header of 8 KB, so a site that names a new cookie on each page would end a
+# crawl. Past this size, a job still updates its cookies but takes no new ones.
+FULL_HEADER_BYTES = 7000
+
+
+class CookiesMiddleware:
+    def __init__(self) -> None:
+        self._wrapper = CookieJar()
+
+    def process_request(self, request: Request) -> None:
+        if request.cookies:
+            self._store(request, _as_set_cookies(request.cookies))
+            request.cookies = {}
+        given = b"; ".join(request.headers.pop(b"Cookie", []))
+        self._jar_of(request).add_cookie_header(request)
+        if given:
+            request.headers[b"Cookie"] = merged_cookies(given, request.headers.get(b"Cookie", b""))
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        if lines := response.headers.getlist(b"Set-Cookie"):
+            sent = request.headers.get(b"Cookie") or b""
+            if len(sent) > FULL_HEADER_BYTES and not fetch_of(request).urgent:
+                names = set(map(_name, sent.split(b";")))
+                lines = [line for line in lines if _name(line) in names]
+            self._store(request, lines)
+        return response
+
+    def _store(self, request: Request, set_cookies: list[bytes]) -> None:
+        answer = Response(request.url, headers={b"Set-Cookie": set_cookies})
+        self._jar_of(request).extract_cookies(answer, request)
+
+    def _jar_of(self, request: Request) -> CookieJar:
+        """Scrapy's wrapper looks only at one host's cookies, of the many that a batch has."""
+        self._wrapper.jar = fetch_of(request).cookies
+        self._wrapper.set_policy(self._wrapper.policy)
+        return self._wrapper
+
+
+def merged_cookies(given: bytes, kept: bytes | None) -> bytes:
+    """Both sets of cookies. Where the site has replaced a given one, its value wins."""
+    newer = kept.split(b"; ") if kept else []
+    names = set(map(_name, newer))
+    older = [pair.strip() for pair in given.split(b";") if pair.strip()]
+    return b"; ".join([pair for pair in older if _name(pair) not in names] + newer)
+
+
+def _as_set_cookies(cookies: Any) -> list[bytes]:
+    """Scrapy's `Request(cookies=...)` is a mapping, or a list of them with a name and a value."""
+    if isinstance(cookies, dict):
+        cookies = [{"name": name, "value": value} for name, value in cookies.items()]
+    return [
+        f"{one['name']}={one['value']}; Path={one.get('path', '/')}".encode() for one in cookies
+    ]
+
+
+def _name(cookie: bytes) -> bytes:
+    return cookie.partition(b"=")[0].strip()

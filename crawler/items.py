@@ -1,0 +1,65 @@
+"""The items of the built-in spiders. Each is a dict with the members that the API's JSON has."""
+
+from typing import Any
+
+import orjson
+from itemadapter import ItemAdapter, is_item
+from scrapy.utils.serialize import ScrapyJSONEncoder
+
+from crawler.callbacks import Output, problem_of
+from lacewing.problems import Code, Problem
+from lacewing.results import ResultLine
+
+# Jobs go by these, so a pipeline may change them but cannot take them away.
+_ESSENTIAL = frozenset(
+    {"ok", "url", "index", "depth", "citation", "change", "error"}
+    | {"metadata", "strategy", "content_hash", "credits"}
+)
+_ENCODER = ScrapyJSONEncoder()
+
+
+class PageItem(ResultLine):
+    """A page that was read."""
+
+
+class FailureItem(ResultLine):
+    """A URL that could not be read, and its `error`."""
+
+
+class UrlItem(dict[str, Any]):
+    """A URL of a site's map, with its `source` and `lastmod`."""
+
+
+class PendingItem:
+    """An item on its way through the pipelines. Make this first, since they change it in place."""
+
+    def __init__(self, item: ResultLine) -> None:
+        self.item = item
+        self.essentials = type(item)({name: item[name] for name in item if name in _ESSENTIAL})
+
+    def after_pipelines(self, output: Output) -> ResultLine:
+        """Raises `Problem` if it was dropped, or if a component failed on it."""
+        for subject, error in output.errors:
+            if subject is self.item or subject is None:
+                raise problem_of(error)
+        # A component may have put another item in its place, or added some.
+        results = [one for one in output.items if one is self.item] or [
+            one for one in output.items if is_item(one) and "url" in ItemAdapter(one)
+        ]
+        if not results:
+            raise output.problem()
+        item = type(self.item)(as_json(results[0]))
+        for name, value in self.essentials.items():
+            item.setdefault(name, value)
+        return item
+
+
+def as_json(item: Any) -> dict[str, Any]:
+    """Any kind of item as a JSON object, with dates and the like as in Scrapy's feeds."""
+    members = item if isinstance(item, dict) else ItemAdapter(item).asdict()
+    try:
+        options = orjson.OPT_NON_STR_KEYS | orjson.OPT_PASSTHROUGH_DATETIME
+        return dict(orjson.loads(orjson.dumps(members, _ENCODER.default, options)))
+    except TypeError as error:
+        detail = f"An item cannot be written as JSON: {error.__cause__ or error}"
+        raise Problem(Code.INTERNAL, detail, hint="Correct the code that made it.") from None

@@ -1,0 +1,65 @@
+"""What the crawlers of one process share, so that a new job finds its connections warm."""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+
+from crawler.fetching.client import HttpClient
+from crawler.fetching.guard import AddressGuard
+from crawler.fetching.hosts import HostLimiter, LocalHostLimiter
+from crawler.fetching.robots import RobotsCache
+from crawler.processes.pool import ProcessPool
+from crawler.processes.waves import Waves
+from lacewing.problems import Problem
+from lacewing.settings import FetchSettings
+from lacewing.urls import clean_url
+
+if TYPE_CHECKING:  # Playwright is loaded only in a process that renders.
+    from crawler.browser.pool import Browser
+
+_BY_CRAWLER: WeakKeyDictionary[Crawler, "Resources"] = WeakKeyDictionary()
+
+
+class Resources:
+    def __init__(
+        self,
+        settings: FetchSettings | None = None,
+        limiter: HostLimiter | None = None,
+        *,
+        cores: int = 1,
+    ) -> None:
+        """With several `cores`, a job's light pages are read in child processes too."""
+        self.settings = settings or FetchSettings.from_environment()
+        self.limiter = limiter or LocalHostLimiter(self.settings)
+        self.guard = AddressGuard(self.settings.allow_networks)
+        self.client = HttpClient(self.guard, self.settings.proxy_url)
+        self.robots = RobotsCache(self.limiter)
+        # A job's PDFs must not keep a caller who waits from a process.
+        self.urgent_pool = ProcessPool()
+        self.pool = ProcessPool(cores) if cores > 1 else ProcessPool()
+        self.batches = Waves(self.pool if cores > 1 else None)
+        self.browser: Browser | None = None
+
+    def allow_typed_host(self, typed: str) -> None:
+        """Let this URL's host be fetched though private, since the machine's own user typed it."""
+        with suppress(Problem):  # Its fetch says what is wrong with it.
+            self.guard.allow_host(clean_url(typed))
+
+    def lend_to(self, crawler: Crawler) -> None:
+        _BY_CRAWLER[crawler] = self
+
+    async def aclose(self) -> None:
+        for part in (self.batches, self.pool, self.urgent_pool, self.browser, self.client):
+            if part:
+                await part.close()
+
+
+def resources_of(crawler: Crawler) -> Resources:
+    """A crawler that was lent none, as under `scrapy crawl`, gets its own."""
+    if crawler not in _BY_CRAWLER:
+        resources = _BY_CRAWLER[crawler] = Resources()
+        crawler.signals.connect(resources.aclose, signals.spider_closed)
+    return _BY_CRAWLER[crawler]

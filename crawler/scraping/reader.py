@@ -1,0 +1,102 @@
+"""Reading a body, and rendering a page, each where it holds up other work the least."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import Response
+
+from crawler.browser.executable import require_chromium
+from crawler.callbacks import problem_of
+from crawler.fetching.state import FETCH, Fetch
+from crawler.processes.reading import resolve_and_read
+from crawler.resources import resources_of
+from crawler.scraping.images import ImageDownloads
+from lacewing import prices
+from lacewing.options.scrape import ScrapeOptions
+from lacewing.problems import Code, Problem
+from lacewing.reading.formats import is_heavy
+from lacewing.reading.source import Observer, Reading, Source
+from lacewing.urls import clean_url
+
+if TYPE_CHECKING:
+    from crawler.browser.visit import Shown
+
+
+@dataclass(frozen=True)
+class PageReader:
+    """`fetch` gives the deadline and the urgency, and the headers and cookies for images."""
+
+    crawler: Crawler
+    options: ScrapeOptions
+    fetch: Fetch
+    chrome: frozenset[int] = frozenset()
+    fingerprints: bool = False
+    observe: Observer | None = None
+
+    async def read(self, source: Source, *, may_render: bool = False) -> Reading:
+        options, fetch, resources = self.options, self.fetch, resources_of(self.crawler)
+        self.announce("parse", "Reading the page")
+        task = partial(
+            resolve_and_read,
+            source,
+            options,
+            chrome=self.chrome,
+            fingerprints=self.fingerprints,
+            may_render=may_render,
+        )
+        pool = resources.urgent_pool if fetch.urgent else resources.pool
+        if fetch.is_quarantined or _is_heavy(source, options):
+            reading = await pool.run(task, fetch.remaining, self.observe)
+        elif fetch.urgent:
+            reading = task(observe=self.observe)
+        else:
+            task = partial(task, observe=self.observe)
+            reading = await resources.batches.read(task, len(source.body))
+        is_rendered = reading.page.strategy in ("dynamic", "union")
+        credits = prices.RENDERED_PAGE if is_rendered else prices.STATIC_PAGE
+        page = replace(reading.page, credits=credits)
+        if options.image_format == "blob":
+            self.announce("images", "Downloading images")
+            page = await ImageDownloads(self._download, pool, options, fetch).add_to(page)
+        return replace(reading, page=page)
+
+    async def render(self, url: str, first: Response | None) -> "Shown":
+        self.check_can_render()
+        self.announce("render", "Rendering in the browser")
+        # Playwright is loaded only in a process that renders.
+        from crawler.browser.renderer import Renderer
+
+        return await Renderer(self.crawler).render(url, first, self.options, self.fetch)
+
+    def check_can_render(self, *, needs_chromium: bool = True) -> None:
+        if not self.fetch.may_render:
+            raise Problem(
+                Code.INSUFFICIENT_SCOPE,
+                "The page needs the browser, which takes a key with the `browser` scope, and 5"
+                " credits.",
+            )
+        if needs_chromium:
+            require_chromium(resources_of(self.crawler).settings)
+
+    def announce(self, stage: str, message: str) -> None:
+        if self.observe:
+            self.observe("stage", {"stage": stage, "message": message})
+
+    async def _download(self, url: str, fetch: Fetch) -> Response:
+        request = Request(clean_url(url), meta={FETCH: fetch, "verbatim_url": True})
+        try:
+            return await self.crawler.engine.download_async(request)
+        except IgnoreRequest as error:
+            raise problem_of(error) from None
+
+
+def _is_heavy(source: Source, options: ScrapeOptions) -> bool:
+    # extruct parses the page again, and takes several times as long as all the rest.
+    if "structured_data" in options.formats:
+        return True
+    static = source.rendering and source.rendering.static
+    return is_heavy(source) or bool(static and is_heavy(static))
