@@ -9,7 +9,7 @@ from typing import Any, get_args
 import orjson
 
 from lacewing.job import Kind
-from lacewing.options.jobs import CrawlRequest
+from lacewing.options.jobs import CrawlRequest, RunRequest
 from lacewing.options.reading import Format
 from lacewing.problems import Problem, invalid
 from lacewing.urls import without_credentials
@@ -24,7 +24,9 @@ from worker.scripts import Script
 _LISTEN = Script("jobs/lua/listen.lua")
 _POLL_SECONDS = 0.1
 _EVENT_ID = re.compile(r"([0-9A-Z]{26})-([0-9]{1,9})-([0-9]{1,9})")
-_CONTENT = frozenset({*get_args(Format), "links", "images", "screenshot", "extracted", "summary"})
+_CONTENT = frozenset(
+    {*get_args(Format), "links", "images", "screenshot", "extracted", "summary", "item"}
+)
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,8 @@ def _listen(backend: Backend, job: Job) -> set[str]:
 
 
 def _opening(job: Job) -> Iterator[Event]:
-    yield Event({"type": "run", "id": job.id, "version": VERSION, "strategy": job.options.mode})
+    mode = "static" if isinstance(job.options, RunRequest) else job.options.mode
+    yield Event({"type": "run", "id": job.id, "version": VERSION, "strategy": mode})
     if not isinstance(job.options, CrawlRequest):
         yield Event({"type": "stage", "stage": "extract", "message": "Reading pages"})
         return

@@ -13,6 +13,7 @@ from api.streams import download, on_one_line
 from lacewing import exports
 from lacewing.job import Delivery, Kind, Skipped, Task
 from lacewing.options.declare import Options, option
+from lacewing.options.jobs import RunRequest
 from lacewing.problems import Code, Problem
 from worker.jobs import records, results
 from worker.jobs.records import Job
@@ -76,7 +77,7 @@ def list_tasks(paging: Paging, job_id: str) -> Listing:
     if job.kind is not Kind.BATCH:
         raise Problem(
             Code.CONFLICT,
-            "This job is a crawl, which has no fixed list of URLs.",
+            f"This job is a {job.kind}, which has no fixed list of URLs.",
             hint="Read its /results and /skipped.",
         )
     (start,) = numbers_in(paging.cursor, 1)
@@ -94,6 +95,9 @@ def list_skipped(paging: Paging, job_id: str) -> Listing:
 def export(options: ExportOptions, job_id: str) -> Response:
     """A job's pages as a zip of Markdown files, as llms.txt or as llms-full.txt."""
     job = own_job(job_id)
+    if isinstance(job.options, RunRequest):
+        detail = "A run has items, and no pages to export."
+        raise Problem(Code.CONFLICT, detail, hint="Read its /results.")
     if options.format != "llms.txt" and _EXPORTED_FORMATS.isdisjoint(job.options.formats):
         raise Problem(
             Code.CONFLICT,

@@ -16,6 +16,7 @@ from scrapy.core.downloader import Downloader
 from scrapy.core.downloader.middleware import DownloaderMiddlewareManager
 from scrapy.core.engine import EngineState
 from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Headers, Response
 from twisted.internet.defer import Deferred
 
@@ -28,8 +29,9 @@ from crawler.fetching.hosts import Permit
 from crawler.fetching.origins import split_credentials, stays_on
 from crawler.fetching.robots import check_allowed
 from crawler.fetching.rules import RobotsRules
-from crawler.fetching.state import FETCH, Fetch, Hop, timed_out
+from crawler.fetching.state import FETCH, FILTERED, Fetch, Hop, timed_out
 from crawler.resources import resources_of
+from crawler.signals import download_failed
 from lacewing.problems import Code, Problem
 from lacewing.urls import clean_url, host_of, origin_of
 
@@ -88,7 +90,24 @@ class PoliteDownloader(Downloader):
         with cancellable():
             if fetch := request.meta.get(FETCH):
                 return await _Download(self, request, fetch).run(self.middleware)
-            return await self._download_plain(request)
+            is_filtered = request.meta.pop(FILTERED, False)
+            try:
+                response = await self._download_plain(request)
+            except Exception as error:
+                self.signals.send_catch_log(download_failed, request=request, error=error)
+                raise
+            if is_filtered and response.meta.get("redirect_urls"):
+                self._filter_redirect(request, response)
+            return response
+
+    def _filter_redirect(self, request: Request, response: Response) -> None:
+        """In Scrapy a redirect is scheduled anew, so one to a page already seen is dropped."""
+        landed, fingerprint = Request(response.url), self.crawler.request_fingerprinter.fingerprint
+        scheduler: Any = self.crawler.engine.scheduler
+        if fingerprint(landed) != fingerprint(request.replace(method="GET", body=b"")) and (
+            scheduler.df.request_seen(landed)
+        ):
+            raise IgnoreRequest(f"It redirects to {response.url}, which has been requested.")
 
     async def _download_plain(self, request: Request) -> Response:
         """A request with no `Fetch` shares its spider's cookies, and waits out a busy host."""
@@ -157,6 +176,7 @@ class _Download:
         fetch.origin = fetch.origin or self._origin
         fetch.attempt, fetch.redirected_from = 1, []
         meta = wanted.meta | {FETCH: fetch, "verbatim_url": True}
+        meta.pop("redirect_urls", None)
         if credentials:
             meta["dont_cache"] = True
         return self._with_headers(wanted.replace(url=url, meta=meta, headers=None))

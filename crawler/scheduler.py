@@ -18,6 +18,7 @@ from twisted.internet.defer import Deferred
 from crawler.callbacks import OUTPUT, Output, collect_outputs, current_output
 from crawler.crawling.context import JobContext
 from crawler.crawling.loop import FrontierLoop, Visitor
+from crawler.fetching.state import FILTERED
 
 
 class FrontierScheduler(Scheduler):
@@ -69,7 +70,9 @@ class FrontierScheduler(Scheduler):
                 return request
             output.abort()
         current_output.set(None)
-        return super().next_request()
+        if (plain := super().next_request()) and not plain.dont_filter:
+            plain.meta[FILTERED] = True
+        return plain
 
     def __len__(self) -> int:
         return len(self._ready) + super().__len__()

@@ -1,10 +1,10 @@
-"""A crawl or batch, as the API reports it."""
+"""A crawl, batch or run, as the API reports it."""
 
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Literal
 
-JobKind = Literal["crawl", "batch"]
+JobKind = Literal["crawl", "batch", "run"]
 JobStatus = Literal["queued", "running", "completed", "partial", "failed", "cancelled", "timeout"]
 OPEN_STATUSES = ("queued", "running")
 
@@ -14,6 +14,7 @@ class Kind(StrEnum):
 
     CRAWL = "crawl"
     BATCH = "batch"
+    RUN = "run"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -30,6 +30,8 @@ class ResultLine(dict[str, Any]):
     credits: int | None
     # A failure's.
     error: dict[str, Any]
+    # In a run, which has no `url` beside it.
+    item: dict[str, Any] | None
     # In a batch.
     index: int
     # In a crawl.

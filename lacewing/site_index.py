@@ -93,6 +93,20 @@ class SiteList:
 
 
 @dataclass(frozen=True)
+class SpiderInfo:
+    name: str
+    description: str
+
+
+@dataclass(frozen=True)
+class SpiderList:
+    """The ordinary Scrapy spiders that can be run, and the files that could not be loaded."""
+
+    spiders: list[SpiderInfo]
+    broken: list[BrokenSite]
+
+
+@dataclass(frozen=True)
 class SchemaInfo:
     name: str
     sites: list[str]

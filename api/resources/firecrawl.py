@@ -19,7 +19,7 @@ from api.services import services
 from lacewing.firecrawl import document, error_text, failed_document, without_nulls
 from lacewing.job import Kind
 from lacewing.options.search import SearchRequest
-from lacewing.problems import Problem
+from lacewing.problems import Code, Problem
 from lacewing.search import SearchResult, SearchResults
 from worker.jobs import records, submit
 from worker.jobs.records import Job
@@ -99,7 +99,7 @@ def active_crawls() -> Response:
 @routes.get("/batch/scrape/<job_id>", endpoint="batch")
 @needs("batch", counted=False)
 def job_status(job_id: str) -> Response:
-    backend, job = services().backend, own_job(job_id)
+    backend, job = services().backend, _own_job(job_id)
     (start,) = numbers_in(request.args.get("skip"), 1)
     documents, following = jobs.documents(backend, job, start)
     more = None if following is None else _address_of(job, skip=following)
@@ -110,14 +110,20 @@ def job_status(job_id: str) -> Response:
 @routes.get("/batch/scrape/<job_id>/errors")
 @needs("batch")
 def job_errors(job_id: str) -> Response:
-    return _success(**jobs.errors(services().backend, own_job(job_id)))
+    return _success(**jobs.errors(services().backend, _own_job(job_id)))
 
 
 @routes.delete("/crawl/<job_id>")
 @routes.delete("/batch/scrape/<job_id>")
 @needs("batch")
 def cancel_job(job_id: str) -> Response:
-    return _success(status=jobs.status_of(records.cancel(services().backend, own_job(job_id))))
+    return _success(status=jobs.status_of(records.cancel(services().backend, _own_job(job_id))))
+
+
+def _own_job(job_id: str) -> Job:
+    if (job := own_job(job_id)).kind is Kind.RUN:
+        raise Problem(Code.NOT_FOUND, "This job is a run.", hint="Read it under /v1/run.")
+    return job
 
 
 def _success(*warnings: str, **fields: Any) -> Response:

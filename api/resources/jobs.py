@@ -1,4 +1,4 @@
-"""Start, list, watch and end crawls and batches."""
+"""Start, list, watch and end crawls, batches and runs."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,12 +15,13 @@ from api.services import services
 from api.streams import EVENT_STREAM, Events, Positioned, event_stream
 from lacewing.job import JobReport, Kind
 from lacewing.options.declare import Options, option
-from lacewing.options.jobs import BatchRequest, CrawlRequest
+from lacewing.options.jobs import BatchRequest, CrawlRequest, RunRequest
 from worker.jobs import records, retention, submit
 from worker.jobs.records import Job
 
 crawls = Routes("crawl", "/v1/crawl", "Whole sites, in the background.")
 batches = Routes("batch", "/v1/batch", "Lists of URLs, in the background.")
+runs = Routes("run", "/v1/run", "Your own Scrapy spiders, in the background.")
 
 _UNHEARD_SECONDS = 30
 _IDEMPOTENT = {IDEMPOTENCY_HEADER: "The same request with this key gives the first job again."}
@@ -80,6 +81,13 @@ def start_batch(options: BatchRequest) -> Response:
     return _accepted(submit.start_batch(services().backend, submitter(), options))
 
 
+@runs.serve("POST", "", takes=RunRequest, **_MAKES_A_JOB)
+def start_run(options: RunRequest) -> Response:
+    """Start an ordinary Scrapy spider from LACEWING_SITES_PATH."""
+    services().extractions.catalog().check_spider(options.spider)
+    return _accepted(submit.start_run(services().backend, submitter(), options))
+
+
 def _add_job_routes(routes: Routes, kind: Kind) -> None:
     @routes.serve("GET", "", scope="batch", takes=Paging, gives=[list_of(JobReport)])
     def list_jobs(paging: Paging) -> Listing:
@@ -128,6 +136,7 @@ def _add_job_routes(routes: Routes, kind: Kind) -> None:
 
 _add_job_routes(crawls, Kind.CRAWL)
 _add_job_routes(batches, Kind.BATCH)
+_add_job_routes(runs, Kind.RUN)
 
 
 def _accepted(job: Job) -> Response:

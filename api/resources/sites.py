@@ -7,7 +7,7 @@ from typing import Any
 from api.routing import Routes
 from api.services import services
 from lacewing.options.declare import Options, option
-from lacewing.site_index import SchemaList, SchemaProviders, SiteDetail, SiteList
+from lacewing.site_index import SchemaList, SchemaProviders, SiteDetail, SiteList, SpiderList
 from sites.catalog import index
 from worker.typed import drift
 
@@ -30,6 +30,13 @@ def show_site(domain: str) -> SiteDetail:
     """Show a site's schemas, locales and limits, and how its latest extractions went."""
     site = services().extractions.catalog().site(domain)
     return index.site_detail(site, partial(drift.health, services().backend.redis, site))
+
+
+@routes.serve("GET", "/spiders", scope="read", gives=[SpiderList])
+def list_spiders() -> SpiderList:
+    """List the ordinary Scrapy spiders that /v1/run can start, and any that failed to load."""
+    catalog = services().extractions.catalog()
+    return SpiderList(catalog.spiders, catalog.broken)
 
 
 @routes.serve("GET", "/schemas", scope="read", gives=[SchemaList])

@@ -11,7 +11,7 @@ from typing import Any, Literal, Protocol
 from crawler.fetching.hosts import Permit
 from lacewing.results import ResultLine
 
-EntryKind = Literal["seed", "survey", "page", "sitemaps", "links", "recheck"]
+EntryKind = Literal["seed", "survey", "page", "sitemaps", "links", "recheck", "run"]
 LineState = Literal["completed", "failed", "removed"]
 
 
@@ -81,6 +81,8 @@ class Outcome:
     plan: dict[str, Any] | None = None
     # Queue this in the entry's place.
     again: Entry | None = None
+    # For pages that have no line to carry their price, as in a run.
+    credits: int = 0
 
 
 @dataclass(frozen=True)

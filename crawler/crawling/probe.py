@@ -173,7 +173,7 @@ def _as_landed(plan: Plan, seed: Scraped) -> Plan:
 
 
 def _reported_first(seed: Outcome, plan: Plan, findings: _Findings) -> Outcome:
-    """Its links ride on the second visit's entry, so that none is taken before the plan is whole."""
+    """The second visit's entry holds its links, so none is taken before the plan is whole."""
     memo = {"found": [vars(entry) for entry in seed.found], "findings": vars(findings)}
     rest = Entry(key="survey", url=plan.landed, kind="survey", host=host_of(plan.landed), memo=memo)
     if findings.fingerprints is not None:

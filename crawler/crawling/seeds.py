@@ -8,6 +8,9 @@ from lacewing.options.jobs import CrawlOptions
 from lacewing.problems import Problem
 from lacewing.urls import MAX_URL_LENGTH, clean_url, host_of
 
+# A run's only entry stands for its whole spider.
+RUN_SEED = Entry(key="run", url="", kind="run")
+
 
 def crawl_seeds(options: CrawlOptions) -> list[Entry]:
     url = fetchable(options.url)

@@ -39,7 +39,7 @@ class SiteVisitor:
                 outcome = Outcome(entry=entry)
                 await pages.links.follow(outcome, entry.url, entry.memo)
                 return [outcome]
-            case "recheck":
+            case _:
                 return [await self._recheck(entry, pages)]
 
     async def _planned_pages(self) -> CrawlPages:

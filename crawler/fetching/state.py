@@ -16,8 +16,9 @@ if TYPE_CHECKING:  # The API uses this module, and does not load Scrapy.
     from scrapy import Request
     from scrapy.http import Response
 
-# Its key in `Request.meta`.
+# Keys of `Request.meta`: the fetch, and whether the scheduler's duplicate filter applies.
 FETCH = "fetch"
+FILTERED = "_filtered"
 MAX_BODY_BYTES = 50 * 1024 * 1024
 
 

@@ -50,7 +50,7 @@ def serve(connection: socket.socket, parent: int) -> NoReturn:
     try:
         # Ctrl-C reaches the whole process group, and the parent decides what stops.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
-        threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+        exit_with(parent)
         # What a library prints must not get in among the parent's results.
         os.dup2(2, 1)
         with connection.makefile("rb") as tasks:
@@ -87,10 +87,15 @@ def return_freed_memory() -> None:
         trim(0)
 
 
-def _exit_with(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(PARENT_CHECK_SECONDS)
-    os._exit(1)
+def exit_with(parent: int) -> None:
+    """From now on, end this process as soon as its parent has gone."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(PARENT_CHECK_SECONDS)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 if __name__ == "__main__":

@@ -22,6 +22,8 @@ class Result(Page):
 
     url: str
     error: Problem | None = None
+    # In a run, where it is all that a line has.
+    item: dict[str, Any] | None = None
     # In a batch.
     index: int | None = None
     # In a crawl.
@@ -39,7 +41,7 @@ class Result(Page):
 
     def to_dict(self) -> dict[str, Any]:
         if self.error is None:
-            return {"ok": True} | super().to_dict()
+            return {"ok": True} | (super().to_dict() if self.item is None else {"item": self.item})
         place = {name: getattr(self, name) for name in ("index", "depth", "citation", "change")}
         failure = {"ok": False, "url": self.url, "error": self.error.to_dict()}
         return failure | {name: value for name, value in place.items() if value is not None}
@@ -49,7 +51,7 @@ class Result(Page):
         if error := body.get("error"):
             problem = Problem.from_dict(error)
             body = {**body, "error": problem, "target_status": problem.target_status}
-        return super().from_dict(body)
+        return super().from_dict({"url": "", **body})
 
 
 @dataclass(frozen=True)

@@ -72,7 +72,7 @@ class _OnBlockingTransport(AsyncClient):
 
 
 class Job:
-    """A crawl or batch on the server. `report` is its state when it was last asked for."""
+    """A crawl, batch or run on the server. `report` is its state when it was last asked for."""
 
     def __init__(self, inner: AsyncJob) -> None:
         self._inner = inner
@@ -126,6 +126,8 @@ class Client:
     crawl = _blocking(AsyncClient.crawl)
     crawl_events = _blocking(AsyncClient.crawl_events)
     batch = _blocking(AsyncClient.batch)
+    run = _blocking(AsyncClient.run)
+    spiders = _blocking(AsyncClient.spiders)
     job = _blocking(AsyncClient.job)
     jobs = _blocking(AsyncClient.jobs)
 

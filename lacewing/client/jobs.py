@@ -1,4 +1,4 @@
-"""Crawls and batches."""
+"""Crawls, batches and runs."""
 
 import os
 from collections.abc import AsyncGenerator, Iterable, Iterator
@@ -16,8 +16,9 @@ from lacewing.client.connection import Connected, Connection
 from lacewing.client.keywords import Idempotent, takes
 from lacewing.client.scraping import listed
 from lacewing.job import OPEN_STATUSES, Delivery, JobKind, JobReport, Skipped, Task
-from lacewing.options.jobs import BatchOptions, CrawlRequest
+from lacewing.options.jobs import BatchOptions, CrawlRequest, RunRequest
 from lacewing.problems import Code, Problem
+from lacewing.site_index import SpiderList
 
 _LINES_AT_ONCE = 100
 _FIRST_POLL_SECONDS = 0.05
@@ -31,7 +32,7 @@ class JobFailed(Problem):
 
 
 class AsyncJob:
-    """A crawl or batch on the server. `report` is its state when it was last asked for."""
+    """A crawl, batch or run on the server. `report` is its state when it was last asked for."""
 
     def __init__(self, connection: Connection, report: JobReport) -> None:
         self.report = report
@@ -145,7 +146,8 @@ class AsyncJob:
             return None
         first = await self.results(limit=1)
         hint = "`skipped` says why each URL was left out."
-        return first[0].error if first else Problem(Code.EMPTY, "The job read no page.", hint=hint)
+        detail = f"The job read no page ({report.stop_reason})."
+        return first[0].error if first else Problem(Code.EMPTY, detail, hint=hint)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -155,6 +157,11 @@ class _CrawlKeywords(Idempotent, CrawlRequest):
 
 @dataclass(frozen=True, kw_only=True)
 class _BatchKeywords(Idempotent, BatchOptions):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class _RunKeywords(Idempotent, RunRequest):
     pass
 
 
@@ -175,12 +182,20 @@ class Jobs(Connected):
         """Start scraping up to 10,000 URLs."""
         return await _job(self._connection, making("/v1/batch", options | {"urls": listed(urls)}))
 
+    @takes(_RunKeywords)
+    async def run(self, spider: str, **options: Any) -> AsyncJob:
+        """Start one of the server's ordinary Scrapy spiders. Each result has an `item`."""
+        return await _job(self._connection, making("/v1/run", options | {"spider": spider}))
+
+    async def spiders(self) -> SpiderList:
+        return await self._connection.get(SpiderList, Call("GET", "/v1/spiders"))
+
     async def job(self, job_id: str) -> AsyncJob:
-        """A crawl or batch that was started earlier."""
+        """A crawl, batch or run that was started earlier."""
         return await _job(self._connection, Call("GET", path_of("crawl", job_id)))
 
     def jobs(self, kind: JobKind = "crawl") -> AsyncGenerator[JobReport, None]:
-        """The account's crawls or batches, newest first."""
+        """The account's crawls, batches or runs, newest first."""
         return self._connection.items(JobReport, Call("GET", path_of(kind)))
 
 

@@ -1,4 +1,4 @@
-"""The options of maps, crawls and batches."""
+"""The options of maps, crawls, batches and runs."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -15,6 +15,11 @@ MAX_BATCH_URLS = 10_000
 # `completed` and `failed` ask for `done` only after that kind of end.
 JobEvent = Literal["started", "page", "done", "completed", "failed"]
 _DONE_ONLY: list[JobEvent] = ["done"]
+# Scrapy makes each argument an attribute of the spider, and reads these as settings or as code.
+_NOT_ARGUMENTS = frozenset(
+    {"settings", "custom_settings", "download_delay", "max_concurrent_requests", "crawler", "name"}
+    | {"start", "parse", "close", "closed", "logger", "rules", "state"}
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -167,6 +172,29 @@ class UrlList(ScrapeOptions):
 @dataclass(frozen=True, kw_only=True)
 class BatchRequest(UrlList, BatchOptions):
     """A batch on a server."""
+
+
+def _check_arguments(arguments: dict[str, Any]) -> dict[str, Any]:
+    for name in arguments:
+        if not name.isidentifier() or name.startswith("_") or name in _NOT_ARGUMENTS:
+            raise ValueError(f"cannot have {name[:60]!r}: only the spider's own code can set that")
+    return arguments
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunRequest(JobWebhook):
+    spider: str = required("Its name, as /v1/spiders lists it.", most=200)
+    arguments: dict[str, Any] = option(
+        {}, "What `scrapy crawl` takes with -a.", most=100, secret=True, clean=_check_arguments
+    )
+    max_duration: float | None = option(
+        None, "Stop after this long, keeping the results.", duration=True, least=1, most=10**8
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.differing_from_default("webhook_format"):
+            raise invalid("Firecrawl's events have no place for items.", "Drop `webhook_format`.")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,13 +1,13 @@
 """All the sites that are installed, and those that would be if they were not broken."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any, Self
 
 from lacewing.options.typed import ExtractRequest, PageChoice, SpiderArguments, major_of
-from lacewing.problems import Code, invalid
-from lacewing.site_index import BrokenSite
+from lacewing.problems import Code, Problem, invalid
+from lacewing.site_index import BrokenSite, SpiderInfo
 from sites.catalog.entries import Address, ResourceEntry, SiteEntry
 from sites.catalog.mismatch import Mismatch
 
@@ -16,6 +16,7 @@ from sites.catalog.mismatch import Mismatch
 class Catalog:
     sites: list[SiteEntry]
     broken: list[BrokenSite]
+    spiders: list[SpiderInfo] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -23,7 +24,8 @@ class Catalog:
     @classmethod
     def from_dict(cls, body: Mapping[str, Any]) -> Self:
         sites = list(map(SiteEntry.from_dict, body["sites"]))
-        return cls(sites, [BrokenSite(**broken) for broken in body["broken"]])
+        broken = [BrokenSite(**one) for one in body["broken"]]
+        return cls(sites, broken, [SpiderInfo(**one) for one in body["spiders"]])
 
     def site(self, host: str) -> SiteEntry:
         host = host.strip().lower()
@@ -32,6 +34,12 @@ class Catalog:
         note = " Some failed to load: see `lacewing sites list`." if self.broken else ""
         detail = f"No typed site serves {host[:300]}.{note}"
         raise Mismatch(Code.NO_MATCHING_SITE, detail).with_facts(hostname=host)
+
+    def check_spider(self, name: str) -> None:
+        if all(spider.name != name for spider in self.spiders):
+            note = " Some failed to load." if self.broken else ""
+            hint = "/v1/spiders lists those in LACEWING_SITES_PATH."
+            raise Problem(Code.NOT_FOUND, f"There is no spider {name!r}.{note}", hint=hint)
 
     @cached_property
     def _by_host(self) -> dict[str, SiteEntry]:

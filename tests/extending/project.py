@@ -45,13 +45,13 @@ class SpiderMiddleware:
             raise IgnoreRequest("refused")
 
     async def process_spider_output(self, response, result):
+        if response and "break-middleware" in response.url:
+            raise KeyError("a fault")
         async for output in result:
             if not (isinstance(output, Request) and "drop-link" in output.url):
                 yield output
         if response and "add-link" in response.url:
             yield Request(response.urljoin("/added"))
-        if response and "break-middleware" in response.url:
-            raise KeyError("a fault")
 
 
 class Early:

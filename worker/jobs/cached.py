@@ -5,16 +5,17 @@ from typing import Any
 
 import orjson
 
+from lacewing.options.scrape import ScrapeOptions
+from worker.accounts.payer import Payer
 from worker.backend import Backend
-from worker.jobs.records import Job
 from worker.scrapes.cache import CacheSettings, PageCache
 from worker.scrapes.kept_pages import KeptPages
 
 
 class CachedPages:
-    def __init__(self, backend: Backend, job: Job) -> None:
+    def __init__(self, backend: Backend, payer: Payer, options: ScrapeOptions) -> None:
         cache = PageCache(backend.redis, CacheSettings.from_environment())
-        self._kept = KeptPages(cache, job.payer, job.options)
+        self._kept = KeptPages(cache, payer, options)
 
     async def get(self, url: str) -> dict[str, Any] | None:
         page = await asyncio.to_thread(self._kept.get, self._kept.key(url))

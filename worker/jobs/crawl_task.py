@@ -1,4 +1,4 @@
-"""The RQ job of a crawl or batch: one worker's part in it, for as long as it holds a lease."""
+"""The RQ job of a crawl, batch or run: one worker's part in it, for as long as it holds a lease."""
 
 import asyncio
 import logging
@@ -14,6 +14,7 @@ from crawler.processes.child import return_freed_memory
 from crawler.running import run_job
 from crawler.spiders.jobs import BatchSpider, CrawlSpider
 from lacewing.job import Kind
+from lacewing.options.jobs import RunRequest
 from lacewing.problems import Code, Problem
 from worker import logs
 from worker.hosts import RedisDown
@@ -22,6 +23,7 @@ from worker.jobs.cached import CachedPages
 from worker.jobs.earlier import StoredCrawl
 from worker.jobs.frontier import RedisFrontier
 from worker.jobs.records import Job
+from worker.runs.task import work_on_run
 from worker.runtime import Runtime
 from worker.sessions.using import snapshot
 from worker.store import StoreFull
@@ -73,15 +75,17 @@ async def _work_and_release(
 async def _work(runtime: Runtime, job: Job, lease: str, retiring: asyncio.Event) -> None:
     logs.working_on(request_id=job.occasion.request_id, account=job.account, job_id=job.id)
     logger.log(logging.INFO if job.status == "queued" else logging.DEBUG, "Took up a %s", job.kind)
+    if isinstance(options := job.options, RunRequest):
+        return await work_on_run(runtime, job, lease, retiring)
     cookies = await asyncio.to_thread(
-        _cookies_of, runtime.backend.redis, job.id, job.account, job.options.session
+        _cookies_of, runtime.backend.redis, job.id, job.account, options.session
     )
     context = JobContext(
         RedisFrontier(runtime.backend, runtime.limiter, job, lease),
-        job.options,
+        options,
         job.id,
         StoredCrawl(runtime.backend, job.since) if job.since else None,
-        CachedPages(runtime.backend, job) if job.options.max_age else None,
+        CachedPages(runtime.backend, job.payer, options) if options.max_age else None,
         occasion=job.occasion,
         cookies=cookies,
         seed_url=job.seed_url,
@@ -89,7 +93,7 @@ async def _work(runtime: Runtime, job: Job, lease: str, retiring: asyncio.Event)
         draining=retiring,
     )
     spider = CrawlSpider if job.kind is Kind.CRAWL else BatchSpider
-    await run_job(spider, context, runtime.spider.scraper.resources)
+    return await run_job(spider, context, runtime.spider.scraper.resources)
 
 
 @lru_cache(maxsize=256)

@@ -105,6 +105,7 @@ def _facts(outcome: Outcome, kind: Kind) -> dict[str, Any]:
         "found": [entries.encode(entry) for entry in outcome.found],
         "left_out": [(skip.key, skip.seen_as, skip.reason, skip.kind) for skip in outcome.left_out],
         "plan": outcome.plan and orjson.dumps(outcome.plan).decode(),
+        "credits": outcome.credits or None,
         "again": outcome.again and entries.encode(outcome.again),
     }
     return {name: value for name, value in facts.items() if value is not None}
@@ -114,7 +115,9 @@ def _line_facts(line: Line, kind: Kind) -> dict[str, Any]:
     body = line.body
     facts = {"key": line.key, "state": line.state, "url": body.url}
     brief: dict[str, Any] = {"url": body.url}
-    if body.ok:
+    if body.ok and kind is Kind.RUN:
+        brief = {"preview": orjson.dumps(body.item).decode()[:_PREVIEW_LENGTH]}
+    elif body.ok:
         preview = (body.markdown or body.text or "")[:_PREVIEW_LENGTH]
         brief |= {"title": body.title, "preview": preview}
         facts["metric"] = metrics.page("job", body.strategy)

@@ -9,7 +9,7 @@ import orjson
 
 from crawler.fetching.holds import Hold, worth_telling
 from lacewing.job import OPEN_STATUSES, JobReport, JobStatus, Kind
-from lacewing.options.jobs import BatchOptions, CrawlRequest
+from lacewing.options.jobs import BatchOptions, CrawlRequest, RunRequest
 from lacewing.options.schema import describe, load
 from lacewing.problems import Code, Occasion, Problem
 from lacewing.tally import Tally, closing_warnings
@@ -18,6 +18,12 @@ from worker.accounts.payer import Payer
 from worker.backend import Backend, newest_ids, read_hash
 from worker.scripts import Script
 
+JobOptions = CrawlRequest | BatchOptions | RunRequest
+OPTIONS: dict[Kind, type[JobOptions]] = {
+    Kind.CRAWL: CrawlRequest,
+    Kind.BATCH: BatchOptions,
+    Kind.RUN: RunRequest,
+}
 # How many pages, and how many failures, a job's report shows.
 BRIEFS = 100
 
@@ -60,13 +66,15 @@ class Job:
     monitor: str | None
     # For a batch that retries a crawl, that crawl's URL.
     retried_url: str | None
+    # What the seed's visit fixed or, in a run, what its spider's process has to say.
+    stored_plan: str
 
     @property
     def is_open(self) -> bool:
         return self.status in OPEN_STATUSES
 
     @property
-    def options(self) -> CrawlRequest | BatchOptions:
+    def options(self) -> JobOptions:
         """With their secrets."""
         return _options(self.kind, self.stored_options)
 
@@ -98,6 +106,7 @@ def find(backend: Backend, job_id: str) -> Job | None:
         has_inherited="carried" in stored,
         monitor=stored.get("monitor"),
         retried_url=stored.get("seed_url"),
+        stored_plan=stored.get("plan", "{}"),
     )
 
 
@@ -189,23 +198,25 @@ def _briefs(backend: Backend, job: Job, name: str, count: int) -> list[dict[str,
 
 
 @lru_cache(maxsize=32)
-def _options(kind: Kind, stored: str) -> CrawlRequest | BatchOptions:
+def _options(kind: Kind, stored: str) -> JobOptions:
     """Checking them for each poll of a job would cost more than all the rest of its report."""
-    given = orjson.loads(stored)
-    return load(CrawlRequest, given) if kind is Kind.CRAWL else load(BatchOptions, given)
+    return load(OPTIONS[kind], orjson.loads(stored))
 
 
 def _warnings(job: Job) -> list[str]:
     warnings = (
         [_OUT_OF_CREDITS] if job.stop_reason == "credits" else closing_warnings(job.stop_reason)
     )
-    if not isinstance(job.options, CrawlRequest):
+    if job.kind is Kind.RUN:
+        warnings += orjson.loads(job.stored_plan).get("warnings", [])
+    if job.kind is Kind.BATCH:
         return warnings
-    warnings += job.tally.crawl_warnings(job.stop_reason)
-    if job.stop_reason == "limit" and job.tally.lines != job.options.limit:
+    if job.kind is Kind.CRAWL:
+        warnings += job.tally.crawl_warnings(job.stop_reason)
+    if job.stop_reason == "limit" and job.tally.lines != getattr(job.options, "limit", 0):
         warnings.append(
-            f"page-cap: the crawl stopped at {job.tally.lines:,} lines, the most that this server"
-            " allows (LACEWING_MAX_CRAWL_PAGES)."
+            f"page-cap: the {job.kind} stopped at {job.tally.lines:,} lines, the most that this"
+            " server allows (LACEWING_MAX_CRAWL_PAGES)."
         )
     return warnings
 

@@ -8,9 +8,10 @@ import orjson
 from ulid import ULID
 
 from crawler.crawling.frontier import Entry
-from crawler.crawling.seeds import batch_seeds, crawl_seeds
+from crawler.crawling.seeds import RUN_SEED, batch_seeds, crawl_seeds
+from lacewing import prices
 from lacewing.job import Kind
-from lacewing.options.jobs import BatchOptions, BatchRequest, CrawlRequest
+from lacewing.options.jobs import BatchOptions, BatchRequest, CrawlRequest, RunRequest
 from lacewing.options.schema import dump, load
 from lacewing.problems import Code, Occasion, Problem, invalid
 from worker.accounts import ledger
@@ -18,7 +19,7 @@ from worker.accounts.payer import Payer
 from worker.backend import Backend
 from worker.jobs import blobs, entries, records, results
 from worker.jobs.dispatch import dispatch
-from worker.jobs.records import Job
+from worker.jobs.records import OPTIONS, Job, JobOptions
 from worker.scripts import Script
 from worker.sessions.using import snapshot
 from worker.webhooks.addresses import check_webhook_url
@@ -58,12 +59,20 @@ def start_batch(backend: Backend, who: Submitter, request: BatchRequest) -> Job:
     return _start_batch(backend, who, request, request.urls)
 
 
+def start_run(backend: Backend, who: Submitter, request: RunRequest) -> Job:
+    limit = backend.job_settings.max_crawl_pages
+    record = {"kind": Kind.RUN, "limit": limit, "max_duration": request.max_duration}
+    return _create(backend, who, request, record, [RUN_SEED])
+
+
 def retry(backend: Backend, who: Submitter, job: Job) -> Job:
-    """A batch of the URLs that failed; or the crawl again, if it never got past its seed."""
+    """A batch of the URLs that failed; or the job again, if a run or a crawl with no page."""
     if job.is_open:
         raise Problem(
             Code.CONFLICT, "The job is still running.", hint="Wait for its end, or cancel it."
         )
+    if isinstance(job.options, RunRequest):
+        return start_run(backend, who, job.options)
     if not job.tally.failed:
         raise Problem(Code.CONFLICT, "No URL of this job failed.", hint="Nothing needs a retry.")
     if isinstance(job.options, CrawlRequest) and not job.tally.completed:
@@ -72,9 +81,9 @@ def retry(backend: Backend, who: Submitter, job: Job) -> Job:
     failed = (
         line
         for line in results.parsed_lines(backend, job)
-        if not line["ok"] and line.get("change") != "removed"
+        if not line.ok and line.change != "removed"
     )
-    urls = [given[line["index"]] if given else line["url"] for line in failed]
+    urls = [given[line.index] if given else line.url for line in failed]
     inherited = dump(job.options, BatchOptions) | {"include_links": job.options.include_links}
     return _start_batch(backend, who, load(BatchOptions, inherited), urls, job.seed_url)
 
@@ -106,7 +115,7 @@ def _start_batch(
 def _check_is_finished_crawl(backend: Backend, account: str, job_id: str) -> None:
     job = records.get(backend, account, job_id)
     if job.kind is not Kind.CRAWL:
-        raise invalid("`since` names a batch.", "Give the id of a crawl.")
+        raise invalid(f"`since` names a {job.kind}.", "Give the id of a crawl.")
     if job.is_open:
         raise Problem(
             Code.CONFLICT, "The crawl in `since` is still running.", hint="Wait for its end."
@@ -116,28 +125,29 @@ def _check_is_finished_crawl(backend: Backend, account: str, job_id: str) -> Non
 def _create(
     backend: Backend,
     who: Submitter,
-    options: CrawlRequest | BatchOptions,
+    options: JobOptions,
     record: dict[str, Any],
     seeds: list[Entry],
     urls: list[str] | None = None,
 ) -> Job:
-    price = who.payer.price_of(options)
+    pages = None if isinstance(options, RunRequest) else options
+    price = who.payer.price_of(pages) if pages else prices.STATIC_PAGE
     backend.store.check_room()
     if options.webhook_url:
         check_webhook_url(options.webhook_url, backend.job_settings)
         record |= {f"tell:{event}": 1 for event in options.webhook_events}
-    given = dump(options, BatchOptions if urls else CrawlRequest)
+    given = dump(options, OPTIONS[record["kind"]])
     record |= {
         "account": who.account,
         "payer": orjson.dumps(who.payer).decode(),
         "price": price,
-        "at_once": options.pages_at_once,
+        "at_once": pages and pages.pages_at_once,
         "options": orjson.dumps(given).decode(),
         "occasion": orjson.dumps(who.occasion).decode(),
     }
     job_id = record.pop("id", None) or str(ULID())
-    if options.session:
-        snapshot(backend.redis, who.account, options.session, job_id)
+    if pages and pages.session:
+        snapshot(backend.redis, who.account, pages.session, job_id)
     if urls:
         blobs.write_urls(backend.store, job_id, urls)
     answer = _CREATE(

@@ -17,6 +17,7 @@ def job_webhook(backend: Backend, job_id: str, item: str) -> Webhook | None:
     options = job.options
     event, _, number = item.partition(":")
     body: dict[str, Any] = {"event_id": f"{job_id}-{number or event}", "event": event}
+    about: dict[str, Any]
     if event == "page":
         about = {"page": next(results.parsed_lines(backend, job, int(number), int(number) + 1))}
     else:
@@ -31,7 +32,7 @@ def job_webhook(backend: Backend, job_id: str, item: str) -> Webhook | None:
 def _as_firecrawl(job: Job, event: str, about: dict[str, Any]) -> dict[str, Any]:
     documents, error = [], None
     if line := about.get("page"):
-        documents = [document(line) if line["ok"] else failed_document(line["url"], line["error"])]
+        documents = [document(line) if line.ok else failed_document(line.url, line.error)]
         error = documents[0]["metadata"].get("error")
     elif event == "done":
         event = "failed" if job.status in ("failed", "cancelled") else "completed"

@@ -31,7 +31,7 @@ local function accept(line, entry_key)
   end
   if tell_pages then queue_webhook('job:' .. id, 'page:' .. lines) end
   if line.change then count('changes:' .. line.change) end
-  redis.call('HINCRBY', 'lw:metrics', line.metric, 1)
+  if line.metric then redis.call('HINCRBY', 'lw:metrics', line.metric, 1) end
   spent = spent + line.credits
   count(line.state)
   count('lines')
@@ -41,6 +41,7 @@ end
 
 local function apply(outcome)
   redis.call('HDEL', job .. ':pending', outcome.entry[1])
+  spent = spent + (outcome.credits or 0)
   if outcome.plan then redis.call('HSET', job, 'plan', outcome.plan) end
   if outcome.again then
     return enqueue(job, outcome.again[2], outcome.again[1] .. ' ' .. outcome.again[3])
@@ -76,7 +77,7 @@ end
 for _, outcome in ipairs(input.outcomes) do
   if lines >= limit then break end
   -- This outcome and those after it get no marks, and their entries still count as remaining.
-  is_short = outcome.line and spent + outcome.line.credits > budget
+  is_short = spent + (outcome.credits or outcome.line and outcome.line.credits or 0) > budget
   if is_short then break end
   apply(outcome)
 end

@@ -1,0 +1,6 @@
+import scrapy
+from twisted.internet import reactor  # noqa: F401
+
+
+class Old(scrapy.Spider):
+    name = "old"

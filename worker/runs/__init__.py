@@ -1,0 +1,1 @@
+"""Runs: jobs that are an ordinary Scrapy spider, each in a process of its own."""

@@ -1,0 +1,85 @@
+"""The process of one run: `python -m worker.runs.process JOB LEASE PARENT`.
+
+It commits under its worker's lease, and dies with that worker.
+"""
+
+import asyncio
+import logging
+import signal
+import sys
+from contextlib import aclosing
+
+from redis import RedisError
+
+from crawler.configuration import enforce
+from crawler.processes.child import exit_with
+from crawler.resources import Resources
+from crawler.running import load_components, make_crawler, run
+from lacewing.options.jobs import RunRequest
+from lacewing.problems import Code, Problem
+from lacewing.settings import FetchSettings
+from sites.registry import installed
+from worker import logs
+from worker.backend import Backend
+from worker.hosts import RedisHostLimiter
+from worker.jobs import records
+from worker.jobs.frontier import RedisFrontier
+from worker.jobs.records import Job
+from worker.runs.recorder import Recorder
+from worker.runs.task import LOST_BACKEND
+from worker.store import StoreFull
+
+_RENEWAL_SECONDS = 2
+
+logger = logging.getLogger("worker.runs")
+
+
+def main(job_id: str, lease: str, parent: str) -> int:
+    exit_with(int(parent))
+    logs.configure("spider")
+    backend = Backend.from_environment()
+    try:
+        if job := records.find(backend, job_id):
+            logs.working_on(request_id=job.occasion.request_id, account=job.account, job_id=job.id)
+            run(_run(backend, job, lease))
+        return 0
+    except RedisError:
+        return LOST_BACKEND
+    except Problem as error:
+        if error.code is Code.UNAVAILABLE and not isinstance(error, StoreFull):
+            return LOST_BACKEND
+        problem = error
+    except Exception as error:
+        logger.exception("The spider did not start")
+        detail = f"The spider did not start: {type(error).__name__}: {str(error)[:300]}"
+        problem = Problem(Code.EXTRACTION_FAILED, detail, hint="Check its `arguments`.")
+    records.finish(backend, job_id, "error", problem)
+    return 0
+
+
+async def _run(backend: Backend, job: Job, lease: str) -> None:
+    request, settings = job.options, FetchSettings.from_environment()
+    assert isinstance(request, RunRequest)
+    load_components()
+    installed().catalog.check_spider(request.spider)
+    limiter = RedisHostLimiter(settings, backend.connect_async())
+    async with aclosing(Resources(settings, limiter)) as resources:
+        crawler = make_crawler(installed().spiders[request.spider], resources)
+        warnings = enforce(crawler.settings, is_built_in=False)
+        frontier = RedisFrontier(backend, limiter, job, lease)
+        recorder = Recorder(crawler, backend, frontier, job, warnings)
+        crawl = asyncio.create_task(crawler.crawl_async(**request.arguments))
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, recorder.stop_spider)
+        renewed = 0.0
+        while not (await asyncio.wait([crawl], timeout=0.25))[0]:
+            await recorder.commit()
+            if (now := asyncio.get_running_loop().time()) > renewed + _RENEWAL_SECONDS:
+                renewed = now
+                await limiter.renew()
+        crawl.result()
+        logger.info("The spider closed", extra=logs.fields(stats=str(crawler.stats.get_stats())))
+        await recorder.finish(crawler.stats.get_value("finish_reason") or "start_error")
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
