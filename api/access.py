@@ -13,7 +13,7 @@ from api import cors, keyless
 from api.authenticator import Admission
 from api.calls.caller import Caller
 from api.clients import client_address
-from api.errors import occasion, request_id
+from api.errors import request_context, request_id
 from api.services import services
 from lacewing.accounts import Scope
 from lacewing.loopback import is_loopback
@@ -67,7 +67,7 @@ def buyer(options: Options) -> Caller:
 
 def submitter(idempotency_header: str = IDEMPOTENCY_HEADER) -> Submitter:
     """The caller, as the maker of a job."""
-    return Submitter(caller().payer, occasion(), request.headers.get(idempotency_header))
+    return Submitter(caller().payer, request_context(), request.headers.get(idempotency_header))
 
 
 def require(scope: str) -> None:

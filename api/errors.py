@@ -9,7 +9,7 @@ from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound, Reque
 
 from api.answers import json_response
 from api.inputs import MAX_BODY_BYTES
-from lacewing.problems import Code, Occasion, Problem, invalid
+from lacewing.problems import Code, Problem, RequestContext, invalid
 from lacewing.scrubbing import scrub
 
 logger = logging.getLogger(__name__)
@@ -21,12 +21,12 @@ def request_id() -> str:
     return str(g.request_id)
 
 
-def occasion() -> Occasion:
+def request_context() -> RequestContext:
     server_url = f"{request.scheme}://{request.host}{request.script_root}" if request.host else ""
-    return Occasion(server_url, request_id(), scrub(request.path))
+    return RequestContext(server_url, request_id(), scrub(request.path))
 
 
-def as_problem(error: Exception, where: Occasion) -> Problem:
+def as_problem(error: Exception, where: RequestContext) -> Problem:
     match error:
         case Problem():
             return error
@@ -48,7 +48,7 @@ def as_problem(error: Exception, where: Occasion) -> Problem:
 
 
 def render(error: Exception) -> Response:
-    where = occasion()
+    where = request_context()
     # Kept for the request log.
     problem = g.problem = as_problem(error, where)
     response = json_response(problem.to_dict(where), problem.code.status)

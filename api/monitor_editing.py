@@ -34,7 +34,7 @@ def create(
     record = _record_of(backend, options) | {
         "account": who.account,
         "payer": orjson.dumps(who.payer).decode(),
-        "occasion": orjson.dumps(who.occasion).decode(),
+        "occasion": orjson.dumps(who.request_context).decode(),
     }
     answer = _CREATE(
         backend.redis,

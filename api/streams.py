@@ -11,9 +11,9 @@ import orjson
 from flask import Response
 
 from api.access import caller
-from api.errors import as_problem, occasion
+from api.errors import as_problem, request_context
 from api.services import services
-from lacewing.problems import Occasion
+from lacewing.problems import RequestContext
 
 EVENT_STREAM = "text/event-stream"
 # Only a write shows that a client has gone, so this also bounds how long it keeps its thread.
@@ -72,7 +72,7 @@ def event_stream(events: Events) -> Response:
     """
     release = _take_slot()
     try:
-        frames = _frames(next(events, None), events, occasion())
+        frames = _frames(next(events, None), events, request_context())
     except BaseException:
         release()
         raise
@@ -89,7 +89,7 @@ def _take_slot() -> Callable[[], None]:
     return partial(slots.release, account)
 
 
-def _frames(first: Event | None, rest: Events, where: Occasion) -> Iterator[bytes]:
+def _frames(first: Event | None, rest: Events, where: RequestContext) -> Iterator[bytes]:
     yield _frame(first)
     last_sent = time.monotonic()
     try:

@@ -11,8 +11,8 @@ from crawler.fetching.client import HttpClient
 from crawler.fetching.guard import AddressGuard
 from crawler.fetching.hosts import HostLimiter, LocalHostLimiter
 from crawler.fetching.robots import RobotsCache
+from crawler.processes.batches import ReadingBatches
 from crawler.processes.pool import ProcessPool
-from crawler.processes.waves import Waves
 from lacewing.problems import Problem
 from lacewing.settings import FetchSettings
 from lacewing.urls import clean_url
@@ -40,7 +40,7 @@ class Resources:
         # A job's PDFs must not keep a caller who waits from a process.
         self.urgent_pool = ProcessPool()
         self.pool = ProcessPool(cores) if cores > 1 else ProcessPool()
-        self.batches = Waves(self.pool if cores > 1 else None)
+        self.batches = ReadingBatches(self.pool if cores > 1 else None)
         self.browser: Browser | None = None
 
     def allow_typed_host(self, typed: str) -> None:

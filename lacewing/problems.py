@@ -177,7 +177,7 @@ _BY_WIRE_NAME = {code.wire_name: code for code in Code}
 
 
 @dataclass(frozen=True)
-class Occasion:
+class RequestContext:
     """The request that a problem belongs to. Empty where no server is involved."""
 
     server_url: str = ""
@@ -197,7 +197,7 @@ class Problem(Exception):
         target_status: int | None = None,
         retry_after: float | None = None,
         retryable: bool | None = None,
-        occasion: Occasion | None = None,
+        occasion: RequestContext | None = None,
     ) -> None:
         # Pickle rebuilds an exception from these, and then restores its attributes.
         super().__init__(code, detail)
@@ -207,14 +207,14 @@ class Problem(Exception):
         self.target_status = target_status
         self.retry_after = None if retry_after is None else max(1, math.ceil(retry_after))
         self.retryable = code.retryable if retryable is None else retryable
-        self.occasion = occasion or Occasion()
+        self.occasion = occasion or RequestContext()
 
     def __str__(self) -> str:
         return f"{self.code.wire_name}: {self.detail}"
 
-    def to_dict(self, occasion: Occasion | None = None) -> dict[str, Any]:
-        occasion = occasion or self.occasion
-        doc_url = f"{occasion.server_url}/errors#{self.code.anchor}"
+    def to_dict(self, request_context: RequestContext | None = None) -> dict[str, Any]:
+        request_context = request_context or self.occasion
+        doc_url = f"{request_context.server_url}/errors#{self.code.anchor}"
         body = {
             "type": doc_url,
             "title": self.code.title,
@@ -223,8 +223,8 @@ class Problem(Exception):
             "detail": self.detail,
             "retryable": self.retryable,
             "doc_url": doc_url,
-            "request_id": occasion.request_id,
-            "instance": occasion.instance,
+            "request_id": request_context.request_id,
+            "instance": request_context.instance,
             "target_status": self.target_status,
             "diagnostics": {"hint": self.hint},
         }
@@ -241,7 +241,7 @@ class Problem(Exception):
             target_status=body["target_status"],
             retry_after=body.get("retry_after"),
             retryable=body["retryable"],
-            occasion=Occasion(
+            occasion=RequestContext(
                 body["doc_url"].partition("/errors#")[0], body["request_id"], body["instance"]
             ),
         )

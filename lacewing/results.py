@@ -6,8 +6,6 @@ import orjson
 
 from lacewing.page import Strategy
 
-PageChange = Literal["added", "modified", "unchanged", "removed"]
-
 
 class ResultLine(dict[str, Any]):
     """The line's JSON object, whose usual members can also be read as attributes.
@@ -37,7 +35,7 @@ class ResultLine(dict[str, Any]):
     # In a crawl.
     depth: int
     citation: dict[str, str] | None
-    change: PageChange | None
+    change: Literal["added", "modified", "unchanged", "removed"] | None
 
     @classmethod
     def from_json(cls, encoded: bytes) -> Self:

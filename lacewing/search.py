@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 from lacewing.page import Page
-from lacewing.problems import Occasion, Problem
+from lacewing.problems import Problem, RequestContext
 
 BackendName = Literal["searxng", "brave", "browser"]
 
@@ -23,9 +23,11 @@ class SearchResult:
     page: Page | None = None
     error: dict[str, Any] | None = None
 
-    def with_outcome(self, outcome: Page | Problem, occasion: Occasion | None = None) -> Self:
+    def with_outcome(
+        self, outcome: Page | Problem, request_context: RequestContext | None = None
+    ) -> Self:
         if isinstance(outcome, Problem):
-            return replace(self, error=outcome.to_dict(occasion))
+            return replace(self, error=outcome.to_dict(request_context))
         return replace(self, page=outcome)
 
     def to_dict(self) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from scrapy import signals
 
 from crawler.browser import usage
 from crawler.browser.executable import find_chromium
-from crawler.processes.nursery import nursery
+from crawler.processes.fork_server import fork_server
 from crawler.resources import Resources
 from crawler.running import load_components, open_spider, run
 from crawler.spiders.page import PageSpider
@@ -52,7 +52,7 @@ def main() -> None:
         from sites.registry import report_broken
 
         report_broken()
-    with nursery():
+    with fork_server():
         run(_serve(Backend.from_environment(), FetchSettings.from_environment()))
 
 

@@ -13,7 +13,7 @@ from api.calls.client import Calls
 from lacewing import prices
 from lacewing.extraction import Extraction
 from lacewing.options.typed import ExtractRequest
-from lacewing.problems import Code, Occasion, Problem
+from lacewing.problems import Code, Problem, RequestContext
 from sites.catalog.catalog import Catalog
 from sites.catalog.entries import Address, SiteEntry
 from sites.catalog.mismatch import Mismatch
@@ -48,13 +48,13 @@ class Extractions:
         return EnvelopeBuilder(self.catalog(), self._cursors, request).site
 
     def extract(
-        self, caller: Caller, request: ExtractRequest, occasion: Occasion | None = None
+        self, caller: Caller, request: ExtractRequest, request_context: RequestContext | None = None
     ) -> Extraction:
         """Its data is in `orjson.Fragment`s. A malformed request raises `Problem`."""
         try:
             builder = EnvelopeBuilder(self.catalog(), self._cursors, request)
         except Mismatch as mismatch:
-            return failed(mismatch, occasion)
+            return failed(mismatch, request_context)
         while address := builder.wanted:
             cached = self._records.get(builder.site, address)
             if builder.takes_cached(cached):
@@ -64,7 +64,7 @@ class Extractions:
                 builder.add(*self._fetch(caller, builder.site, address, cached, request.timeout))
             except Problem as problem:
                 builder.fail(problem, cached)
-        return builder.envelope(occasion)
+        return builder.envelope(request_context)
 
     def _fetch(
         self, caller: Caller, site: SiteEntry, address: Address, old: Record | None, timeout: float

@@ -14,7 +14,7 @@ from lacewing.options.schema import dump
 from lacewing.options.scrape import ScrapeOptions
 from lacewing.options.search import SearchRequest
 from lacewing.page import Page
-from lacewing.problems import Occasion
+from lacewing.problems import RequestContext
 from lacewing.search import SearchResults
 from worker.calls.call import Call, Trace
 from worker.scrapes.cache import CacheSettings, PageCache, key_of
@@ -29,14 +29,16 @@ class Searches:
         self._scrapes = scrapes
         self._cache = PageCache(calls.client, _CACHE, "searches", _CACHE_SECONDS)
 
-    def search(self, caller: Caller, request: SearchRequest, occasion: Occasion) -> SearchResults:
+    def search(
+        self, caller: Caller, request: SearchRequest, request_context: RequestContext
+    ) -> SearchResults:
         if not (options := request.scrape):
             return self._results(caller, request)
         self._scrapes.check(caller, options)
         answer = self._results(caller, replace(request, scrape=None))
         outcomes = side_by_side(lambda one: self._page(caller, one.url, options), answer.results)
         results = [
-            result.with_outcome(outcome, occasion)
+            result.with_outcome(outcome, request_context)
             for result, outcome in zip(answer.results, outcomes, strict=True)
         ]
         pages_credits = sum(result.page.credits for result in results if result.page)

@@ -2,11 +2,10 @@
 
 from typing import Any
 
-import orjson
-
 from lacewing.firecrawl import document, error_code, error_text
 from lacewing.job import Kind
 from lacewing.problems import Code, Problem
+from lacewing.results import ResultLine
 from worker.backend import Backend
 from worker.jobs import blobs, records, results
 from worker.jobs.records import Job
@@ -50,8 +49,8 @@ def documents(backend: Backend, job: Job, start: int) -> tuple[list[Any], int | 
     for number, stored in enumerate(results.lines(backend, job, start), start):
         if len(found) == _DOCUMENTS_AT_ONCE or size > _BYTES_AT_ONCE:
             return found, number
-        if (line := orjson.loads(stored))["ok"]:
-            found.append(document(line, typed[line["index"]] if typed else None))
+        if (line := ResultLine.from_json(stored)).ok:
+            found.append(document(line, typed[line.index] if typed else None))
             size += len(stored)
     return found, None
 
@@ -62,12 +61,12 @@ def errors(backend: Backend, job: Job) -> dict[str, Any]:
         skip["url"] for _, skip in results.skipped(backend, job) if skip["reason"] == "robots"
     ]
     for number, line in enumerate(results.parsed_lines(backend, job) if job.tally.failed else ()):
-        if line["ok"]:
+        if line.ok:
             continue
-        problem = Problem.from_dict(line["error"])
+        problem = Problem.from_dict(line.error)
         if problem.code is Code.ROBOTS_DISALLOWED and not problem.retryable:
-            blocked.append(line["url"])
+            blocked.append(line.url)
         else:
             cause = {"error": error_text(problem), "code": error_code(problem)}
-            failures.append({"id": f"{job.id}-{number}", "url": line["url"]} | cause)
+            failures.append({"id": f"{job.id}-{number}", "url": line.url} | cause)
     return {"errors": failures, "robotsBlocked": blocked}

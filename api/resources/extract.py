@@ -65,27 +65,29 @@ def _render(problem: Problem) -> Response:
     """Here the key's own rate limit is one of the envelope's statuses."""
     if problem.code is Code.RATE:
         g.problem = problem
-        return _respond(failed(problem, errors.occasion()))
+        return _respond(failed(problem, errors.request_context()))
     return errors.render(problem)
 
 
 def _answer(request: ExtractRequest) -> Response:
-    return _respond(services().extractions.extract(buyer(request), request, errors.occasion()))
+    return _respond(
+        services().extractions.extract(buyer(request), request, errors.request_context())
+    )
 
 
 def _batch(
     caller: Caller, entries: list[dict[str, Any]], defaults: dict[str, Any]
 ) -> list[dict[str, Any]]:
     """A malformed entry fails its own slot."""
-    extractions, occasion = services().extractions, errors.occasion()
+    extractions, request_context = services().extractions, errors.request_context()
 
     def extract_entry(entry: dict[str, Any]) -> Extraction:
         own = {snake_case(name) for name, value in entry.items() if value is not None}
         inherited = {name: value for name, value in defaults.items() if name not in own}
-        return extractions.extract(caller, load(ExtractRequest, entry | inherited), occasion)
+        return extractions.extract(caller, load(ExtractRequest, entry | inherited), request_context)
 
     return [
-        (failed(outcome, occasion) if isinstance(outcome, Problem) else outcome).to_dict()
+        (failed(outcome, request_context) if isinstance(outcome, Problem) else outcome).to_dict()
         for outcome in side_by_side(extract_entry, entries)
     ]
 

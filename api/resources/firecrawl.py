@@ -8,7 +8,7 @@ from flask import Blueprint, Response, request, url_for
 
 from api.access import caller, count_as, needs, submitter
 from api.answers import json_response, numbers_in
-from api.errors import occasion
+from api.errors import request_context
 from api.firecrawl import jobs, requests
 from api.firecrawl.errors import in_their_shape
 from api.firecrawl.fields import Fields
@@ -141,7 +141,7 @@ def _search_each(asked: dict[str, SearchRequest]) -> tuple[dict[str, SearchResul
     answers, failures = {}, {}
     for source, search in asked.items():
         try:
-            answers[source] = services().searches.search(caller(), search, occasion())
+            answers[source] = services().searches.search(caller(), search, request_context())
         except Problem as problem:
             failures[source] = problem
     if not answers:

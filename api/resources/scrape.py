@@ -8,7 +8,7 @@ from flask import Response
 
 from api.access import PAID_ONCE, buyer, count_as
 from api.calls.client import Progress
-from api.errors import occasion
+from api.errors import request_context
 from api.openapi import ProblemDetails
 from api.routing import Routes
 from api.services import services
@@ -68,7 +68,7 @@ def scrape(options: ScrapeRequest) -> Any:
 
 def _slot(url: str, outcome: bytes | Problem) -> Any:
     if isinstance(outcome, Problem):
-        return {"url": without_credentials(url), "error": outcome.to_dict(occasion())}
+        return {"url": without_credentials(url), "error": outcome.to_dict(request_context())}
     return orjson.Fragment(outcome)
 
 

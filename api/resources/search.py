@@ -3,7 +3,7 @@
 from typing import Any
 
 from api.access import PAID_ONCE, buyer, count_as
-from api.errors import occasion
+from api.errors import request_context
 from api.routing import Routes
 from api.services import services
 from lacewing.options.search import SearchRequest
@@ -23,4 +23,4 @@ routes = Routes("search", "/v1", "Web search, through the backends that the oper
 def search(options: SearchRequest) -> dict[str, Any]:
     """Search the web, and scrape the results if you wish."""
     count_as(options.calls)
-    return services().searches.search(buyer(options), options, occasion()).to_dict()
+    return services().searches.search(buyer(options), options, request_context()).to_dict()

@@ -21,7 +21,7 @@ from crawler.crawling.context import JobContext
 from crawler.crawling.earlier import EarlierCrawl
 from crawler.crawling.local import Committed, LocalFrontier
 from crawler.fetching.hosts import LocalHostLimiter
-from crawler.processes.nursery import nursery
+from crawler.processes.fork_server import fork_server
 from crawler.processes.reading import warm_up
 from crawler.resources import Resources
 from crawler.spiders.jobs import BatchSpider, CrawlSpider, JobSpider
@@ -45,7 +45,7 @@ def run_job(arguments: Namespace, options: ScrapeOptions, urls: list[str]) -> Su
     running.load_components()
     warm_up()
     try:
-        with cookies_from(arguments, is_saved=False) as cookies, nursery():
+        with cookies_from(arguments, is_saved=False) as cookies, fork_server():
             running.run(job.run(cookies))
     except KeyboardInterrupt:
         kept = " Run the same command again to go on." if arguments.output else ""

@@ -71,7 +71,7 @@ def _fetch(
 ) -> tuple[Page, Mapping[str, Any]]:
     # Scrapy takes longer to load than a file takes to read.
     from crawler.fetching.state import Fetch
-    from crawler.processes.nursery import nursery
+    from crawler.processes.fork_server import fork_server
     from crawler.running import open_spider, run
     from crawler.spiders.page import PageSpider
 
@@ -82,5 +82,5 @@ def _fetch(
             scraped = await spider.scraper.scrape(url, options, fetch)
             return scraped.reading.page, scraped.item
 
-    with cookies_from(arguments, is_saved=True) as cookies, nursery():
+    with cookies_from(arguments, is_saved=True) as cookies, fork_server():
         return run(scrape())

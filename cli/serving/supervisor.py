@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Self
 
 from cli import terminal
-from crawler.processes.nursery import FORKS
+from crawler.processes.fork_server import FORKS
 from lacewing.problems import Code, Problem
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)

@@ -9,10 +9,10 @@ from scrapy.http import Response
 
 from crawler.browser.handler import StartFailed
 from crawler.browser.interceptor import NavigationRules
+from crawler.browser.page_load import PageLoad, RenderedPage, TabLost
 from crawler.browser.pool import Browser, Disposal
 from crawler.browser.proxy import ProxyPolicy
 from crawler.browser.tab import ScriptFailed
-from crawler.browser.visit import PageLoad, Shown, TabLost
 from crawler.downloader import downloader_of
 from crawler.fetching.state import Fetch
 from lacewing.options.scrape import ScrapeOptions
@@ -35,7 +35,7 @@ class Renderer:
 
     async def render(
         self, url: str, first: Response | None, options: ScrapeOptions, fetch: Fetch
-    ) -> Shown:
+    ) -> RenderedPage:
         """The page at `url`, whose document is `first` if that has been fetched already."""
         async with self._browser.slot_for(fetch):
             try:
@@ -50,7 +50,7 @@ class Renderer:
 
     async def _render(
         self, url: str, first: Response | None, options: ScrapeOptions, fetch: Fetch
-    ) -> Shown:
+    ) -> RenderedPage:
         policy = ProxyPolicy(self._resources.guard, self._resources.client.proxy_for(fetch))
         for attempt in range(1, MAX_ATTEMPTS + 1):
             load = None

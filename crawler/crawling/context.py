@@ -19,7 +19,7 @@ from crawler.scraping.reader import PageReader
 from crawler.sessions import Session
 from lacewing.options.jobs import CrawlOptions, Pace
 from lacewing.options.scrape import ScrapeOptions
-from lacewing.problems import Code, Occasion, Problem
+from lacewing.problems import Code, Problem, RequestContext
 from lacewing.urls import origin_of, without_credentials
 
 # A crash is a worker that died holding the page. If the page is the cause, reading it in a process
@@ -62,7 +62,7 @@ class JobContext:
     id: str | None = None
     earlier: EarlierCrawl | None = None
     cache: CachedPages | None = None
-    occasion: Occasion = field(default_factory=Occasion)
+    request_context: RequestContext = field(default_factory=RequestContext)
     # A `Session`, for a job that is logged in.
     cookies: CookieJar = field(default_factory=CookieJar)
     may_render: bool = True
@@ -126,7 +126,7 @@ class JobContext:
             await self.scraper.resources.limiter.pause(entry.host, seconds)
 
     def failed_line(self, entry: Entry, problem: Problem, **more: Any) -> Line:
-        url, error = without_credentials(entry.url), problem.to_dict(self.occasion)
+        url, error = without_credentials(entry.url), problem.to_dict(self.request_context)
         body = FailureItem(ok=False, url=url, error=error, **more)
         return Line(key=entry.key, state="failed", body=body)
 

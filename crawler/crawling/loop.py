@@ -10,14 +10,14 @@ from crawler.callbacks import SpiderClosing
 from crawler.crawling.context import JobContext
 from crawler.crawling.frontier import Claim, Outcome, Taken
 from crawler.crawling.logins import LoggedOut
-from crawler.processes.waves import PAGES_PER_WAVE
+from crawler.processes.batches import PAGES_PER_BATCH
 
 Visitor = Callable[[Claim], Awaitable[list[Outcome]]]
 
 VISITS_AT_ONCE = 64
 # One batch of pages is fetched while another is read. A slow host still cannot fill every place.
-VISITS_PER_HOST = 2 * PAGES_PER_WAVE
-COMMIT_SIZE = 4 * PAGES_PER_WAVE
+VISITS_PER_HOST = 2 * PAGES_PER_BATCH
+COMMIT_SIZE = 4 * PAGES_PER_BATCH
 COMMIT_SECONDS = 0.5
 # How often to look for other workers' finds, and for a cancellation.
 _POLL_SECONDS = 0.1

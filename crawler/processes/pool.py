@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
 from crawler.processes import child
-from crawler.processes.nursery import Nursery
+from crawler.processes.fork_server import ForkServer
 from lacewing.problems import Code, Problem
 from lacewing.reading.source import Observer
 
@@ -156,7 +156,7 @@ class ProcessPool:
 
 
 def _fork(connection: socket.socket) -> Callable[[], None] | None:
-    """None where there is no nursery, or no longer."""
+    """None where there is no fork server, or no longer."""
     with suppress(ConnectionError):
-        return Nursery.current.start_child(connection) if Nursery.current else None
+        return ForkServer.current.start_child(connection) if ForkServer.current else None
     return None

@@ -13,7 +13,7 @@ from lacewing.reading.scripted import PartlyScripted
 from lacewing.reading.source import EmptyPage, Reading, Rendering, Source
 
 if TYPE_CHECKING:
-    from crawler.browser.visit import Shown
+    from crawler.browser.page_load import RenderedPage
 
 # Errors that a login or the browser's own request may get past. Any other is the answer.
 _WORTH_RENDERING = (401, 403)
@@ -43,10 +43,10 @@ class Modes:
     async def without_static(self, asked: Source, failure: Exception) -> tuple[Source, Reading]:
         """For a union whose plain fetch failed. If the browser fails too, that cause stands."""
         try:
-            shown = await self.reader.render(asked.url or "", None)
+            page = await self.reader.render(asked.url or "", None)
         except Problem:
             raise failure from None
-        source = _rendered(asked, shown, None, merges=False)
+        source = _rendered(asked, page, None, merges=False)
         source = replace(source, render_error=f"Without the browser: {failure}")
         return source, await self.reader.read(source)
 
@@ -54,14 +54,14 @@ class Modes:
         self, static: Source, first: Response | None, *, merges: bool
     ) -> tuple[Source, Reading]:
         try:
-            shown = await self.reader.render(static.url or "", first)
+            page = await self.reader.render(static.url or "", first)
         except Problem as failure:
             if self.reader.options.mode == "dynamic" or self.reader.options.browser_options_given:
                 raise
             return await self._fall_back(static, failure)
         # What the browser has gone on to is another page, of which the static side knows nothing.
-        has_moved = shown.has_navigated or (self.reader.options.actions and shown.url != static.url)
-        source = _rendered(static, shown, None if has_moved else static, merges and not has_moved)
+        has_moved = page.has_navigated or (self.reader.options.actions and page.url != static.url)
+        source = _rendered(static, page, None if has_moved else static, merges and not has_moved)
         return source, await self.reader.read(source)
 
     async def _fall_back(self, static: Source, failure: Problem) -> tuple[Source, Reading]:
@@ -78,13 +78,13 @@ def _can_be_rendered(response: Response) -> bool:
     return isinstance(response, HtmlResponse)
 
 
-def _rendered(asked: Source, shown: "Shown", static: Source | None, merges: bool) -> Source:
+def _rendered(asked: Source, page: "RenderedPage", static: Source | None, merges: bool) -> Source:
     return replace(
         asked,
-        body=shown.html,
-        url=shown.url,
+        body=page.html,
+        url=page.url,
         content_type="text/html",
-        status=shown.status,
+        status=page.status,
         strategy="union" if merges else "dynamic",
-        rendering=Rendering(static, shown.screenshot, shown.warnings),
+        rendering=Rendering(static, page.screenshot, page.warnings),
     )

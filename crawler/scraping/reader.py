@@ -23,7 +23,7 @@ from lacewing.reading.source import Observer, Reading, Source
 from lacewing.urls import clean_url
 
 if TYPE_CHECKING:
-    from crawler.browser.visit import Shown
+    from crawler.browser.page_load import RenderedPage
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class PageReader:
             page = await ImageDownloads(self._download, pool, options, fetch).add_to(page)
         return replace(reading, page=page)
 
-    async def render(self, url: str, first: Response | None) -> "Shown":
+    async def render(self, url: str, first: Response | None) -> "RenderedPage":
         self.check_can_render()
         self.announce("render", "Rendering in the browser")
         # Playwright is loaded only in a process that renders.

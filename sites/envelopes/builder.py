@@ -9,7 +9,7 @@ import orjson
 
 from lacewing.extraction import Extraction, Pagination, SiteLabel
 from lacewing.options.typed import ExtractRequest
-from lacewing.problems import Code, Occasion, Problem, invalid
+from lacewing.problems import Code, Problem, RequestContext, invalid
 from lacewing.times import iso_time
 from lacewing.urls import host_of
 from sites.catalog.catalog import Catalog, address_for, chosen_resources
@@ -84,13 +84,13 @@ class EnvelopeBuilder:
             self._has_failed = True
             self._refused_stale = cached is not None and status != "rate_limited"
 
-    def envelope(self, occasion: Occasion | None = None) -> Extraction:
+    def envelope(self, request_context: RequestContext | None = None) -> Extraction:
         """Its data is in `orjson.Fragment`s, ready to be sent on."""
         about: dict[str, Any] = {
             "site": SiteLabel(self.site.domain, self.site.name),
             "url": self._records[0].url if self._records else self._first.url,
             "locale": self._first.locale,
-            "error": self._problem and error_of(self._problem, occasion),
+            "error": self._problem and error_of(self._problem, request_context),
         }
         if self._problem and not self._records:
             status = "error" if self._refused_stale else status_of(self._problem)
@@ -137,9 +137,9 @@ class EnvelopeBuilder:
         )
 
 
-def failed(problem: Problem, occasion: Occasion | None = None) -> Extraction:
+def failed(problem: Problem, request_context: RequestContext | None = None) -> Extraction:
     """The envelope of a request that never came to a page."""
-    return Extraction(status=status_of(problem), error=error_of(problem, occasion))
+    return Extraction(status=status_of(problem), error=error_of(problem, request_context))
 
 
 def _page_budget(request: ExtractRequest) -> int:

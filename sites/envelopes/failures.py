@@ -3,7 +3,7 @@
 from typing import Any
 
 from lacewing.extraction import Status
-from lacewing.problems import Code, Occasion, Problem
+from lacewing.problems import Code, Problem, RequestContext
 from sites.catalog.mismatch import Mismatch
 
 _LIMITS = (Code.RATE, Code.HOST_BUSY, Code.QUEUE_FULL)
@@ -27,6 +27,6 @@ def kind_of(problem: Problem) -> str:
     return "upstream_status" if problem.code is Code.STATUS else problem.code.name.lower()
 
 
-def error_of(problem: Problem, occasion: Occasion | None) -> dict[str, Any]:
+def error_of(problem: Problem, request_context: RequestContext | None) -> dict[str, Any]:
     facts = problem.facts if isinstance(problem, Mismatch) else {}
-    return {"kind": kind_of(problem), **facts, **problem.to_dict(occasion)}
+    return {"kind": kind_of(problem), **facts, **problem.to_dict(request_context)}

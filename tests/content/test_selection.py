@@ -161,7 +161,7 @@ def test_any_script_keeps_its_text(frame, sentence):
             "Cafe\n\nLunch\n\nSoup, £4\n\nPie, £6",
         ),
         ("<main><h1>Log</h1><aside>Bring boots</aside></main>", "Log\n\nBring boots"),
-        ("<main><p>Shown</p><p hidden>Not shown</p></main>", "Shown"),
+        ("<main><p>RenderedPage</p><p hidden>Not shown</p></main>", "RenderedPage"),
     ],
 )
 def test_a_small_page_keeps_its_content(html, text):

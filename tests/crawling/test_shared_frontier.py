@@ -9,6 +9,7 @@ from crawler.crawling.frontier import Line, Outcome
 from crawler.running import run
 from lacewing.options.jobs import BatchRequest
 from lacewing.problems import Code, Problem
+from lacewing.results import ResultLine
 from lacewing.settings import FetchSettings
 from worker import presence
 from worker.accounts.payer import Payer
@@ -64,7 +65,8 @@ def work(backend, task, step):
     async def opened():
         async with backend.connect_async() as client:
             limiter = RedisHostLimiter(FetchSettings(host_rps=0, host_concurrency=100), client)
-            return await step(RedisFrontier(backend, limiter, *task))
+            job = records.find(backend, task[0])
+            return await step(RedisFrontier(backend, limiter, job, task[1]))
 
     return run(opened())
 
@@ -75,8 +77,7 @@ def take(backend, task):
 
 def commit(backend, task, claims):
     def outcome(entry):
-        body = {"ok": True, "url": entry.url, "metadata": {"title": None}, "credits": 1}
-        body["strategy"] = "static"
+        body = ResultLine(ok=True, url=entry.url, strategy="static", credits=1)
         return [Outcome(entry=entry, line=Line(key=entry.key, state="completed", body=body))]
 
     work(backend, task, lambda frontier: frontier.commit([outcome(c.entry) for c in claims]))

@@ -9,9 +9,9 @@ from functools import partial
 import psutil
 import pytest
 
-from crawler.processes.nursery import FORKS
+from crawler.processes.batches import ReadingBatches
+from crawler.processes.fork_server import FORKS
 from crawler.processes.pool import ProcessPool
-from crawler.processes.waves import Waves
 from lacewing.problems import Code, Problem
 from tests.harness.waiting import wait_until
 
@@ -69,9 +69,9 @@ def test_an_idle_child_is_stopped(loop):
 
 def test_only_the_page_that_ends_a_reader_fails_with_it():
     async def read_all():
-        waves = Waves(pool := ProcessPool(1))
+        batches = ReadingBatches(pool := ProcessPool(1))
         tasks = [partial(abs, -1), partial(os._exit, 1), partial(int, "x"), partial(abs, -4)]
-        reads = [waves.read(task, 100) for task in tasks]
+        reads = [batches.read(task, 100) for task in tasks]
         outcomes = await asyncio.gather(*reads, return_exceptions=True)
         await pool.close()
         return outcomes
@@ -86,8 +86,8 @@ def test_no_error_keeps_the_next_pages_from_being_read(error):
         raise error
 
     async def read_all():
-        waves = Waves()
-        reads = [waves.read(task, 100) for task in (fail, int)]
+        batches = ReadingBatches()
+        reads = [batches.read(task, 100) for task in (fail, int)]
         return await asyncio.wait_for(asyncio.gather(*reads, return_exceptions=True), 30)
 
     failure, next_page = asyncio.run(read_all())
@@ -96,8 +96,8 @@ def test_no_error_keeps_the_next_pages_from_being_read(error):
 
 def test_a_page_whose_visit_was_cancelled_is_not_read():
     async def read_all():
-        waves, read = Waves(), []
-        reads = [asyncio.create_task(waves.read(partial(read.append, n), 100)) for n in range(30)]
+        batches, read = ReadingBatches(), []
+        reads = [asyncio.create_task(batches.read(partial(read.append, n), 100)) for n in range(30)]
         await asyncio.sleep(0)
         reads[20].cancel()
         await asyncio.wait(reads)
@@ -108,7 +108,7 @@ def test_a_page_whose_visit_was_cancelled_is_not_read():
 
 PARENT = """
 import asyncio, contextlib, functools, os, sys, time
-from crawler.processes.nursery import nursery
+from crawler.processes.fork_server import fork_server
 from crawler.processes.pool import ProcessPool
 
 async def main():
@@ -117,7 +117,7 @@ async def main():
     asyncio.get_running_loop().call_later(0.1, lambda: print(pid, flush=True))
     await pool.run(functools.partial(time.sleep, 600), 600)
 
-with nursery() if sys.argv[1] == "forked" else contextlib.nullcontext():
+with fork_server() if sys.argv[1] == "forked" else contextlib.nullcontext():
     asyncio.run(main())
 """
 
@@ -132,7 +132,7 @@ def test_a_busy_child_dies_with_a_killed_parent(start):
 
 ORPHANED = """
 import asyncio, functools, os, psutil, time
-from crawler.processes.nursery import nursery
+from crawler.processes.fork_server import fork_server
 from crawler.processes.pool import ProcessPool
 
 async def main():
@@ -148,11 +148,11 @@ async def main():
     assert await pool.run(os.getppid, 60) == os.getpid()
     await pool.close()
 
-with nursery():
+with fork_server():
     asyncio.run(main())
 """
 
 
-@pytest.mark.skipif(not FORKS, reason="There is no nursery here.")
-def test_the_nursery_starts_and_kills_children_and_is_not_missed_if_it_dies():
+@pytest.mark.skipif(not FORKS, reason="There is no fork server here.")
+def test_the_fork_server_starts_and_kills_children_and_is_not_missed_if_it_dies():
     subprocess.run([sys.executable, "-c", ORPHANED], check=True, timeout=60)

@@ -46,7 +46,7 @@ def test_what_css_hides_stays_out_but_tabs_and_folds_are_content(browser, site):
             <button aria-controls=modal>Open</button><button aria-controls=x9>Two</button>
             <div class=a id=x9>Controlled panel</div><div class=a role=tabpanel>Tab panel</div>
             <details><summary>Summary</summary><p>Folded text</p></details>
-            <p class='hidden wide'>Shown by a wider rule</p><p class=d>Fades in</p>""",
+            <p class='hidden wide'>RenderedPage by a wider rule</p><p class=d>Fades in</p>""",
         style=".a{display:none} .b{visibility:hidden} .c{position:absolute;left:-9999px}"
         ".hidden{display:none} .hidden.wide{display:block} .d{opacity:0}",
     )

@@ -73,7 +73,7 @@ async def _work_and_release(
 
 
 async def _work(runtime: Runtime, job: Job, lease: str, retiring: asyncio.Event) -> None:
-    logs.working_on(request_id=job.occasion.request_id, account=job.account, job_id=job.id)
+    logs.working_on(request_id=job.request_context.request_id, account=job.account, job_id=job.id)
     logger.log(logging.INFO if job.status == "queued" else logging.DEBUG, "Took up a %s", job.kind)
     if isinstance(options := job.options, RunRequest):
         return await work_on_run(runtime, job, lease, retiring)
@@ -86,7 +86,7 @@ async def _work(runtime: Runtime, job: Job, lease: str, retiring: asyncio.Event)
         job.id,
         StoredCrawl(runtime.backend, job.since) if job.since else None,
         CachedPages(runtime.backend, job.payer, options) if options.max_age else None,
-        occasion=job.occasion,
+        request_context=job.request_context,
         cookies=cookies,
         seed_url=job.seed_url,
         may_render=job.payer.may_render,

@@ -11,7 +11,7 @@ from crawler.fetching.holds import Hold, worth_telling
 from lacewing.job import OPEN_STATUSES, JobReport, JobStatus, Kind
 from lacewing.options.jobs import BatchOptions, CrawlRequest, RunRequest
 from lacewing.options.schema import describe, load
-from lacewing.problems import Code, Occasion, Problem
+from lacewing.problems import Code, Problem, RequestContext
 from lacewing.tally import Tally, closing_warnings
 from lacewing.times import iso_time
 from worker.accounts.payer import Payer
@@ -49,7 +49,7 @@ class Job:
     status: JobStatus
     account: str
     payer: Payer
-    occasion: Occasion
+    request_context: RequestContext
     stored_options: str
     # The most lines that it may give.
     limit: int
@@ -93,7 +93,7 @@ def find(backend: Backend, job_id: str) -> Job | None:
         status=cast(JobStatus, stored["status"]),
         account=stored["account"],
         payer=Payer(**orjson.loads(stored["payer"])),
-        occasion=Occasion(**orjson.loads(stored["occasion"])),
+        request_context=RequestContext(**orjson.loads(stored["occasion"])),
         stored_options=stored["options"],
         limit=int(stored["limit"]),
         tally=_tally(stored),
@@ -165,7 +165,7 @@ def summary(backend: Backend, job: Job) -> JobReport:
         skipped=dict(tally.skipped),
         changes=dict(tally.changes),
         stop_reason=job.stop_reason,
-        error=job.error.to_dict(job.occasion) if job.error else None,
+        error=job.error.to_dict(job.request_context) if job.error else None,
         warnings=_warnings(job) + [hold.warning for hold in holds(backend, job)],
         credits=tally.credits,
         created_at=iso_time(job.created),

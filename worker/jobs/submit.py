@@ -13,7 +13,7 @@ from lacewing import prices
 from lacewing.job import Kind
 from lacewing.options.jobs import BatchOptions, BatchRequest, CrawlRequest, RunRequest
 from lacewing.options.schema import dump, load
-from lacewing.problems import Code, Occasion, Problem, invalid
+from lacewing.problems import Code, Problem, RequestContext, invalid
 from worker.accounts import ledger
 from worker.accounts.payer import Payer
 from worker.backend import Backend
@@ -31,7 +31,7 @@ _IDEMPOTENCY_SECONDS = 86_400
 @dataclass(frozen=True)
 class Submitter:
     payer: Payer
-    occasion: Occasion = field(default_factory=Occasion)
+    request_context: RequestContext = field(default_factory=RequestContext)
     idempotency_key: str | None = None
 
     @property
@@ -143,7 +143,7 @@ def _create(
         "price": price,
         "at_once": pages and pages.pages_at_once,
         "options": orjson.dumps(given).decode(),
-        "occasion": orjson.dumps(who.occasion).decode(),
+        "occasion": orjson.dumps(who.request_context).decode(),
     }
     job_id = record.pop("id", None) or str(ULID())
     if pages and pages.session:

@@ -71,7 +71,7 @@ def _check(monitor: Monitor, outcome: Finding | Problem, credits: int) -> Check:
         "hash_old": monitor.hash,
     }
     if isinstance(outcome, Problem):
-        return Check(status="error", error=outcome.to_dict(monitor.occasion), **common)
+        return Check(status="error", error=outcome.to_dict(monitor.request_context), **common)
     status: CheckStatus = "changed" if outcome.changes else "unchanged"
     return Check(
         status=status if monitor.hash else "baseline",

@@ -9,7 +9,7 @@ import orjson
 from lacewing.monitor import CheckStatus, MonitorReport, MonitorStatus
 from lacewing.options.monitors import MonitorOptions
 from lacewing.options.schema import describe, load
-from lacewing.problems import Code, Occasion, Problem
+from lacewing.problems import Code, Problem, RequestContext
 from lacewing.times import iso_time
 from lacewing.urls import without_credentials
 from worker.accounts.payer import Payer
@@ -29,7 +29,7 @@ class Monitor:
     id: str
     account: str
     payer: Payer
-    occasion: Occasion
+    request_context: RequestContext
     stored_options: str
     created: float
     checks: int
@@ -75,7 +75,7 @@ def find(backend: Backend, monitor_id: str) -> Monitor | None:
         id=monitor_id,
         account=stored["account"],
         payer=Payer(**orjson.loads(stored["payer"])),
-        occasion=Occasion(**orjson.loads(stored["occasion"])),
+        request_context=RequestContext(**orjson.loads(stored["occasion"])),
         stored_options=stored["options"],
         created=float(stored["created"]),
         checks=int(stored.get("checks", 0)),

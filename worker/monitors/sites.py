@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Iterable
 from hashlib import sha256
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
@@ -12,6 +12,7 @@ from crawler.policy.keys import url_key
 from lacewing.changes.offers import offer_lines
 from lacewing.monitor import PageChange
 from lacewing.problems import Code, Problem
+from lacewing.results import ResultLine
 from worker.backend import Backend
 from worker.jobs import records as jobs
 from worker.jobs import results, submit
@@ -27,13 +28,19 @@ MAX_DIFF_BYTES = 1_000_000
 _GONE = (404, 410)
 
 
+class _Changed(NamedTuple):
+    page: PageChange
+    change: str | None
+    citation: dict[str, str] | None
+
+
 def crawl_of(backend: Backend, monitor: Monitor) -> Job:
     """The crawl of the check under way, which is started if need be."""
     job_id = monitor.crawl
     if job := jobs.find(backend, job_id):
         return job
     request = monitor.options.for_site(monitor.baseline_crawl)
-    who = submit.Submitter(monitor.payer, monitor.occasion)
+    who = submit.Submitter(monitor.payer, monitor.request_context)
     return submit.start_monitor_crawl(backend, who, request, monitor.id, job_id)
 
 
@@ -69,8 +76,8 @@ def _check_crawl(backend: Backend, monitor: Monitor, job: Job) -> list[Body]:
     if not seed:
         code = Code.CREDITS if job.stop_reason == "credits" else Code.TIMEOUT
         raise Problem(code, "The crawl stopped before it had read its first page.")
-    if not seed["ok"]:
-        raise Problem.from_dict(seed["error"])
+    if not seed.ok:
+        raise Problem.from_dict(seed.error)
     failures = jobs.report(backend, job).failed_urls or []
     newly_failed = job.tally.failed - monitor.baseline.get("failed", job.tally.failed)
     if newly_failed > job.tally.completed:
@@ -80,26 +87,27 @@ def _check_crawl(backend: Backend, monitor: Monitor, job: Job) -> list[Body]:
     return failures
 
 
-def _hash_and_changes(lines: Iterable[Body]) -> tuple[str, list[Body]]:
+def _hash_and_changes(lines: Iterable[ResultLine]) -> tuple[str, list[_Changed]]:
     """The site's hash, and its changed lines in brief, with as many diffs as there is room for."""
     digests, changed, room = [], [], MAX_DIFF_BYTES
     for line in lines:
-        if line["ok"]:
-            offers = offer_lines(line.get("structured_data", {}))
-            state = [line["url"], line.get("extracted") or line["content_hash"], offers]
+        if line.ok:
+            offers = offer_lines(line.structured_data or {})
+            state = [line.url, line.extracted or line.content_hash, offers]
             digests.append(sha256(orjson.dumps(state)).digest())
-        if line.get("change") in CHANGES:
-            page = {"url": line["url"], "title": line.get("metadata", {}).get("title")}
+        if line.change in CHANGES:
             details = {name: line[name] for name in ("diff", "fields") if name in line}
-            if (size := len(orjson.dumps(details))) <= room:
-                page, room = page | details, room - size
-            changed.append({"page": page, "change": line["change"], "citation": line["citation"]})
+            if (size := len(orjson.dumps(details))) > room:
+                details, size = {}, 0
+            room -= size
+            page = PageChange(url=line.url, title=line.title, **details)
+            changed.append(_Changed(page, line.change, line.citation))
     return sha256(b"".join(sorted(digests))).hexdigest(), changed
 
 
-def _listed(changed: list[Body], change: str) -> list[Body]:
-    pages = [vars(PageChange(**line["page"])) for line in changed if line["change"] == change]
-    return sorted(pages, key=lambda page: page["url"])
+def _listed(changed: list[_Changed], change: str) -> list[Body]:
+    pages = [line.page for line in changed if line.change == change]
+    return [vars(page) for page in sorted(pages, key=lambda page: page.url)]
 
 
 class _Novelty:
@@ -113,27 +121,27 @@ class _Novelty:
         self._saw_whole_site: bool = monitor.baseline["complete"]
         self._is_new: dict[str, bool] = {}
 
-    async def without_old_news(self, changed: list[Body]) -> list[Body]:
+    async def without_old_news(self, changed: list[_Changed]) -> list[_Changed]:
         """A line comes after the one that cites it."""
         news = []
         for line in changed:
-            url = line["page"]["url"]
-            if line["change"] == "added":
-                self._is_new[url] = await self._judge(url, line["citation"])
+            url = line.page.url
+            if line.change == "added":
+                self._is_new[url] = await self._judge(url, line.citation)
                 is_news = self._is_new[url]
             else:
-                is_news = line["change"] == "removed" or not await self._was_half_read(url)
+                is_news = line.change == "removed" or not await self._was_half_read(url)
             if is_news:
                 news.append(line)
         return news
 
     async def _was_half_read(self, url: str) -> bool:
         page = Remembered.of(await self._earlier.recall(self._key(url)))
-        return page is not None and "render_error" in page.body
+        return page is not None and bool(page.body.render_error)
 
     async def _judge(self, url: str, citation: Body | None) -> bool:
         if failed := await self._earlier.recall(self._key(url)):
-            return not failed.body["ok"] and failed.body["error"]["target_status"] in _GONE
+            return not failed.body.ok and failed.body.error["target_status"] in _GONE
         source = citation["url"] if citation else url
         if source in self._is_new:
             return self._is_new[source]

@@ -40,7 +40,9 @@ def main(job_id: str, lease: str, parent: str) -> int:
     backend = Backend.from_environment()
     try:
         if job := records.find(backend, job_id):
-            logs.working_on(request_id=job.occasion.request_id, account=job.account, job_id=job.id)
+            logs.working_on(
+                request_id=job.request_context.request_id, account=job.account, job_id=job.id
+            )
             run(_run(backend, job, lease))
         return 0
     except RedisError:

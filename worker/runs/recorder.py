@@ -150,7 +150,7 @@ class Recorder:
             self._fail(request.url, error)
 
     def _fail(self, url: str, problem: Problem) -> None:
-        url, error = without_credentials(url), problem.to_dict(self._job.occasion)
+        url, error = without_credentials(url), problem.to_dict(self._job.request_context)
         self._add(_key_of(url), "failed", ResultLine(ok=False, url=url, error=error))
 
     def _add(self, key: str, state: LineState, body: ResultLine) -> None:

@@ -8,11 +8,12 @@ from typing import Any
 
 from crawler.discovery.mapping import map_site
 from crawler.fetching.state import Fetch
+from crawler.scraping import Scraped
 from lacewing import prices
 from lacewing.options.jobs import MapRequest
 from lacewing.options.schema import load
 from lacewing.options.scrape import ScrapeOptions
-from lacewing.reading.source import Reading, Source
+from lacewing.reading.source import Source
 from worker.calls.call import Call
 from worker.runtime import Runtime
 from worker.sessions.using import writing
@@ -75,7 +76,7 @@ def _cookies_for(
     return writing(runtime.redis, runtime.worker_id, call.account, options.session, fetch.deadline)
 
 
-def _page_of(reading: Reading, call: Call) -> dict[str, Any]:
-    call.trace.credits = reading.page.credits
-    call.trace.strategy = reading.page.strategy
-    return reading.page.to_dict()
+def _page_of(scraped: Scraped, call: Call) -> dict[str, Any]:
+    call.trace.credits = scraped.reading.page.credits
+    call.trace.strategy = scraped.reading.page.strategy
+    return dict(scraped.item)

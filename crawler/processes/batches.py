@@ -1,4 +1,4 @@
-"""Bulk pages are read in waves, whose results are handed back together.
+"""Bulk pages are read in batches, whose results are handed back together.
 
 Reading a page empties the processor's caches of all other code. Fetching, settling and asking the
 frontier therefore cost far less when each is done for several pages in a row.
@@ -16,13 +16,13 @@ from crawler.processes.pool import ProcessPool
 Result = TypeVar("Result")
 Task = Callable[[], Any]
 # Gives what `attempt` does, for each task.
-WaveReader = Callable[[list[Task]], Awaitable[list[tuple[int, Any]]]]
+BatchReader = Callable[[list[Task]], Awaitable[list[tuple[int, Any]]]]
 
-PAGES_PER_WAVE = 12
-BYTES_PER_WAVE = 500_000
-# A waiting caller's fetch takes many turns of the loop, and should not wait for a page on each.
-_TURNS_BETWEEN_PAGES = 4
-# Longer than heavy pages, with the longest `timeout`, can keep a wave from a child.
+PAGES_PER_BATCH = 12
+BYTES_PER_BATCH = 500_000
+# A waiting caller needs many iterations of the loop, and should not wait for a page on each.
+_ITERATIONS_BETWEEN_PAGES = 4
+# Longer than heavy pages, with the longest `timeout`, can keep a batch from a child.
 _SECONDS_IN_POOL = 330
 
 
@@ -32,10 +32,10 @@ class _Waiting(NamedTuple):
     outcome: asyncio.Future[Any]
 
 
-class Waves:
+class ReadingBatches:
     def __init__(self, pool: ProcessPool | None = None) -> None:
         """With no pool, pages are read on the event loop."""
-        self._read: WaveReader = partial(_read_in_child, pool) if pool else _read_here
+        self._read: BatchReader = partial(_read_in_child, pool) if pool else _read_here
         self._most_readers = pool.size if pool else 1
         self._readers: set[asyncio.Task[None]] = set()
         self._queue: deque[_Waiting] = deque()
@@ -54,30 +54,30 @@ class Waves:
         await asyncio.gather(*self._readers, return_exceptions=True)
 
     async def _read_until_done(self) -> None:
-        while wave := self._next_wave():
-            outcomes = await self._read([waiting.task for waiting in wave])
-            for waiting, (kind, value) in zip(wave, outcomes, strict=True):
+        while batch := self._next_batch():
+            outcomes = await self._read([waiting.task for waiting in batch])
+            for waiting, (kind, value) in zip(batch, outcomes, strict=True):
                 future = waiting.outcome
                 if not future.cancelled():
                     (future.set_exception if kind == RAISED else future.set_result)(value)
         self._readers.discard(asyncio.current_task())
 
-    def _next_wave(self) -> list[_Waiting]:
+    def _next_batch(self) -> list[_Waiting]:
         """No more than its share of the queue, so that no other reader is left idle."""
-        count = min(PAGES_PER_WAVE, len(self._queue) / self._most_readers)
-        wave: list[_Waiting] = []
+        count = min(PAGES_PER_BATCH, len(self._queue) / self._most_readers)
+        batch: list[_Waiting] = []
         size = 0
-        while self._queue and len(wave) < count and size < BYTES_PER_WAVE:
+        while self._queue and len(batch) < count and size < BYTES_PER_BATCH:
             if not (waiting := self._queue.popleft()).outcome.cancelled():
-                wave.append(waiting)
+                batch.append(waiting)
                 size += waiting.size
-        return wave
+        return batch
 
 
 async def _read_here(tasks: list[Task]) -> list[tuple[int, Any]]:
     outcomes = []
     for task in tasks:
-        for _ in range(_TURNS_BETWEEN_PAGES):
+        for _ in range(_ITERATIONS_BETWEEN_PAGES):
             await asyncio.sleep(0)
         outcomes.append(attempt(task))
     return outcomes

@@ -23,13 +23,13 @@ FORKS = sys.platform == "linux"
 _ORDER = struct.Struct("!Q")
 
 
-def nursery() -> AbstractContextManager[object]:
+def fork_server() -> AbstractContextManager[object]:
     """Enter it while the process has no thread and no event loop."""
-    return Nursery() if FORKS else nullcontext()
+    return ForkServer() if FORKS else nullcontext()
 
 
-class Nursery:
-    current: ClassVar["Nursery | None"] = None
+class ForkServer:
+    current: ClassVar["ForkServer | None"] = None
 
     def __enter__(self) -> Self:
         self._numbers = count()
@@ -41,21 +41,21 @@ class Nursery:
             if not self._pid:
                 self._orders.close()
                 _serve(theirs)
-        Nursery.current = self
+        ForkServer.current = self
         return self
 
     def __exit__(self, *_: object) -> None:
-        Nursery.current = None
+        ForkServer.current = None
         self._orders.close()
         os.waitpid(self._pid, 0)
 
     def start_child(self, connection: socket.socket) -> Callable[[], None]:
-        """Returns the function that kills it. Raises `ConnectionError` if the nursery has died."""
+        """Returns the function that kills it. Raises `ConnectionError` if the server has died."""
         order = _ORDER.pack(next(self._numbers))
         socket.send_fds(self._orders, [order], [connection.fileno()])
 
         def kill() -> None:
-            with suppress(OSError):  # Then the nursery has gone, and its children with it.
+            with suppress(OSError):  # Then the fork server has gone, and its children with it.
                 self._orders.sendall(order)
 
         return kill

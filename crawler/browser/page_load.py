@@ -39,7 +39,7 @@ _TLS_HINT = (
 
 
 @dataclass(frozen=True)
-class Shown:
+class RenderedPage:
     """What the browser showed of a page."""
 
     html: str
@@ -83,7 +83,7 @@ class PageLoad:
         self._untrusted: set[str] = set()
         self.has_acted = False
 
-    async def run(self, url: str, first: Response | None) -> Shown:
+    async def run(self, url: str, first: Response | None) -> RenderedPage:
         """`first` is the document at `url`. Without it, the browser asks for it itself."""
         tab = self._tab
         tab.proxy.policy, tab.on_lost = self._policy, lambda: self._fail(TabLost())
@@ -128,7 +128,7 @@ class PageLoad:
             raise Problem(Code.TOO_COMPLEX, f"The rendered page is over {MAX_BODY_BYTES >> 20} MB.")
         return str(html)
 
-    async def _work(self, url: str, first: Response | None) -> Shown:
+    async def _work(self, url: str, first: Response | None) -> RenderedPage:
         await self._prepare(url, first)
         self._stability.start()
         try:
@@ -138,7 +138,9 @@ class PageLoad:
         # A script may have gone to about:blank.
         url = self._url if self._url.startswith("http") else url
         status, has_navigated = self._interceptor.status, self._interceptor.has_moved
-        return Shown(response.text, url, status, has_navigated, self._screenshot, self._warnings())
+        return RenderedPage(
+            response.text, url, status, has_navigated, self._screenshot, self._warnings()
+        )
 
     async def _prepare(self, url: str, first: Response | None) -> None:
         page = self._tab.page
