@@ -13,6 +13,7 @@ from scrapy.utils.conf import closest_scrapy_cfg
 from lacewing.problems import Code, Problem
 
 VARIABLE = "SCRAPY_SETTINGS_MODULE"
+FEED_EXPORTER = "scrapy.extensions.feedexport.FeedExporter"
 _OURS = "crawler.settings"
 # Above the command line's, which is Scrapy's highest.
 _FIXED_PRIORITY = 100
@@ -66,6 +67,9 @@ def project_settings() -> Settings:
     # With a settings module but no scrapy.cfg, Scrapy would turn its cache off.
     if not closest_scrapy_cfg():
         settings["HTTPCACHE_DIR"] = str(Path(".scrapy", settings["HTTPCACHE_DIR"]).resolve())
+    # It takes long to import, only to turn itself off.
+    if not any(map(settings.get, ("FEEDS", "FEED_URI", "ADDONS"))):
+        settings["EXTENSIONS_BASE"][FEED_EXPORTER] = None
     _report(_ignored(settings, _IGNORED_OUTSIDE_SCRAPY))
     return settings
 

@@ -3,8 +3,6 @@
 from typing import Any
 
 import orjson
-from itemadapter import ItemAdapter, is_item
-from scrapy.utils.serialize import ScrapyJSONEncoder
 
 from crawler.callbacks import Output, problem_of
 from lacewing.problems import Code, Problem
@@ -15,7 +13,6 @@ _ESSENTIAL = frozenset(
     {"ok", "url", "index", "depth", "citation", "change", "error"}
     | {"metadata", "strategy", "content_hash", "credits"}
 )
-_ENCODER = ScrapyJSONEncoder()
 
 
 class PageItem(ResultLine):
@@ -43,12 +40,12 @@ class PendingItem:
             if subject is self.item or subject is None:
                 raise problem_of(error)
         # A component may have put another item in its place, or added some.
-        results = [one for one in output.items if one is self.item] or [
-            one for one in output.items if is_item(one) and "url" in ItemAdapter(one)
+        items = [as_json(one) for one in output.items if one is self.item] or [
+            members for one in output.items if one and "url" in (members := as_json(one))
         ]
-        if not results:
+        if not items:
             raise output.problem()
-        item = type(self.item)(as_json(results[0]))
+        item = type(self.item)(items[0])
         for name, value in self.essentials.items():
             item.setdefault(name, value)
         return item
@@ -56,10 +53,16 @@ class PendingItem:
 
 def as_json(item: Any) -> dict[str, Any]:
     """Any kind of item as a JSON object, with dates and the like as in Scrapy's feeds."""
-    members = item if isinstance(item, dict) else ItemAdapter(item).asdict()
     try:
         options = orjson.OPT_NON_STR_KEYS | orjson.OPT_PASSTHROUGH_DATETIME
-        return dict(orjson.loads(orjson.dumps(members, _ENCODER.default, options)))
-    except TypeError as error:
+        return dict(orjson.loads(orjson.dumps(item, _serialize, options)))
+    except (TypeError, ValueError) as error:
         detail = f"An item cannot be written as JSON: {error.__cause__ or error}"
         raise Problem(Code.INTERNAL, detail, hint="Correct the code that made it.") from None
+
+
+def _serialize(value: Any) -> Any:
+    # It loads pydantic, which a process with no unusual item can do without.
+    from scrapy.utils.serialize import ScrapyJSONEncoder
+
+    return ScrapyJSONEncoder().default(value)

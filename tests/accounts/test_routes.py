@@ -142,6 +142,7 @@ def paid_requests(url):
         "/v1/extract": {"url": SHOP_LIST, **shop},
         "/v1/map": {"url": url},
         "/v1/monitor": {"url": url},
+        "/v1/run": {"spider": "rules", "arguments": {"start_urls": [url]}},
         "/v1/scrape": {"url": url},
         "/v1/scrape/stream": {"url": url},
         "/v1/search": {"query": url},

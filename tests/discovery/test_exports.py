@@ -16,13 +16,14 @@ from lacewing.exports import (
     markdown_file_name,
     zip_export,
 )
+from lacewing.results import ResultLine
 
-FAILED = {"ok": False, "url": "https://a.test/gone", "error": {}}
+FAILED = ResultLine(ok=False, url="https://a.test/gone", error={})
 
 
 def line(path, title="Title", **metadata):
     metadata |= {"title": title}
-    return {"ok": True, "url": f"https://a.test{path}", "markdown": "Text.", "metadata": metadata}
+    return ResultLine(ok=True, url=f"https://a.test{path}", markdown="Text.", metadata=metadata)
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,14 @@ import json
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from tests.harness import jobs
 from tests.harness.stack import LACEWING, OPEN_TO_TEST_SITES, Stack, environment
+
+SPIDERS = Path(__file__).parent / "spiders/tutorial/spiders"
 
 
 class Project:

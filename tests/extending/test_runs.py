@@ -1,23 +1,23 @@
 """Ordinary Scrapy spiders as jobs."""
 
 from contextlib import closing
-from pathlib import Path
 
 import psutil
 import pytest
 
 import lacewing
+from tests.extending.conftest import SPIDERS
 from tests.harness import jobs
 from tests.harness.site import Reply, article, redirect
 from tests.harness.stack import Stack, is_running
 from tests.harness.waiting import wait_until
 
-SPIDERS = {"LACEWING_SITES_PATH": Path(__file__).parent / "spiders/tutorial/spiders"}
+SETTINGS = {"LACEWING_SITES_PATH": SPIDERS}
 
 
 @pytest.fixture(scope="module")
 def stack():
-    with closing(Stack(SPIDERS)) as stack:
+    with closing(Stack(SETTINGS)) as stack:
         yield stack
 
 
@@ -153,7 +153,7 @@ def test_cancelling_ends_the_process_and_keeps_the_items(stack, site):
 
 
 def test_after_its_worker_is_killed_a_run_gives_each_item_once(make_stack, site):
-    stack = make_stack(SPIDERS | {"LACEWING_HOST_CONCURRENCY": 2})
+    stack = make_stack(SETTINGS | {"LACEWING_HOST_CONCURRENCY": 2})
     job_id = start(stack, "headings", url=jobs.grow_tree(site, 60, delay=0.1))
     wait_until(lambda: jobs.status(stack, job_id)["completed"] > 10)
     (first,) = spider_processes(stack)

@@ -13,6 +13,7 @@ import pytest
 
 from lacewing import AsyncClient, Client, Problem
 from lacewing.client import AsyncJob, Job
+from lacewing.job import Kind
 from tests.harness.site import article
 from tests.harness.stack import environment
 from tests.harness.whole import KEY
@@ -55,11 +56,12 @@ def test_every_route_has_a_method(whole_stack, tmp_path, monkeypatch):
         return httpx.Response(400)
 
     client = Client("server.test", transport=httpx.MockTransport(answer))
-    for owner in (client, client.job("open-crawl"), client.job("open-batch")):
+    for owner in (client, *(client.job(f"open-{kind}") for kind in Kind)):
         for method in methods_of(owner).values():
             if method.__name__ != "close":
                 call_with_anything(method)
-    call_with_anything(lambda: client.jobs("batch"))
+    for kind in Kind:
+        call_with_anything(lambda kind=kind: client.jobs(kind))
 
     routes = set()
     for path, item in whole_stack.client.get("/openapi.json").json()["paths"].items():

@@ -11,7 +11,7 @@ from contextlib import aclosing
 
 from redis import RedisError
 
-from crawler.configuration import enforce
+from crawler.configuration import FEED_EXPORTER, enforce
 from crawler.processes.child import exit_with
 from crawler.resources import Resources
 from crawler.running import load_components, make_crawler, run
@@ -67,6 +67,7 @@ async def _run(backend: Backend, job: Job, lease: str) -> None:
     limiter = RedisHostLimiter(settings, backend.connect_async())
     async with aclosing(Resources(settings, limiter)) as resources:
         crawler = make_crawler(installed().spiders[request.spider], resources)
+        crawler.settings["EXTENSIONS_BASE"][FEED_EXPORTER] = 0  # The spider may name feeds.
         warnings = enforce(crawler.settings, is_built_in=False)
         frontier = RedisFrontier(backend, limiter, job, lease)
         recorder = Recorder(crawler, backend, frontier, job, warnings)

@@ -125,9 +125,9 @@ local function advance(id)
   local next_level = redis.call('ZRANGE', job .. ':later', 0, 0, 'WITHSCORES')[2]
   if not busy and not next_level then return finish(id, 'exhausted') end
   if count_of(job, 'lines') >= count_of(job, 'limit') then return finish(id, 'limit') end
-  -- What is pending may be paid for already, and its commit ends the job if it is not.
+  -- A run pays for a page before its items come, and ends at the first page that it cannot pay for.
   local is_short = balance(payer_of(job)) < count_of(job, 'price')
-  if is_short and redis.call('EXISTS', job .. ':pending') == 0 then return finish(id, 'credits') end
+  if is_short and redis.call('HGET', job, 'kind') ~= 'run' then return finish(id, 'credits') end
   if busy then return end
   redis.call('HSET', job, 'level', next_level)
   for _, queue in ipairs(redis.call('ZRANGEBYSCORE', job .. ':later', next_level, next_level)) do

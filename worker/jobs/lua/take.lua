@@ -23,9 +23,10 @@ end
 
 -- How many more entries may be pending, by the job's limit, its concurrency and its credits.
 local function room_in_job()
+  local is_run = redis.call('HGET', job, 'kind') == 'run'
   local at_once = tonumber(redis.call('HGET', job, 'at_once')) or math.huge
   local lines_left = count_of(job, 'limit') - count_of(job, 'lines')
-  return math.min(lines_left, at_once, affordable_pages()) - redis.call('HLEN', job .. ':pending')
+  return math.min(lines_left, at_once, is_run and 1 or affordable_pages()) - redis.call('HLEN', job .. ':pending')
 end
 
 local function keys_of(items)
