@@ -11,7 +11,7 @@ from lacewing.reading.block_groups import BlockGroups
 from lacewing.reading.content import judge
 from lacewing.reading.content.model import Model
 from lacewing.reading.pipeline import parse
-from lacewing.reading.render.text import to_text
+from lacewing.reading.render.plain import to_text
 from training.corpus import FOLDS, Example, LabelledPage
 from training.fitting import fit
 from training.labels import word_f1

@@ -53,7 +53,9 @@ def records(texts: Iterator[str], root_prefix: str) -> Iterator[Record]:
             fields[name] = fields.get(name) or text.strip() or _own_href(attributes)
         # A feed's item may hold an image's `url`.
         elif name in _ROOTS or (name in _RECORDS and (name != "url" or kind != "item")):
-            if kind and (address := _address(fields)):
+            guid = fields.get("guid", "")
+            address = fields.get("loc") or fields.get("link") or (guid.startswith("http") and guid)
+            if kind and address:
                 yield Record(kind, _unescaped(address), fields.get("date"))
             kind, fields = "" if closing or name in _ROOTS else name, {}
             is_closed = name in _ROOTS and bool(closing or attributes.endswith("/"))
@@ -93,12 +95,6 @@ def _own_href(attributes: str) -> str:
     """Atom's link to the entry itself, not to its comments or enclosures."""
     values = dict(_ATTRIBUTE.findall(attributes))
     return str(values.get("href", "")) if values.get("rel", "alternate") == "alternate" else ""
-
-
-def _address(fields: dict[str, str]) -> str:
-    address = fields.get("loc") or fields.get("link")
-    guid = fields.get("guid", "")
-    return address or (guid if guid.startswith("http") else "")
 
 
 def _unescaped(text: str) -> str:

@@ -151,16 +151,15 @@ def _absolute(written: str, base: str) -> str | None:
     if len(written) > MAX_URL_LENGTH:
         return None
     try:
-        url = normalize_url(written) if _ABSOLUTE.match(written) else _joined(written, base)
+        if _ABSOLUTE.match(written):
+            url = normalize_url(written)
+        else:
+            # On example.com, `example.com/a` lacks its scheme and is no relative path.
+            has_host = written.removeprefix("www.").startswith(bare_host(base) + "/")
+            url = join_url(base, "//" + written if has_host else written)
     except ValueError:
         return None
     return url if _ABSOLUTE.match(url) else None
-
-
-def _joined(written: str, base: str) -> str:
-    """On example.com, `example.com/a` lacks its scheme and is no relative path."""
-    has_host = written.removeprefix("www.").startswith(bare_host(base) + "/")
-    return join_url(base, "//" + written if has_host else written)
 
 
 def _iso_date(written: str) -> str | None:

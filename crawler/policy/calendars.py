@@ -16,7 +16,7 @@ EARLIEST_YEAR = 1700
 MAX_YEARS_AHEAD = 5
 
 _RULE = "calendar"
-# Stands among a trail's digests once it has been to a page of one day.
+# Added to a trail's digests once the trail has reached the page of a single day.
 _MET_A_DAY = 0
 _NUMBER = re.compile(r"-?\d+")
 _DAYS_OF_MONTH = frozenset(form for day in range(1, 32) for form in (str(day), f"{day:02}"))
@@ -36,6 +36,7 @@ class CalendarTrap:
         self._text = text
         self._links = links
         self._dated = date_in_url(address)
+        self._offset = None if self._dated else _offset_shape(address)
 
     @staticmethod
     def may_include(address: str) -> bool:
@@ -60,10 +61,6 @@ class CalendarTrap:
         if target.is_one_day and not self._dated.is_one_day:
             return True
         return abs(target.day - self._state.anchor) > MAX_EMPTY_DAYS_AHEAD
-
-    @cached_property
-    def _offset(self) -> str | None:
-        return None if self._dated else _offset_shape(self._address)
 
     @cached_property
     def _dated_links(self) -> dict[str, Dated | None]:

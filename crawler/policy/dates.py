@@ -33,13 +33,10 @@ _HINTED_FORMS = [
         rf"(?:(?<=calendar/)|(?<=year/)|(?<=week/)|(?<=week=)){_YEAR}",
     )
 ]
+_PARAMETER_VALUES = {"year|yr|y": _YEAR, "month|mon|mo|m": _LOOSE_MONTH, "day|d": _DAY}
 _PARAMETERS = [
     re.compile(rf"[?&](?:\w*[_-])?(?:{names})={value}(?=&|$)")
-    for names, value in (
-        ("year|yr|y", _YEAR),
-        ("month|mon|mo|m", _LOOSE_MONTH),
-        ("day|d", _DAY),
-    )
+    for names, value in _PARAMETER_VALUES.items()
 ]
 CALENDAR_WORD = re.compile(
     r"[ck]alend|agenda|schedule|(?<![a-z])(?:cal|date|day|week|month|year|ym)(?![a-z])"

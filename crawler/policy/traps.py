@@ -41,18 +41,27 @@ class Traps:
     """Judges the links of one page. `reading` is None where its content is not at hand."""
 
     def __init__(self, url: str, trail: Trail | None, reading: Reading | None) -> None:
-        self._url = url
         self._host, self._path, self._query, _ = split_url(url)
         self._address = _address(url)
+        self._origin = url.removesuffix(self._address)
+        self._folder = self._path[: self._path.rindex("/") + 1]
+        # The address, as text and numbers in turn.
+        self._pieces = _NUMBER.split(self._address)
+        self._has_token = bool(TOKEN.search(self._address))
         self._trail = trail
-        self._reading = reading
+        self._is_read = reading is not None
+        self._link_texts: dict[str, str] = {}
+        self._markdown = ""
+        if reading:
+            self._link_texts = reading.links
+            self._markdown = reading.page.markdown or reading.page.text or reading.text
 
     def judge(self, link: str) -> LinkVerdict:
         """Whether to refuse the link, and else the trail to keep with it."""
         _, path, query, _ = split_url(link)
         if fault := _fault_of_form(link, path, query):
             return _trap(fault)
-        if self._reading is None:
+        if not self._is_read:
             return _FOLLOW
         address = _address(link)
         return (
@@ -65,22 +74,18 @@ class Traps:
         )
 
     def _judge_next_page(self, address: str) -> LinkVerdict | None:
-        if not self._is_next_page(address):
+        own = self._pieces
+        if len(own) == 1 or not address.startswith(own[0]):
+            return None
+        other = _NUMBER.split(address)
+        numbers = zip(own[1::2], other[1::2], strict=True)
+        strides = (abs(int(new)) - abs(int(old)) for old, new in numbers)
+        if other[::2] != own[::2] or not any(0 < stride <= MAX_STRIDE for stride in strides):
             return None
         state, limit = self._pagination
         if state.stale >= limit:
             return _trap(f"It continues a series whose last {limit:,} pages showed nothing new.")
         return None, state.trail("pages")
-
-    def _is_next_page(self, address: str) -> bool:
-        own = self._pieces
-        if len(own) == 1 or not address.startswith(own[0]):
-            return False
-        other = _NUMBER.split(address)
-        return other[::2] == own[::2] and any(
-            0 < abs(int(new)) - abs(int(old)) <= MAX_STRIDE
-            for old, new in zip(own[1::2], other[1::2], strict=True)
-        )
 
     def _judge_longer_query(self, path: str, query: str) -> LinkVerdict | None:
         if path != self._path or not self._query or len(query) <= len(self._query):
@@ -102,34 +107,13 @@ class Traps:
         return None, self._copy_state.trail("echo")
 
     @cached_property
-    def _pieces(self) -> list[str]:
-        """The address, as text and numbers in turn."""
-        return _NUMBER.split(self._address)
-
-    @cached_property
-    def _folder(self) -> str:
-        return self._path[: self._path.rindex("/") + 1]
-
-    @cached_property
-    def _has_token(self) -> bool:
-        return bool(TOKEN.search(self._address))
-
-    @cached_property
     def _nests(self) -> bool:
         """Whether the page links to itself one level down, as /a/b/ does to /a/b/b/."""
-        assert self._reading
         segments = self._path.split("/")
         if len(segments) > MAX_SEGMENTS:
             return False
-        base = self._url[: self._url.index("/", len("https://"))] + self._folder
         tails = ("/".join(segments[start:]) for start in range(1, len(segments) - 1))
-        return any(base + tail in self._reading.links for tail in tails)
-
-    @cached_property
-    def _markdown(self) -> str:
-        assert self._reading
-        page = self._reading.page
-        return page.markdown or page.text or self._reading.text
+        return any(self._origin + self._folder + tail in self._link_texts for tail in tails)
 
     @cached_property
     def _text(self) -> str:
@@ -141,8 +125,7 @@ class Traps:
 
     @cached_property
     def _links(self) -> list[str]:
-        assert self._reading
-        return [_address(url) for url in self._reading.links if split_url(url).host == self._host]
+        return [_address(url) for url in self._link_texts if split_url(url).host == self._host]
 
     @cached_property
     def _calendar(self) -> CalendarTrap | None:
@@ -156,11 +139,10 @@ class Traps:
 
     @cached_property
     def _copy_state(self) -> TrailState:
-        assert self._reading
         # Pages of one site can share their text; without its tokens, a copy shares its URL too.
         place = "" if self._nests else TOKEN.sub("", self._address)
         images = [url.rpartition("/")[2] for url in self._images]
-        parts = [place, self._text.replace(self._path, ""), *images, *self._reading.links.values()]
+        parts = [place, self._text.replace(self._path, ""), *images, *self._link_texts.values()]
         return state_of(self._trail, "echo").after(digest_of(parts))
 
     @cached_property

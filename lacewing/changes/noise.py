@@ -6,7 +6,7 @@ date or checksum always counts.
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from lacewing.changes.urls import steady_url
 from lacewing.patterns import erase
@@ -117,14 +117,11 @@ def _masked(line: str, has_checksums: bool) -> str:
 
 
 def _tidied(text: str) -> str:
-    return "\n".join(_tidy_lines(text))
-
-
-def _tidy_lines(text: str) -> Iterator[str]:
     """White space means nothing, except for the indentation of code."""
-    in_code = False
+    lines, in_code = [], False
     for line in text.splitlines():
         if words := line.split():
             in_code ^= words[0].startswith("```")
             indentation = line[: line.index(words[0])] if in_code else ""
-            yield indentation + " ".join(words)
+            lines.append(indentation + " ".join(words))
+    return "\n".join(lines)

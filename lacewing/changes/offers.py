@@ -49,10 +49,8 @@ def _offers(item: Any, product: str) -> Iterator[str]:
 
 
 def _line(product: str, values: dict[str, Any], labels: dict[str, str]) -> Iterator[str]:
-    facts = [
-        f"{label} {value}" for name, label in labels.items() if (value := _plain(values.get(name)))
-    ]
-    if facts:
+    known = {label: _plain(values.get(name)) for name, label in labels.items()}
+    if facts := [f"{label} {value}" for label, value in known.items() if value]:
         yield f"[offer] {product}{product and ': '}{', '.join(facts)}"
 
 

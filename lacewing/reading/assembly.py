@@ -9,7 +9,7 @@ from lacewing.page import Link, Page
 from lacewing.reading.block_groups import BlockGroups
 from lacewing.reading.blocks import Document
 from lacewing.reading.content import Verdict
-from lacewing.reading.extras.fields import extract_fields
+from lacewing.reading.extras.fields import FieldExtractor
 from lacewing.reading.extras.ranking import rank_images
 from lacewing.reading.extras.redaction import redact_page
 from lacewing.reading.extras.summary import summarize
@@ -17,8 +17,7 @@ from lacewing.reading.metadata import read_metadata, read_structured_data
 from lacewing.reading.metadata.edges import lines_at_edges
 from lacewing.reading.render.html import to_html
 from lacewing.reading.render.markdown import to_markdown
-from lacewing.reading.render.records import to_page_blocks, to_tables
-from lacewing.reading.render.text import to_text
+from lacewing.reading.render.plain import to_page_blocks, to_tables, to_text
 from lacewing.times import iso_time
 from lacewing.urls import bare_host, origin_of
 
@@ -55,8 +54,9 @@ def assemble(
         prose = [block.text for block in groups.main if block.kind in _PROSE]
         fields["summary"] = summarize(prose, options.summary_sentences, metadata.title)
     if schema := options.extract_schema:
-        fields["extracted"], misses = extract_fields(document.tree, schema, document.base_url)
-        warnings += misses
+        extractor = FieldExtractor(document.base_url)
+        fields["extracted"] = extractor.fields(document.tree, schema)
+        warnings += extractor.misses.values()
     page = Page(
         url=source.url,
         requested_url=source.requested_url or source.url,

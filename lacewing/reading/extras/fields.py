@@ -19,30 +19,23 @@ _INLINE = frozenset(
     " strong sub sup time tt u var wbr".split()
 )
 
+Scope = LexborHTMLParser | LexborNode
 Schema = dict[str, dict[str, Any]]
 
 
-def extract_fields(
-    tree: LexborHTMLParser, schema: Schema, base_url: str | None
-) -> tuple[dict[str, Any], list[str]]:
-    """The fields, and a warning for each that missed. The rules are in their long form."""
-    extraction = _Extraction(base_url)
-    return extraction.fields(tree, schema, ""), list(extraction.misses.values())
+class FieldExtractor:
+    """Takes rules in their long form. `misses` has a warning for each field that found nothing."""
 
-
-class _Extraction:
     def __init__(self, base_url: str | None) -> None:
         self.misses: dict[str, str] = {}
         self._urls = Resolver(base_url)
         self._values = 0
         self._characters = 0
 
-    def fields(
-        self, scope: LexborHTMLParser | LexborNode, schema: Schema, prefix: str
-    ) -> dict[str, Any]:
+    def fields(self, scope: Scope, schema: Schema, prefix: str = "") -> dict[str, Any]:
         return {name: self._field(scope, rule, prefix + name) for name, rule in schema.items()}
 
-    def _field(self, scope: LexborHTMLParser | LexborNode, rule: dict[str, Any], path: str) -> Any:
+    def _field(self, scope: Scope, rule: dict[str, Any], path: str) -> Any:
         matches = scope.css(rule["selector"])
         self._spend(values=1 + len(matches))
         # A node comes once for each selector of a list that it matches.

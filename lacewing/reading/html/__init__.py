@@ -9,7 +9,7 @@ from lacewing.reading.html.addresses import Resolver, base_url_of, find_links
 from lacewing.reading.html.hidden import reveal_hidden_page
 from lacewing.reading.html.walker import walk
 from lacewing.reading.limits import check_block_count, check_page_markup, check_tag_count
-from lacewing.reading.metadata import read_declared
+from lacewing.reading.metadata import Declared
 from lacewing.reading.source import Source
 from lacewing.reading.tags import count_tags
 
@@ -21,7 +21,7 @@ def parse_html(source: Source, options: ReadingOptions) -> Document:
     if not body.is_checked:
         check_page_markup(body.html, tags)
     tree = LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
-    declared = read_declared(tree)
+    declared = Declared(tree)
     base_url = base_url_of(declared.elements["base"], body.saved_from or source.url)
     resolver = Resolver(base_url)
     blocks = walk(tree.root, resolver, options)

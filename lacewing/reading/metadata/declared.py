@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from html import unescape
 from itertools import islice
@@ -23,23 +22,32 @@ _DEEPEST_ICON = 20
 _SELECTOR = "[href], frame, iframe, title, meta, script, h1, h2, time"
 
 
-@dataclass(frozen=True)
 class Declared:
-    # The `<title>` of the document, which an icon's `<title>` is not.
-    title: str
-    # The first content of each `<meta>`, by its name or property in lower case.
-    meta: dict[str, str]
-    # The JSON-LD items that describe the page, with `@graph` and `mainEntity` flattened.
-    json_ld: list[Item]
-    # Those that may give its author and dates, with articles first: the `WebPage` around one often
-    # has the site's details.
-    own_items: list[Item]
-    # The schema.org types of all the items, such as `NewsArticle`.
-    types: frozenset[str]
-    # The scripts that are programs, not data.
-    scripts: list[LexborNode]
-    # Elements in document order, by tag. All that lead to another page are under "a".
-    elements: dict[str, list[LexborNode]]
+    def __init__(self, tree: LexborHTMLParser) -> None:
+        # Elements in document order, by tag. All that lead to another page are under "a".
+        self.elements = _elements_by_tag(tree)
+        # The `<title>` of the document, which an icon's `<title>` is not.
+        self.title = _title(self.elements["title"])
+        # The first content of each `<meta>`, by its name or property in lower case.
+        self.meta = _meta_contents(self.elements["meta"])
+        # The scripts that are programs, not data.
+        self.scripts: list[LexborNode] = []
+        # The JSON-LD items that describe the page, with `@graph` and `mainEntity` flattened.
+        self.json_ld: list[Item] = []
+        for script in self.elements["script"]:
+            script_type = script.attrs.get("type") or ""
+            if "json" not in script_type.lower():
+                self.scripts.append(script)
+            elif is_json_ld(script_type):
+                with suppress(ValueError, RecursionError):
+                    # Not strict, since pages break lines inside strings.
+                    self.json_ld += _flatten(json.loads(unwrap_json(script.text()), strict=False))
+        # The schema.org types of all the items, such as `NewsArticle`.
+        self.types = frozenset([name for item in self.json_ld for name in types_of(item)])
+        # The items that may give its author and dates, with articles first: the `WebPage` around
+        # one often has the site's details.
+        self.own_items = [one for one in self.json_ld if _NOT_OWN_TYPES.isdisjoint(types_of(one))]
+        self.own_items.sort(key=lambda item: "headline" not in item)
 
     def code(self) -> str:
         return "\n".join(script.text() for script in self.scripts)
@@ -63,30 +71,6 @@ class Declared:
     @cached_property
     def _by_id(self) -> dict[str, Item]:
         return {i["@id"]: i for i in reversed(self.json_ld) if isinstance(i.get("@id"), str)}
-
-
-def read_declared(tree: LexborHTMLParser) -> Declared:
-    elements = _elements_by_tag(tree)
-    items: list[Item] = []
-    scripts = []
-    for script in elements["script"]:
-        script_type = script.attrs.get("type") or ""
-        if "json" not in script_type.lower():
-            scripts.append(script)
-        elif is_json_ld(script_type):
-            with suppress(ValueError, RecursionError):
-                # Not strict, since pages break lines inside strings.
-                items += _flatten(json.loads(unwrap_json(script.text()), strict=False))
-    own_items = [item for item in items if _NOT_OWN_TYPES.isdisjoint(types_of(item))]
-    return Declared(
-        _title(elements["title"]),
-        _meta_contents(elements["meta"]),
-        items,
-        sorted(own_items, key=lambda item: "headline" not in item),
-        frozenset([name for item in items for name in types_of(item)]),
-        scripts,
-        elements,
-    )
 
 
 def _elements_by_tag(tree: LexborHTMLParser) -> dict[str, list[LexborNode]]:

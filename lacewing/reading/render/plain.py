@@ -1,4 +1,4 @@
-"""Blocks as data: the `tables` and `blocks` formats."""
+"""Blocks without markup: the `text`, `tables` and `blocks` formats."""
 
 from collections.abc import Iterable
 
@@ -6,6 +6,18 @@ from lacewing.page import PageBlock, Table
 from lacewing.reading.blocks import Block, Grid
 from lacewing.reading.html.tables import cell_text
 from lacewing.reading.render.markdown import to_markdown
+
+
+def to_text(blocks: Iterable[Block]) -> str:
+    """The words alone, with no URL or marker."""
+    parts: list[str] = []
+    after_item = False
+    for block in blocks:
+        if block.text:
+            is_item = block.kind == "item"
+            parts += "\n" if is_item and after_item else "\n\n", block.text
+            after_item = is_item
+    return "".join(parts[1:])
 
 
 def to_tables(blocks: Iterable[Block]) -> list[Table]:
