@@ -108,7 +108,7 @@ def _folder(typed: str, landed: str, leaf: bool) -> str:
     """The folder that a seed stands for, with its last slash."""
     typed, landed = (unquote(path).partition(";")[0] for path in (typed, landed))
     # `leaf` is about the page landed on, so it counts for the typed path only if that is the same
-    # page, or one that was renamed as /wiki/Moths is to /wiki/Moth. /docs is always a folder.
+    # page, or was renamed, as /wiki/Moths to /wiki/Moth. /docs is a folder wherever it redirects.
     is_renamed = typed.count("/") > 1 and f"{typed}/" not in landed
     meant = _own_folder(typed, leaf and (typed == landed or is_renamed))
     # A site that sends /docs on to /docs/intro, or / to /en/, has not narrowed the request.

@@ -10,8 +10,8 @@ from lacewing.reading.block_groups import BlockGroups
 from lacewing.reading.blocks import Document
 from lacewing.reading.content import Verdict
 from lacewing.reading.extras.fields import FieldExtractor
+from lacewing.reading.extras.masking import redact_page
 from lacewing.reading.extras.ranking import rank_images
-from lacewing.reading.extras.redaction import redact_page
 from lacewing.reading.extras.summary import summarize
 from lacewing.reading.metadata import read_metadata, read_structured_data
 from lacewing.reading.metadata.edges import lines_at_edges

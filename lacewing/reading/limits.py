@@ -93,20 +93,15 @@ def check_block_count(count: int) -> None:
 
 
 def _check_attributes(html: str) -> None:
-    if _may_have_crowded_tag(html) and any(tag["excess"] for tag in _TAG_AND_EXCESS.finditer(html)):
+    is_suspect = len(html) > _LONGEST_PROBED or any(
+        _MANY_ATTRIBUTES(html, start, probe + _PROBE_STEP // 2)
+        for probe in range(_PROBE_STEP, len(html), _PROBE_STEP)
+        for start in _readings(html, probe)
+    )
+    if is_suspect and any(tag["excess"] for tag in _TAG_AND_EXCESS.finditer(html)):
         raise Problem(
             Code.TOO_COMPLEX, f"A tag has too many attributes; the limit is {MAX_ATTRIBUTES:,}."
         )
-
-
-def _may_have_crowded_tag(html: str) -> bool:
-    if len(html) > _LONGEST_PROBED:
-        return True
-    for probe in range(_PROBE_STEP, len(html), _PROBE_STEP):
-        end = probe + _PROBE_STEP // 2
-        if any(_MANY_ATTRIBUTES(html, start, end) for start in _readings(html, probe)):
-            return True
-    return False
 
 
 def _readings(html: str, probe: int) -> Iterator[int]:

@@ -16,6 +16,7 @@ _GONE = (404, 410)
 _NEEDS_LOGIN = (401, 511)
 # 999 is no standard status, but some large sites refuse crawlers with it.
 _REFUSING = (403, 429, 451, 999)
+_CODES = dict.fromkeys(_REFUSING, Code.BLOCKED) | dict.fromkeys(_NEEDS_LOGIN, Code.LOGIN_REQUIRED)
 _WORTH_RETRYING = (408, 429, *range(500, 600))
 _QUOTE_LENGTH = 300
 _RENDERED = ("dynamic", "union")
@@ -60,9 +61,7 @@ def _refusal(view: PageView) -> Finding | None:
 def _failure(view: PageView) -> Finding | None:
     if (status := view.source.status or 200) >= 400:
         name = next((f" {known.phrase}" for known in HTTPStatus if known == status), "")
-        code = Code.BLOCKED if status in _REFUSING else Code.STATUS
-        code = Code.LOGIN_REQUIRED if status in _NEEDS_LOGIN else code
-        return Problem, code, f"The site answered {status}{name}."
+        return Problem, _CODES.get(status, Code.STATUS), f"The site answered {status}{name}."
     if is_shell(view, view.source.strategy in _RENDERED):
         return ScriptShell, Code.EMPTY, "The page is a shell: its content comes by script."
     if not view.text.strip() and not view.tree.css_first("img, a[href]"):

@@ -200,7 +200,7 @@ def _bears_out_headline(view: PageView) -> bool:
 def _is_titled_piece(view: PageView) -> bool:
     """Whether the wall's words are just the name of the page that was asked for.
 
-    A wall stands in for any page, so it has no author's headline and its address does not name it.
+    A real wall is served at any URL, so neither the URL nor an article's headline has its words.
     """
     source, declared = view.source, view.declared
     if source.requested_url not in (None, source.url) or (source.status or 200) >= 400:

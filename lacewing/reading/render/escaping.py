@@ -82,7 +82,7 @@ def _escape(text: str, styles: set[str] | None) -> str:
             or not styles.isdisjoint(_PAIRED[char])
         )
     )
-    return _pattern(present).sub(r"\\\g<0>", text) if present else text
+    return _pattern(present).sub(lambda match: "\\" + match[0], text) if present else text
 
 
 @cache
