@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, make_dataclass
 from functools import cache
 from itertools import islice
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import orjson
 from flask import Response, render_template
@@ -13,6 +13,7 @@ from flask import Response, render_template
 from lacewing.options.declare import Options, option
 from lacewing.problems import Problem, invalid
 
+Item = TypeVar("Item")
 ID_PATTERN = re.compile("[0-7][0-9A-HJKMNP-TV-Z]{25}")
 _PAGE_POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:;"
@@ -38,12 +39,12 @@ class Paging(Options):
 
 
 @dataclass(frozen=True)
-class Listing:
-    items: list[Any]
+class Listing(Generic[Item]):
+    items: list[Item]
     next_cursor: str | None
 
 
-def page_of(rows: Iterable[tuple[str, Any]], paging: Paging) -> Listing:
+def page_of(rows: Iterable[tuple[str, Any]], paging: Paging) -> Listing[Any]:
     """Each row is an item after the cursor that leads past it. One row past `limit` is read."""
     taken = list(islice(rows, paging.limit + 1))
     next_cursor = taken[-2][0] if len(taken) > paging.limit else None

@@ -33,7 +33,7 @@ def create_app() -> Flask:
 
 def connect(app: Flask) -> Flask:
     """Give the app its connections and threads, which must be made in the process that serves."""
-    services = app.extensions[EXTENSION] = Services.from_environment()
+    services = app.extensions[EXTENSION] = Services()
     if proxies := services.settings.trusted_proxies:
         app.wsgi_app = BehindProxies(app.wsgi_app, proxies)  # type: ignore[method-assign]
     return app

@@ -3,11 +3,12 @@
 import re
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, get_args
 
 import orjson
 
+from api.streams import Events, Positioned
+from lacewing.firecrawl import without_nulls
 from lacewing.job import Kind
 from lacewing.options.jobs import CrawlRequest, RunRequest
 from lacewing.options.reading import Format
@@ -29,14 +30,6 @@ _CONTENT = frozenset(
 )
 
 
-@dataclass(frozen=True)
-class Event:
-    """Only an event that comes from the index has an `id` to resume after."""
-
-    body: dict[str, Any]
-    id: str | None = None
-
-
 def parse_event_id(event_id: str) -> tuple[str, tuple[int, int]]:
     """The job's id, and the event's row and its place in that row."""
     if not (match := _EVENT_ID.fullmatch(event_id)):
@@ -50,7 +43,7 @@ def _foreign_event_id() -> Problem:
 
 def follow(
     backend: Backend, job: Job, last_id: str | None = None, *, brief: bool = False
-) -> Iterator[Event | None]:
+) -> Events:
     """Until the job's end. Yields None while nothing happens, for the caller's heartbeat."""
     job_id, after = parse_event_id(last_id) if last_id else (job.id, (0, -1))
     if job_id != job.id:
@@ -69,28 +62,28 @@ def follow(
                 break
             for offset, body in enumerate(_row_events(backend, job, row, brief)):
                 if (row.number, offset) > after:
-                    yield Event(body, f"{job.id}-{row.number}-{offset}")
+                    yield Positioned(f"{job.id}-{row.number}-{offset}", body)
             next_row = row.number + 1
             _listen(backend, job)
         if new := now_fetching - fetching:
-            yield Event({"type": "fetching", "urls": sorted(new)})
+            yield {"type": "fetching", "urls": sorted(new)}
         fetching = now_fetching
         yield from _new_warnings(backend, job, warned)
         if not job.is_open:
-            yield from _closing(backend, job)
+            yield _closing(backend, job)
             return
         yield None
         time.sleep(_POLL_SECONDS)
 
 
-def _new_warnings(backend: Backend, job: Job, warned: set[tuple[str, str]]) -> Iterator[Event]:
+def _new_warnings(backend: Backend, job: Job, warned: set[tuple[str, str]]) -> Events:
     """Each code once for each host, however its figures change."""
     warnings = [(hold.code, hold.host, hold.warning) for hold in records.holds(backend, job)]
     warnings += [("identical-content", "", text) for text in job.tally.duplicate_warnings()]
     for code, host, message in warnings:
         if (code, host) not in warned:
             warned.add((code, host))
-            yield Event({"type": "warning", "code": code, "message": message})
+            yield {"type": "warning", "code": code, "message": message}
 
 
 def _listen(backend: Backend, job: Job) -> set[str]:
@@ -98,15 +91,15 @@ def _listen(backend: Backend, job: Job) -> set[str]:
     return {without_credentials(entry.url) for entry in pending if entry.kind == "page"}
 
 
-def _opening(job: Job) -> Iterator[Event]:
+def _opening(job: Job) -> Events:
     mode = "static" if isinstance(job.options, RunRequest) else job.options.mode
-    yield Event({"type": "run", "id": job.id, "version": VERSION, "strategy": mode})
+    yield {"type": "run", "id": job.id, "version": VERSION, "strategy": mode}
     if not isinstance(job.options, CrawlRequest):
-        yield Event({"type": "stage", "stage": "extract", "message": "Reading pages"})
+        yield {"type": "stage", "stage": "extract", "message": "Reading pages"}
         return
-    yield Event({"type": "stage", "stage": "analyze", "message": "Reading the first page"})
+    yield {"type": "stage", "stage": "analyze", "message": "Reading the first page"}
     if job.is_open and not job.tally.lines:
-        yield Event({"type": "fetching", "urls": [without_credentials(job.options.url)]})
+        yield {"type": "fetching", "urls": [without_credentials(job.options.url)]}
 
 
 def _row_events(backend: Backend, job: Job, row: Row, brief: bool) -> Iterator[dict[str, Any]]:
@@ -143,16 +136,12 @@ def _discovered(job: Job) -> dict[str, Any]:
     return {"discovered": job.tally.kinds.total(), "discovered_kinds": job.tally.kinds}
 
 
-def _closing(backend: Backend, job: Job) -> Iterator[Event]:
-    report = vars(records.summary(backend, job))
+def _closing(backend: Backend, job: Job) -> dict[str, Any]:
     finished = job.finished or 0
-    totals = {name: value for name, value in report.items() if value is not None}
-    yield Event(
-        {"type": "done"}
-        | totals
-        | (_discovered(job) if job.kind is Kind.CRAWL else {})
-        | {
-            "chrome_blocks": len(records.plan_of(backend, job.id).get("chrome", ())),
-            "duration_seconds": round(finished - (job.started or finished), 3),
-        }
-    )
+    return {
+        "type": "done",
+        **without_nulls(**vars(records.summary(backend, job))),
+        **(_discovered(job) if job.kind is Kind.CRAWL else {}),
+        "chrome_blocks": len(records.plan_of(backend, job.id).get("chrome", ())),
+        "duration_seconds": round(finished - (job.started or finished), 3),
+    }

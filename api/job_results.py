@@ -1,12 +1,13 @@
 """The routes that read what a crawl or batch has stored."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from flask import Response
 
 from api.access import caller
-from api.answers import Listing, Paging, bad_cursor, list_of, numbers_in, page_of
+from api.answers import Listing, Paging, bad_cursor, numbers_in, page_of
 from api.routing import Routes
 from api.services import services
 from api.streams import download, on_one_line
@@ -44,17 +45,13 @@ def own_job(job_id: str) -> Job:
 
 
 def add_result_routes(routes: Routes) -> None:
-    for name, view, takes, gives in (
-        ("results", read_results, ResultRange, [JSON_LINES]),
-        ("tasks", list_tasks, Paging, [list_of(Task)]),
-        ("skipped", list_skipped, Paging, [list_of(Skipped)]),
-        ("export", export, ExportOptions, ["application/zip", "text/plain"]),
-        ("deliveries", list_deliveries, Paging, [list_of(Delivery)]),
-    ):
-        # Paging takes many calls, and a rate that is spent should not keep a caller from results.
-        counted = name == "export"
-        path = f"/<job_id>/{name}"
-        routes.serve("GET", path, scope="batch", takes=takes, gives=gives, counted=counted)(view)
+    # Paging takes many calls, and a rate that is spent should not keep a caller from results.
+    uncounted = partial(routes.serve, "GET", counted=False)
+    uncounted("/<job_id>/results", gives=[JSON_LINES])(read_results)
+    uncounted("/<job_id>/tasks")(list_tasks)
+    uncounted("/<job_id>/skipped")(list_skipped)
+    routes.serve("GET", "/<job_id>/export", gives=["application/zip", "text/plain"])(export)
+    uncounted("/<job_id>/deliveries")(list_deliveries)
 
 
 def read_results(wanted: ResultRange, job_id: str) -> Response:
@@ -71,7 +68,7 @@ def read_results(wanted: ResultRange, job_id: str) -> Response:
     return response
 
 
-def list_tasks(paging: Paging, job_id: str) -> Listing:
+def list_tasks(paging: Paging, job_id: str) -> Listing[Task]:
     """Each URL of a batch, with its state."""
     job = own_job(job_id)
     if job.kind is not Kind.BATCH:
@@ -85,7 +82,7 @@ def list_tasks(paging: Paging, job_id: str) -> Listing:
     return page_of(((str(task["index"] + 1), task) for task in tasks), paging)
 
 
-def list_skipped(paging: Paging, job_id: str) -> Listing:
+def list_skipped(paging: Paging, job_id: str) -> Listing[Skipped]:
     """Each URL that was found but not fetched, and why."""
     row, offset = numbers_in(paging.cursor, 2)
     skips = results.skipped(services().backend, own_job(job_id), (row, offset))
@@ -111,12 +108,12 @@ def export(options: ExportOptions, job_id: str) -> Response:
     return response
 
 
-def list_deliveries(paging: Paging, job_id: str) -> Listing:
+def list_deliveries(paging: Paging, job_id: str) -> Listing[Delivery]:
     """The attempts to deliver a job's webhooks, oldest first."""
     return deliveries_of(f"job:{own_job(job_id).id}", paging)
 
 
-def deliveries_of(owner: str, paging: Paging) -> Listing:
+def deliveries_of(owner: str, paging: Paging) -> Listing[Delivery]:
     (start,) = numbers_in(paging.cursor, 1)
     attempts = outbox.attempts(services().backend, owner)[::-1][start:]
     return page_of(((str(after), item) for after, item in enumerate(attempts, start + 1)), paging)

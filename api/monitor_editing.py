@@ -6,6 +6,7 @@ from typing import Any
 import orjson
 from ulid import ULID
 
+from api.services import services
 from lacewing.options.monitors import MonitorOptions
 from lacewing.options.schema import dump
 from lacewing.problems import Code, Problem, invalid
@@ -16,7 +17,6 @@ from worker.backend import Backend
 from worker.jobs.submit import Submitter, idempotency, reused_key
 from worker.monitors import baselines, records
 from worker.monitors.records import Monitor
-from worker.monitors.settings import MonitorSettings
 from worker.scripts import Script
 from worker.webhooks.addresses import check_webhook_url
 
@@ -26,16 +26,11 @@ _ASK = Script("monitors/lua/ask.lua")
 _DELETE = Script("monitors/lua/delete.lua")
 
 
-def create(
-    backend: Backend, settings: MonitorSettings, who: Submitter, options: MonitorOptions
-) -> Monitor:
-    _check_interval(options, settings)
+def create(who: Submitter, options: MonitorOptions) -> Monitor:
+    backend, settings = services().backend, services().settings
+    _check_interval(options)
     ledger.require(backend.redis, who.payer, who.payer.price_of(options))
-    record = _record_of(backend, options) | {
-        "account": who.account,
-        "payer": orjson.dumps(who.payer).decode(),
-        "occasion": orjson.dumps(who.request_context).decode(),
-    }
+    record = _record_of(backend, options) | who.record()
     answer = _CREATE(
         backend.redis,
         id=str(ULID()),
@@ -54,15 +49,10 @@ def create(
     return records.get(backend, who.account, answer["id"])
 
 
-def revise(
-    backend: Backend,
-    settings: MonitorSettings,
-    payer: Payer,
-    monitor: Monitor,
-    options: MonitorOptions,
-) -> Monitor:
+def revise(payer: Payer, monitor: Monitor, options: MonitorOptions) -> Monitor:
+    backend = services().backend
     if options.interval_seconds != monitor.options.interval_seconds:
-        _check_interval(options, settings)
+        _check_interval(options)
     record = _record_of(backend, options)
     if new_subject := options.subject != monitor.options.subject:
         payer.price_of(options)
@@ -90,8 +80,8 @@ def delete(backend: Backend, monitor: Monitor) -> None:
     baselines.delete_all(backend.store, monitor.id)
 
 
-def _check_interval(options: MonitorOptions, settings: MonitorSettings) -> None:
-    if options.interval_seconds < (least := settings.monitor_min_interval):
+def _check_interval(options: MonitorOptions) -> None:
+    if options.interval_seconds < (least := services().settings.monitor_min_interval):
         raise invalid(
             f"`interval_seconds` must be at least {least:g} on this server.",
             "Check less often, or ask the operator to lower LACEWING_MONITOR_MIN_INTERVAL.",

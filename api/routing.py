@@ -1,14 +1,14 @@
 """One declaration that guards a route, checks its input and documents it."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, get_args, get_origin
 
 from flask import Response, g
 from flask_smorest import Blueprint
 from flask_smorest.utils import deepupdate
 
 from api.access import PUBLIC, Access, View, needs
-from api.answers import json_response
+from api.answers import Listing, json_response, list_of
 from api.inputs import sent_fields
 from api.openapi import describe_operation
 from lacewing.options.declare import AnyOptions, Options
@@ -18,8 +18,11 @@ from lacewing.options.schema import load, revise
 class Routes(Blueprint):  # type: ignore[misc]
     """A resource's routes. The app registers each one that a module in `api.resources` holds."""
 
-    def __init__(self, name: str, prefix: str, description: str) -> None:
+    def __init__(
+        self, name: str, prefix: str, description: str, scope: Access | None = None
+    ) -> None:
         super().__init__(name, __name__, url_prefix=prefix, description=description)
+        self._scope = scope
         self._prepare_doc_cbks.append(_add_description)
 
     def serve(
@@ -27,7 +30,7 @@ class Routes(Blueprint):  # type: ignore[misc]
         methods: str,
         path: str,
         *,
-        scope: Access,
+        scope: Access | None = None,
         takes: type[Options] | None = None,
         gives: Sequence[type | str] = (),
         statuses: Sequence[int] = (200,),
@@ -43,14 +46,19 @@ class Routes(Blueprint):  # type: ignore[misc]
         with, `headers` describes those that it reads, and its docstring is the summary. Unless
         it is `counted`, a call takes nothing from its key's rate. For a PATCH, `revises` gives
         the options as they stand, from the path's variables; the view gets them as revised.
+
+        `scope` defaults to the resource's, and `takes` and `gives` to the view's annotations.
         """
+        if not (access := scope or self._scope):
+            raise TypeError(f"{methods} {path} needs a `scope`.")
 
         def register(view: View) -> View:
+            options, forms = takes or _options_taken(view), gives or _forms_given(view)
             for method in methods.split():
-                handler = _handler(view, scope, takes, revises, statuses[0])
-                handler = needs(scope, counted=counted)(handler)
+                handler = _handler(view, access, options, revises, statuses[0])
+                handler = needs(access, counted=counted)(handler)
                 # Where flask-smorest's own decorators leave notes for their callbacks.
-                declared = (method, scope, takes, gives, statuses, headers or {})
+                declared = (method, access, options, forms, statuses, headers or {})
                 handler.__dict__["_apidoc"] = {"declared": declared}
                 self.add_url_rule(
                     path, f"{method.lower()}_{view.__name__}", handler, methods=[method]
@@ -58,6 +66,18 @@ class Routes(Blueprint):  # type: ignore[misc]
             return view
 
         return register
+
+
+def _options_taken(view: Callable[..., Any]) -> type[Options] | None:
+    first = next(iter(view.__annotations__.values()), None)
+    return first if isinstance(first, type) and issubclass(first, Options) else None
+
+
+def _forms_given(view: Callable[..., Any]) -> list[type]:
+    returned: Any = view.__annotations__.get("return")
+    if get_origin(returned) is Listing:
+        return [list_of(*get_args(returned))]
+    return [returned] if hasattr(returned, "__dataclass_fields__") else []
 
 
 def _add_description(operation: dict[str, Any], notes: dict[str, Any], **_: Any) -> Any:

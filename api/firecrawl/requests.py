@@ -49,10 +49,9 @@ def crawl_request(sent: Fields) -> CrawlRequest:
 def batch_request(sent: Fields) -> tuple[BatchRequest, list[str]]:
     """The request, and the URLs that were left out of it as invalid."""
     urls, is_lenient = sent.take("urls", list, []), sent.take("ignoreInvalidURLs", bool, True)
-    sorted_urls: dict[bool, list[str]] = {True: [], False: []}
-    for url in map(str, urls):
-        sorted_urls[_is_valid(url)].append(url)
-    good, bad = sorted_urls[True], list(map(without_credentials, sorted_urls[False]))
+    validity = [(url, _is_valid(url)) for url in map(str, urls)]
+    good = [url for url, is_valid in validity if is_valid]
+    bad = [without_credentials(url) for url, is_valid in validity if not is_valid]
     if bad and not (is_lenient and good):
         raise invalid(f"{bad[0][:200]!r} in `urls` is not a valid URL.", "Give http or https URLs.")
     return sent.load(BatchRequest, page_options(sent) | _job_options(sent) | {"urls": good}), bad

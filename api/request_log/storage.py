@@ -5,25 +5,17 @@ lw:account:ID:requests  sorted set, all of one score: a request's id followed by
 
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import orjson
 from redis import Redis
 from ulid import ULID
 
-from lacewing.options.declare import option
 from lacewing.problems import Code, Problem
 from lacewing.request_log import RequestTrace
-from lacewing.settings import Settings
 
 ID_LENGTH = 26
 _ENTRIES_AT_ONCE = 500
-
-
-@dataclass(frozen=True, kw_only=True)
-class RequestLogSettings(Settings):
-    request_log_entries: int = option(50_000, "The most requests kept for one account.", least=1)
 
 
 def first_id_at(moment: float) -> str:
@@ -32,10 +24,10 @@ def first_id_at(moment: float) -> str:
 
 
 class RequestLog:
-    def __init__(self, client: Redis, retention: float, settings: RequestLogSettings) -> None:
+    def __init__(self, client: Redis, retention: float, most: int) -> None:
         self._client = client
         self._retention = retention
-        self._most = settings.request_log_entries
+        self._most = most
 
     def append(self, pipeline: Redis, account: str, entries: Sequence[RequestTrace]) -> None:
         key = _key(account)

@@ -3,18 +3,20 @@
 from redis import Redis
 
 from api.access import ADMIN
-from api.answers import Listing, Paging, bad_cursor, list_of, page_of
+from api.answers import Listing, Paging, bad_cursor, page_of
 from api.routing import Routes
 from api.services import services
 from lacewing.accounts import Consumer
 from lacewing.options.accounts import UNSET, ConsumerChanges
 from worker.accounts import consumers
 
-routes = Routes("admin", "/v1/admin/consumers", "Accounts and their limits, for the operator.")
+routes = Routes(
+    "admin", "/v1/admin/consumers", "Accounts and their limits, for the operator.", ADMIN
+)
 
 
-@routes.serve("GET", "", scope=ADMIN, takes=Paging, gives=[list_of(Consumer)])
-def list_consumers(paging: Paging) -> Listing:
+@routes.serve("GET", "")
+def list_consumers(paging: Paging) -> Listing[Consumer]:
     """Every account."""
     if paging.cursor and not paging.cursor.isalnum():
         raise bad_cursor()
@@ -23,13 +25,13 @@ def list_consumers(paging: Paging) -> Listing:
     return page_of(((account, consumers.get(client, account)) for account in found), paging)
 
 
-@routes.serve("GET", "/<consumer_id>", scope=ADMIN, gives=[Consumer])
+@routes.serve("GET", "/<consumer_id>")
 def show_consumer(consumer_id: str) -> Consumer:
     """An account and its limits."""
     return consumers.get(_with_every_account(), consumer_id)
 
 
-@routes.serve("PATCH", "/<consumer_id>", scope=ADMIN, takes=ConsumerChanges, gives=[Consumer])
+@routes.serve("PATCH", "/<consumer_id>")
 def change_consumer(changes: ConsumerChanges, consumer_id: str) -> Consumer:
     """Change the limits that you name, from the account's next request on."""
     given = {

@@ -6,7 +6,7 @@ from flask import request
 
 from api import access
 from api.access import ADMIN_HEADER, PUBLIC, caller
-from api.answers import Listing, Paging, id_in, list_of, page_of
+from api.answers import Listing, Paging, id_in, page_of
 from api.clients import client_address
 from api.routing import Routes
 from api.services import services
@@ -15,15 +15,13 @@ from lacewing.options.accounts import KeyOptions, Profile
 from lacewing.problems import Code, Problem
 from worker.accounts import keys
 
-routes = Routes("auth", "/v1/auth", "Accounts and their keys.")
+routes = Routes("auth", "/v1/auth", "Accounts and their keys.", "keys")
 
 
 @routes.serve(
     "POST",
     "/signup",
     scope=PUBLIC,
-    takes=Profile,
-    gives=[NewKey],
     statuses=[201],
     headers={ADMIN_HEADER: "Needed unless sign-up is open, or the server needs no key yet."},
 )
@@ -47,7 +45,7 @@ def _is_operator() -> bool:
     return True
 
 
-@routes.serve("POST", "/keys", scope="keys", takes=KeyOptions, gives=[NewKey], statuses=[201])
+@routes.serve("POST", "/keys", statuses=[201])
 def make_key(wanted: KeyOptions) -> NewKey:
     """Make a key, which is shown only now. By default it is like the key that asks for it."""
     scopes = wanted.scopes or [scope for scope in SCOPES if scope in caller().scopes]
@@ -59,14 +57,14 @@ def make_key(wanted: KeyOptions) -> NewKey:
     return keys.issue(services().backend.redis, caller().account, granted)
 
 
-@routes.serve("GET", "/keys", scope="keys", takes=Paging, gives=[list_of(Key)])
-def list_keys(paging: Paging) -> Listing:
+@routes.serve("GET", "/keys")
+def list_keys(paging: Paging) -> Listing[Key]:
     """This account's keys, oldest first."""
     after = id_in(paging.cursor) or ""
     return page_of(((key.id, key) for key in _own_keys() if key.id > after), paging)
 
 
-@routes.serve("DELETE", "/keys/<key_id>", scope="keys", gives=[Key])
+@routes.serve("DELETE", "/keys/<key_id>")
 def revoke_key(key_id: str) -> Key:
     """Revoke a key, from the next request on. Jobs that it started go on."""
     key = next((key for key in _own_keys() if key.id == key_id), None)

@@ -18,7 +18,7 @@ from lacewing.options.typed import ExtractCall, ExtractRequest, ResourceQuery
 from lacewing.problems import Code, Problem
 from sites.envelopes.builder import failed
 
-routes = Routes("extract", "/v1", "Typed data from the sites that are installed.")
+routes = Routes("extract", "/v1", "Typed data from the sites that are installed.", "scrape")
 
 _STATUSES = (200, 404, 409, 429)
 _HTTP_STATUS_OF_KIND = {"no_matching_site": 404, "site_version_mismatch": 409}
@@ -32,8 +32,6 @@ class ExtractResults:
 @routes.serve(
     "GET POST",
     "/extract",
-    scope="scrape",
-    takes=ExtractCall,
     gives=[Extraction, ExtractResults],
     statuses=_STATUSES,
     headers=PAID_ONCE,
@@ -47,13 +45,7 @@ def extract(call: ExtractCall) -> Any:
 
 
 @routes.serve(
-    "GET",
-    "/sites/<domain>/<resource>",
-    scope="scrape",
-    takes=ResourceQuery,
-    gives=[Extraction],
-    statuses=_STATUSES,
-    headers=PAID_ONCE,
+    "GET", "/sites/<domain>/<resource>", gives=[Extraction], statuses=_STATUSES, headers=PAID_ONCE
 )
 def extract_resource(query: ResourceQuery, domain: str, resource: str) -> Response:
     """Extract one of a site's resources. Its parameters go in the query, beside the options."""

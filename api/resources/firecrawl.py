@@ -10,13 +10,12 @@ from api.access import caller, count_as, needs, submitter
 from api.answers import json_response, numbers_in
 from api.errors import request_context
 from api.firecrawl import jobs, requests
-from api.firecrawl.errors import in_their_shape
 from api.firecrawl.fields import Fields
 from api.inputs import sent_fields
 from api.job_results import own_job
 from api.routing import noted
 from api.services import services
-from lacewing.firecrawl import document, error_text, failed_document, without_nulls
+from lacewing.firecrawl import document, error_code, error_text, failed_document, without_nulls
 from lacewing.job import Kind
 from lacewing.options.search import SearchRequest
 from lacewing.problems import Code, Problem
@@ -25,9 +24,12 @@ from worker.jobs import records, submit
 from worker.jobs.records import Job
 
 routes = Blueprint("firecrawl", __name__, url_prefix="/v2")
-routes.after_app_request(in_their_shape)
 
 _IDEMPOTENCY_HEADER = "X-Idempotency-Key"
+_STATUSES = {Code.TIMEOUT: 408, Code.ROBOTS_DISALLOWED: 403}
+# The SDKs send a request again on 502, so the target's failure has to be something else.
+_FAILED_DEPENDENCY = 424
+_SERVED = "/v2 serves scrape, crawl, batch/scrape, map and search; /swagger lists Lacewing's own."
 
 
 @routes.post("/scrape")
@@ -164,3 +166,19 @@ def _found(source: str, position: int, result: SearchResult) -> dict[str, Any]:
     # Python's SDK keeps only the document of a scraped result.
     metadata = replace(result.page.metadata, title=result.page.metadata.title or result.title)
     return item | document(replace(result.page, metadata=metadata).to_dict())
+
+
+@routes.after_app_request
+def _as_firecrawl_error(response: Response) -> Response:
+    """A problem as the SDKs expect it. App-wide, since an unknown path has no blueprint."""
+    if not request.path.startswith("/v2/") or response.mimetype != "application/problem+json":
+        return response
+    problem = Problem.from_dict(orjson.loads(response.get_data()))
+    if not request.url_rule:
+        problem.hint = _SERVED
+    body = {"success": False, "error": error_text(problem), "code": error_code(problem)}
+    response.set_data(orjson.dumps(body))
+    response.content_type = "application/json"
+    status = _STATUSES.get(problem.code, problem.code.status)
+    response.status_code = _FAILED_DEPENDENCY if status == 502 else status
+    return response

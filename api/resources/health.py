@@ -13,7 +13,7 @@ from api.services import services
 from lacewing.version import VERSION
 from worker.presence import has_browser, live_workers
 
-routes = Routes("health", "", "The state of the server.")
+routes = Routes("health", "", "The state of the server.", PUBLIC)
 
 
 @dataclass(frozen=True)
@@ -32,13 +32,13 @@ class Health:
     browser: bool
 
 
-@routes.serve("GET", "/healthz", scope=PUBLIC, gives=[Liveness])
+@routes.serve("GET", "/healthz")
 def liveness() -> Liveness:
     """Whether this process is up."""
     return Liveness("ok", VERSION)
 
 
-@routes.serve("GET", "/health", scope=PUBLIC, gives=[Health], statuses=[200, 503])
+@routes.serve("GET", "/health", gives=[Health], statuses=[200, 503])
 def health() -> Response:
     """Whether a scrape could succeed now."""
     client = services().backend.redis

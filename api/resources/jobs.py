@@ -1,6 +1,5 @@
 """Start, list, watch and end crawls, batches and runs."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,30 +7,25 @@ from flask import Response, request, url_for
 
 from api import job_events
 from api.access import IDEMPOTENCY_HEADER, caller, submitter
-from api.answers import Listing, Paging, id_in, json_response, list_of, page_of
+from api.answers import Listing, Paging, id_in, json_response, page_of
 from api.job_results import add_result_routes, own_job
 from api.routing import Routes
 from api.services import services
-from api.streams import EVENT_STREAM, Events, Positioned, event_stream
+from api.streams import EVENT_STREAM, Events, event_stream
 from lacewing.job import JobReport, Kind
 from lacewing.options.declare import Options, option
 from lacewing.options.jobs import BatchRequest, CrawlRequest, RunRequest
 from worker.jobs import records, retention, submit
 from worker.jobs.records import Job
 
-crawls = Routes("crawl", "/v1/crawl", "Whole sites, in the background.")
-batches = Routes("batch", "/v1/batch", "Lists of URLs, in the background.")
-runs = Routes("run", "/v1/run", "Your own Scrapy spiders, in the background.")
+crawls = Routes("crawl", "/v1/crawl", "Whole sites, in the background.", "batch")
+batches = Routes("batch", "/v1/batch", "Lists of URLs, in the background.", "batch")
+runs = Routes("run", "/v1/run", "Your own Scrapy spiders, in the background.", "batch")
 
 _UNHEARD_SECONDS = 30
 _IDEMPOTENT = {IDEMPOTENCY_HEADER: "The same request with this key gives the first job again."}
 _RESUMABLE = {"Last-Event-ID": "Go on after the event with this id."}
-_MAKES_A_JOB: dict[str, Any] = {
-    "scope": "batch",
-    "gives": [JobReport],
-    "statuses": [202],
-    "headers": _IDEMPOTENT,
-}
+_MAKES_A_JOB: dict[str, Any] = {"gives": [JobReport], "statuses": [202], "headers": _IDEMPOTENT}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,20 +38,13 @@ class FollowOptions(Options):
     brief: bool = option(False, "Leave each page's content out of its event.")
 
 
-@crawls.serve("POST", "", takes=CrawlRequest, **_MAKES_A_JOB)
+@crawls.serve("POST", "", **_MAKES_A_JOB)
 def start_crawl(options: CrawlRequest) -> Response:
     """Start a crawl."""
     return _accepted(submit.start_crawl(services().backend, submitter(), options))
 
 
-@crawls.serve(
-    "POST",
-    "/stream",
-    scope="batch",
-    takes=CrawlRequest,
-    gives=[EVENT_STREAM],
-    headers=_IDEMPOTENT | _RESUMABLE,
-)
+@crawls.serve("POST", "/stream", gives=[EVENT_STREAM], headers=_IDEMPOTENT | _RESUMABLE)
 def stream_crawl(options: CrawlRequest) -> Response:
     """Start a crawl and follow it. It is cancelled once no one has listened for 30 seconds."""
 
@@ -67,21 +54,21 @@ def stream_crawl(options: CrawlRequest) -> Response:
             job = own_job(job_events.parse_event_id(last_id)[0])
         else:
             job = submit.start_crawl(backend, submitter(), options, patience=_UNHEARD_SECONDS)
-        yield from _positioned(job_events.follow(backend, job, last_id))
+        yield from job_events.follow(backend, job, last_id)
 
     # Started inside the stream, so that a stream that is refused leaves no crawl behind.
     backend = services().backend
     return event_stream(started())
 
 
-@batches.serve("POST", "/scrape", takes=BatchRequest, **_MAKES_A_JOB)
-@batches.serve("POST", "", takes=BatchRequest, **_MAKES_A_JOB)
+@batches.serve("POST", "/scrape", **_MAKES_A_JOB)
+@batches.serve("POST", "", **_MAKES_A_JOB)
 def start_batch(options: BatchRequest) -> Response:
     """Start a batch."""
     return _accepted(submit.start_batch(services().backend, submitter(), options))
 
 
-@runs.serve("POST", "", takes=RunRequest, **_MAKES_A_JOB)
+@runs.serve("POST", "", **_MAKES_A_JOB)
 def start_run(options: RunRequest) -> Response:
     """Start an ordinary Scrapy spider from LACEWING_SITES_PATH."""
     services().extractions.catalog().check_spider(options.spider)
@@ -89,19 +76,19 @@ def start_run(options: RunRequest) -> Response:
 
 
 def _add_job_routes(routes: Routes, kind: Kind) -> None:
-    @routes.serve("GET", "", scope="batch", takes=Paging, gives=[list_of(JobReport)])
-    def list_jobs(paging: Paging) -> Listing:
+    @routes.serve("GET", "")
+    def list_jobs(paging: Paging) -> Listing[JobReport]:
         """This account's jobs, newest first."""
         backend, after = services().backend, id_in(paging.cursor)
         jobs = records.newest(backend, caller().account, kind, paging.limit + 1, after)
         return page_of(((job.id, records.summary(backend, job)) for job in jobs), paging)
 
-    @routes.serve("GET", "/<job_id>", scope="batch", gives=[JobReport])
+    @routes.serve("GET", "/<job_id>")
     def report(job_id: str) -> JobReport:
         """A job's status and counts, with its first pages and failures."""
         return records.report(services().backend, own_job(job_id))
 
-    @routes.serve("DELETE", "/<job_id>", scope="batch", takes=CancelOptions, gives=[JobReport])
+    @routes.serve("DELETE", "/<job_id>")
     def cancel(options: CancelOptions, job_id: str) -> JobReport:
         """Cancel a job. Its results stay, unless you purge them."""
         backend = services().backend
@@ -116,20 +103,12 @@ def _add_job_routes(routes: Routes, kind: Kind) -> None:
         """Start a new job of the URLs that failed."""
         return _accepted(submit.retry(services().backend, submitter(), own_job(job_id)))
 
-    @routes.serve(
-        "GET",
-        "/<job_id>/events",
-        scope="batch",
-        takes=FollowOptions,
-        gives=[EVENT_STREAM],
-        headers=_RESUMABLE,
-    )
+    @routes.serve("GET", "/<job_id>/events", gives=[EVENT_STREAM], headers=_RESUMABLE)
     def follow(options: FollowOptions, job_id: str) -> Response:
         """A job's events, from its start or from Last-Event-ID, until it ends."""
         backend, job = services().backend, own_job(job_id)
         last_id = request.headers.get("Last-Event-ID")
-        followed = job_events.follow(backend, job, last_id, brief=options.brief)
-        return event_stream(_positioned(followed))
+        return event_stream(job_events.follow(backend, job, last_id, brief=options.brief))
 
     add_result_routes(routes)
 
@@ -143,11 +122,3 @@ def _accepted(job: Job) -> Response:
     response = json_response(records.report(services().backend, job), 202)
     response.location = url_for(f"{job.kind}.get_report", job_id=job.id)
     return response
-
-
-def _positioned(followed: Iterator[job_events.Event | None]) -> Events:
-    for event in followed:
-        if event is None:
-            yield None
-        else:
-            yield Positioned(event.id, event.body) if event.id else event.body

@@ -15,7 +15,7 @@ from worker import metrics
 from worker.metrics import Samples
 from worker.presence import live_workers
 
-routes = Routes("metrics", "", "Figures over all API and worker processes.")
+routes = Routes("metrics", "", "Figures over all API and worker processes.", "read")
 
 _COUNTERS = {
     "requests": ("Requests answered.", ["route", "status"]),
@@ -29,7 +29,7 @@ _BROWSER_GAUGES = {
 }
 
 
-@routes.serve("GET", "/metrics", scope="read", gives=["text/plain"], counted=False)
+@routes.serve("GET", "/metrics", gives=["text/plain"], counted=False)
 def expose() -> Response:
     """Requests, pages, errors, latency, queue depth and browser use, for Prometheus."""
     services().recorder.catch_up()

@@ -1,13 +1,12 @@
 """Make, list, change and delete monitors, and read their history."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from flask import Response, g, url_for
 
 from api import monitor_editing
 from api.access import IDEMPOTENCY_HEADER, caller, require, submitter
-from api.answers import Listing, Paging, id_in, json_response, list_of, numbers_in, page_of
+from api.answers import Listing, Paging, id_in, json_response, numbers_in, page_of
 from api.job_results import deliveries_of
 from api.routing import Routes
 from api.services import services
@@ -20,9 +19,9 @@ from worker.monitors import records
 from worker.monitors.records import Monitor
 from worker.sessions import using
 
-monitors = Routes("monitor", "/v1/monitor", "Watch a page, a site or a resource for changes.")
-
-_ONE: dict[str, Any] = {"scope": "monitor", "gives": [MonitorReport]}
+monitors = Routes(
+    "monitor", "/v1/monitor", "Watch a page, a site or a resource for changes.", "monitor"
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,54 +29,51 @@ class CheckPaging(Paging):
     status: CheckStatus | None = option(None, "Only the checks with this status.")
 
 
-def _options_of(monitor_id: str) -> MonitorOptions:
-    return _own(monitor_id).options
-
-
 @monitors.serve(
     "POST",
     "",
-    takes=MonitorOptions,
     statuses=[201],
     headers={IDEMPOTENCY_HEADER: "The same request with this key gives the first monitor again."},
-    **_ONE,
+    gives=[MonitorReport],
 )
 def create(options: MonitorOptions) -> Response:
     """Start watching. The first check, made at once, takes the baseline and tells no one."""
     _check_subject(options)
-    monitor = monitor_editing.create(
-        services().backend, services().monitor_settings, submitter(), options
-    )
+    monitor = monitor_editing.create(submitter(), options)
     response = json_response(_report(monitor), 201)
     response.location = url_for("monitor.get_report", monitor_id=monitor.id)
     return response
 
 
-@monitors.serve("GET", "", scope="monitor", takes=Paging, gives=[list_of(MonitorReport)])
-def list_monitors(paging: Paging) -> Listing:
+@monitors.serve("GET", "")
+def list_monitors(paging: Paging) -> Listing[MonitorReport]:
     """This account's monitors, newest first."""
     after = id_in(paging.cursor)
     found = records.newest(services().backend, caller().account, paging.limit + 1, after)
     return page_of(((monitor.id, _report(monitor)) for monitor in found), paging)
 
 
-@monitors.serve("GET", "/<monitor_id>", **_ONE)
+@monitors.serve("GET", "/<monitor_id>")
 def report(monitor_id: str) -> MonitorReport:
     """A monitor's options and state."""
     return _report(_own(monitor_id))
 
 
-@monitors.serve("PATCH", "/<monitor_id>", takes=MonitorUpdate, revises=_options_of, **_ONE)
+@monitors.serve(
+    "PATCH",
+    "/<monitor_id>",
+    takes=MonitorUpdate,
+    revises=lambda monitor_id: _own(monitor_id).options,
+)
 def update(options: MonitorOptions, monitor_id: str) -> MonitorReport:
     """Change or pause a monitor. A change to what it reads takes a new baseline, quietly."""
     monitor = _editable(monitor_id)
     if options.subject != monitor.options.subject:
         _check_subject(options)
-    backend, settings = services().backend, services().monitor_settings
-    return _report(monitor_editing.revise(backend, settings, caller().payer, monitor, options))
+    return _report(monitor_editing.revise(caller().payer, monitor, options))
 
 
-@monitors.serve("DELETE", "/<monitor_id>", **_ONE)
+@monitors.serve("DELETE", "/<monitor_id>")
 def delete(monitor_id: str) -> MonitorReport:
     """Delete a monitor, with its baseline, its history and its unsent events."""
     monitor = _editable(monitor_id)
@@ -86,26 +82,22 @@ def delete(monitor_id: str) -> MonitorReport:
     return last_report
 
 
-@monitors.serve("POST", "/<monitor_id>/check", statuses=[202], **_ONE)
+@monitors.serve("POST", "/<monitor_id>/check", statuses=[202])
 def check_now(monitor_id: str) -> MonitorReport:
     """Check now, even if paused. If a check is under way, this one follows it."""
     return _report(monitor_editing.check_now(services().backend, _editable(monitor_id)))
 
 
-@monitors.serve(
-    "GET", "/<monitor_id>/checks", scope="monitor", takes=CheckPaging, gives=[list_of(Check)]
-)
-def list_checks(paging: CheckPaging, monitor_id: str) -> Listing:
+@monitors.serve("GET", "/<monitor_id>/checks")
+def list_checks(paging: CheckPaging, monitor_id: str) -> Listing[Check]:
     """The latest checks and the latest changes, newest first."""
     (before,) = numbers_in(paging.cursor, 1)
     history = records.checks(services().backend, _own(monitor_id), paging.status, before)
     return page_of(((str(check["number"]), check) for check in history), paging)
 
 
-@monitors.serve(
-    "GET", "/<monitor_id>/deliveries", scope="monitor", takes=Paging, gives=[list_of(Delivery)]
-)
-def list_deliveries(paging: Paging, monitor_id: str) -> Listing:
+@monitors.serve("GET", "/<monitor_id>/deliveries")
+def list_deliveries(paging: Paging, monitor_id: str) -> Listing[Delivery]:
     """The attempts to deliver a monitor's webhooks, oldest first."""
     return deliveries_of(f"monitor:{_own(monitor_id).id}", paging)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from api.access import caller
-from api.answers import ID_PATTERN, Listing, Paging, bad_cursor, list_of, page_of
+from api.answers import ID_PATTERN, Listing, Paging, bad_cursor, page_of
 from api.request_log.recorder import FLUSH_SECONDS
 from api.request_log.storage import ID_LENGTH, first_id_at
 from api.routing import Routes
@@ -15,7 +15,7 @@ from lacewing.problems import Code, Problem
 from lacewing.request_log import LoggedRequest, RequestTrace
 from lacewing.times import parse_time
 
-routes = Routes("requests", "/v1/requests", "What was asked, and what became of it.")
+routes = Routes("requests", "/v1/requests", "What was asked, and what became of it.", "read")
 
 _LISTED = [spec.name for spec in fields(LoggedRequest)]
 
@@ -33,8 +33,8 @@ class LogFilter(RequestFilter, Paging):
         )
 
 
-@routes.serve("GET", "", scope="read", takes=LogFilter, gives=[list_of(LoggedRequest)])
-def list_requests(wanted: LogFilter) -> Listing:
+@routes.serve("GET", "")
+def list_requests(wanted: LogFilter) -> Listing[LoggedRequest]:
     """This key's requests, newest first."""
     if not wanted.cursor:
         services().recorder.catch_up()
@@ -63,7 +63,7 @@ def _upper_bound(wanted: LogFilter, mark: str) -> str | None:
     return min(bounds, default=None)
 
 
-@routes.serve("GET", "/<request_id>", scope="read", gives=[RequestTrace])
+@routes.serve("GET", "/<request_id>", gives=[RequestTrace])
 def trace(request_id: str) -> dict[str, Any]:
     """One request of this account, with its stages, timings and hops."""
     if ID_PATTERN.fullmatch(wanted := request_id.upper()):

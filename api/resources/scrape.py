@@ -21,7 +21,7 @@ from lacewing.site_map import SiteMap
 from lacewing.urls import without_credentials
 from lacewing.version import VERSION
 
-routes = Routes("scrape", "/v1", "Pages and maps, while you wait.")
+routes = Routes("scrape", "/v1", "Pages and maps, while you wait.", "scrape")
 
 _BARE_TYPES = {"markdown": "text/markdown", "text": "text/plain", "html": "text/html"}
 
@@ -46,12 +46,7 @@ class Map(SiteMap):
 
 
 @routes.serve(
-    "GET POST",
-    "/scrape",
-    scope="scrape",
-    takes=ScrapeRequest,
-    gives=[Page, ScrapeResults, *_BARE_TYPES.values()],
-    headers=PAID_ONCE,
+    "GET POST", "/scrape", gives=[Page, ScrapeResults, *_BARE_TYPES.values()], headers=PAID_ONCE
 )
 def scrape(options: ScrapeRequest) -> Any:
     """Scrape a page, or up to ten, or read the HTML that you send."""
@@ -72,14 +67,7 @@ def _slot(url: str, outcome: bytes | Problem) -> Any:
     return orjson.Fragment(outcome)
 
 
-@routes.serve(
-    "POST",
-    "/scrape/stream",
-    scope="scrape",
-    takes=ScrapeRequest,
-    gives=[EVENT_STREAM],
-    headers=PAID_ONCE,
-)
+@routes.serve("POST", "/scrape/stream", gives=[EVENT_STREAM], headers=PAID_ONCE)
 def stream_scrape(options: ScrapeRequest) -> Response:
     """Scrape a page, and send each stage as it happens."""
     if given := options.differing_from_default("urls", "response_format"):
@@ -106,7 +94,7 @@ def _events(run: dict[str, Any], progress: Progress) -> Events:
     yield b'{"type":"done",' + answer.json.removeprefix(b"{")
 
 
-@routes.serve("GET POST", "/map", scope="scrape", takes=MapRequest, gives=[Map], headers=PAID_ONCE)
+@routes.serve("GET POST", "/map", gives=[Map], headers=PAID_ONCE)
 def map_site(options: MapRequest) -> bytes:
     """List a site's URLs, from its sitemaps and the links on the page given."""
     return services().scrapes.map(buyer(options), options)

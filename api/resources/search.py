@@ -9,17 +9,12 @@ from api.services import services
 from lacewing.options.search import SearchRequest
 from lacewing.search import SearchResults
 
-routes = Routes("search", "/v1", "Web search, through the backends that the operator set.")
-
-
-@routes.serve(
-    "GET POST",
-    "/search",
-    scope="scrape",
-    takes=SearchRequest,
-    gives=[SearchResults],
-    headers=PAID_ONCE,
+routes = Routes(
+    "search", "/v1", "Web search, through the backends that the operator set.", "scrape"
 )
+
+
+@routes.serve("GET POST", "/search", gives=[SearchResults], headers=PAID_ONCE)
 def search(options: SearchRequest) -> dict[str, Any]:
     """Search the web, and scrape the results if you wish."""
     count_as(options.calls)

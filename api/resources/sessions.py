@@ -1,26 +1,24 @@
 """Make, list and delete sessions."""
 
 from api.access import caller
-from api.answers import Listing, Paging, id_in, list_of, page_of
+from api.answers import Listing, Paging, id_in, page_of
 from api.routing import Routes
 from api.services import services
 from lacewing.options.sessions import SessionRequest
 from lacewing.session import SessionReport
 from worker.sessions import records
 
-routes = Routes("sessions", "/v1/sessions", "Logins that are kept between scrapes.")
+routes = Routes("sessions", "/v1/sessions", "Logins that are kept between scrapes.", "sessions")
 
 
-@routes.serve(
-    "POST", "", scope="sessions", takes=SessionRequest, gives=[SessionReport], statuses=[201]
-)
+@routes.serve("POST", "", statuses=[201])
 def create_session(options: SessionRequest) -> SessionReport:
     """Start a session: empty, or from cookies or a saved login."""
     return records.create(services().backend.redis, caller().account, options)
 
 
-@routes.serve("GET", "", scope="sessions", takes=Paging, gives=[list_of(SessionReport)])
-def list_sessions(paging: Paging) -> Listing:
+@routes.serve("GET", "")
+def list_sessions(paging: Paging) -> Listing[SessionReport]:
     """This account's sessions, newest first."""
     client, account = services().backend.redis, caller().account
     ids = records.newest(client, account, id_in(paging.cursor))
@@ -28,13 +26,13 @@ def list_sessions(paging: Paging) -> Listing:
     return page_of(((report.id, report) for report in found if report), paging)
 
 
-@routes.serve("GET", "/<session_id>", scope="sessions", gives=[SessionReport])
+@routes.serve("GET", "/<session_id>")
 def get_session(session_id: str) -> SessionReport:
     """What a session holds, without the values."""
     return records.get(services().backend.redis, caller().account, session_id)
 
 
-@routes.serve("DELETE", "/<session_id>", scope="sessions", gives=[SessionReport])
+@routes.serve("DELETE", "/<session_id>")
 def delete_session(session_id: str) -> SessionReport:
     """Delete a session. A job that has started keeps its copy until it ends."""
     return records.delete(services().backend.redis, caller().account, session_id)

@@ -11,10 +11,10 @@ from lacewing.options.accounts import UsageOptions
 from lacewing.times import iso_time
 from worker.accounts import consumers, ledger
 
-routes = Routes("usage", "/v1/usage", "Credits.")
+routes = Routes("usage", "/v1/usage", "Credits.", "read")
 
 
-@routes.serve("GET", "", scope="read", takes=UsageOptions, gives=[Usage])
+@routes.serve("GET", "")
 def usage(options: UsageOptions) -> Usage:
     """A month's credits by day and route, and how many remain."""
     client, account = services().backend.redis, caller().account

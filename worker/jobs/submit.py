@@ -38,25 +38,35 @@ class Submitter:
     def account(self) -> str:
         return self.payer.account
 
+    def record(self) -> dict[str, str]:
+        """The fields that say whose a stored job or monitor is."""
+        payer, context = orjson.dumps(self.payer), orjson.dumps(self.request_context)
+        return {"account": self.account, "payer": payer.decode(), "occasion": context.decode()}
+
 
 def start_crawl(
-    backend: Backend, who: Submitter, request: CrawlRequest, *, patience: float | None = None
+    backend: Backend, who: Submitter, request: CrawlRequest, **more: str | float
 ) -> Job:
-    """With `patience`, the crawl is cancelled once no one has listened for that many seconds."""
-    if request.since:
+    """`more` goes into its record.
+
+    With `patience`, the crawl is cancelled once no one has listened for that many seconds. With
+    `monitor`, only that monitor sees it. With `id`, a second call makes no other crawl.
+    """
+    if request.since and "monitor" not in more:
         _check_is_finished_crawl(backend, who.account, request.since)
-    return _start_crawl(backend, who, request, {"patience": patience})
+    cap = backend.job_settings.max_crawl_pages
+    record = {
+        "kind": Kind.CRAWL,
+        "limit": min(request.limit or cap, cap),
+        "max_duration": request.max_duration,
+        "since": request.since or None,
+    }
+    return _create(backend, who, request, record | more, crawl_seeds(request))
 
 
-def start_monitor_crawl(
-    backend: Backend, who: Submitter, request: CrawlRequest, monitor_id: str, job_id: str
-) -> Job:
-    """A crawl that only its monitor sees. A second call with that `job_id` makes no other."""
-    return _start_crawl(backend, who, request, {"monitor": monitor_id, "id": job_id})
-
-
-def start_batch(backend: Backend, who: Submitter, request: BatchRequest) -> Job:
-    return _start_batch(backend, who, request, request.urls)
+def start_batch(backend: Backend, who: Submitter, request: BatchRequest, **more: str | None) -> Job:
+    record = {"kind": Kind.BATCH, "limit": len(request.urls), **more}
+    return _create(backend, who, request, record, batch_seeds(request.urls), request.urls)
 
 
 def start_run(backend: Backend, who: Submitter, request: RunRequest) -> Job:
@@ -85,31 +95,9 @@ def retry(backend: Backend, who: Submitter, job: Job) -> Job:
     )
     urls = [given[line.index] if given else line.url for line in failed]
     inherited = dump(job.options, BatchOptions) | {"include_links": job.options.include_links}
-    return _start_batch(backend, who, load(BatchOptions, inherited), urls, job.seed_url)
-
-
-def _start_crawl(
-    backend: Backend, who: Submitter, request: CrawlRequest, more: dict[str, Any]
-) -> Job:
-    cap = backend.job_settings.max_crawl_pages
-    record = {
-        "kind": Kind.CRAWL,
-        "limit": min(request.limit or cap, cap),
-        "max_duration": request.max_duration,
-        "since": request.since or None,
-    }
-    return _create(backend, who, request, record | more, crawl_seeds(request))
-
-
-def _start_batch(
-    backend: Backend,
-    who: Submitter,
-    options: BatchOptions,
-    urls: list[str],
-    seed_url: str | None = None,
-) -> Job:
-    record = {"kind": Kind.BATCH, "limit": len(urls), "seed_url": seed_url}
-    return _create(backend, who, options, record, batch_seeds(urls), urls)
+    # Not loaded with its URLs, since a crawl may have more failures than a request may list.
+    request = BatchRequest(**vars(load(BatchOptions, inherited)), urls=urls)
+    return start_batch(backend, who, request, seed_url=job.seed_url)
 
 
 def _check_is_finished_crawl(backend: Backend, account: str, job_id: str) -> None:
@@ -137,13 +125,10 @@ def _create(
         check_webhook_url(options.webhook_url, backend.job_settings)
         record |= {f"tell:{event}": 1 for event in options.webhook_events}
     given = dump(options, OPTIONS[record["kind"]])
-    record |= {
-        "account": who.account,
-        "payer": orjson.dumps(who.payer).decode(),
+    record |= who.record() | {
         "price": price,
         "at_once": pages and pages.pages_at_once,
         "options": orjson.dumps(given).decode(),
-        "occasion": orjson.dumps(who.request_context).decode(),
     }
     job_id = record.pop("id", None) or str(ULID())
     if pages and pages.session:

@@ -41,7 +41,7 @@ def crawl_of(backend: Backend, monitor: Monitor) -> Job:
         return job
     request = monitor.options.for_site(monitor.baseline_crawl)
     who = submit.Submitter(monitor.payer, monitor.request_context)
-    return submit.start_monitor_crawl(backend, who, request, monitor.id, job_id)
+    return submit.start_crawl(backend, who, request, monitor=monitor.id, id=job_id)
 
 
 async def conclude(backend: Backend, monitor: Monitor, job: Job) -> Finding:
