@@ -1,8 +1,7 @@
 """The envelope: what every request to a typed site is answered with, failed or not."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 from lacewing.times import iso_time
 
@@ -51,17 +50,7 @@ class Extraction:
 
     def to_dict(self) -> dict[str, Any]:
         return {
-            name: vars(value) if name in _PARTS else value
+            name: vars(value) if isinstance(value, SiteLabel | Pagination) else value
             for name, value in vars(self).items()
             if value is not None or name == "data"
         }
-
-    @classmethod
-    def from_dict(cls, body: Mapping[str, Any]) -> Self:
-        values = {name: body[name] for name in cls.__dataclass_fields__ if name in body}
-        for name in _PARTS.keys() & values.keys():
-            values[name] = _PARTS[name](**values[name])
-        return cls(**values)
-
-
-_PARTS: dict[str, type] = {"site": SiteLabel, "pagination": Pagination}

@@ -1,6 +1,5 @@
 """A search's answer: what `/v1/search` and `lacewing search` return."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
@@ -34,13 +33,6 @@ class SearchResult:
         body = vars(self) | {"page": self.page and self.page.to_dict()}
         return {name: value for name, value in body.items() if value is not None}
 
-    @classmethod
-    def from_dict(cls, body: Mapping[str, Any]) -> Self:
-        values = {name: body[name] for name in cls.__dataclass_fields__ if name in body}
-        if "page" in values:
-            values["page"] = Page.from_dict(values["page"])
-        return cls(**values)
-
 
 @dataclass(frozen=True, kw_only=True)
 class SearchResults:
@@ -58,9 +50,3 @@ class SearchResults:
 
     def to_dict(self) -> dict[str, Any]:
         return vars(self) | {"results": [result.to_dict() for result in self.results]}
-
-    @classmethod
-    def from_dict(cls, body: Mapping[str, Any]) -> Self:
-        values = {name: body[name] for name in cls.__dataclass_fields__}
-        values["results"] = [SearchResult.from_dict(result) for result in body["results"]]
-        return cls(**values)

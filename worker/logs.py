@@ -38,14 +38,10 @@ def configure(process: str) -> None:
     logging.logThreads = logging.logMultiprocessing = False
     handler = logging.StreamHandler()
     handler.setFormatter(TextFormatter(process) if as_text else JsonFormatter(process))
-    logging.basicConfig(handlers=[handler], level=max(logging.INFO, _number(settings.log_level)))
     # Libraries stay at INFO: below that they write whole requests, headers included.
+    logging.basicConfig(handlers=[handler], level=settings.log_level.replace("DEBUG", "INFO"))
     for ours in ("api", "worker", "sites", "crawler", "lacewing"):
         logging.getLogger(ours).setLevel(settings.log_level)
-
-
-def _number(level: str) -> int:
-    return logging.getLevelNamesMapping()[level]
 
 
 def working_on(**ids: str | None) -> None:

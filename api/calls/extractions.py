@@ -11,12 +11,12 @@ import redis
 from api.calls.caller import Caller
 from api.calls.client import Calls
 from lacewing import prices
+from lacewing.decoding import build
 from lacewing.extraction import Extraction
 from lacewing.options.typed import ExtractRequest
 from lacewing.problems import Code, Problem, RequestContext
 from sites.catalog.catalog import Catalog
-from sites.catalog.entries import Address, SiteEntry
-from sites.catalog.mismatch import Mismatch
+from sites.catalog.entries import Address, Mismatch, SiteEntry
 from sites.envelopes.builder import EnvelopeBuilder, failed
 from sites.envelopes.records import Record
 from worker import presence
@@ -119,5 +119,5 @@ class _KnownCatalog:
     def _ask(self) -> Catalog:
         workers = set(presence.live_workers(self._client))
         answer = self._calls.run(Caller(Payer("sites"), "catalog"), _DESCRIBE)
-        self._catalog, self._workers = Catalog.from_dict(orjson.loads(answer.json)), workers
+        self._catalog, self._workers = build(Catalog, orjson.loads(answer.json)), workers
         return self._catalog

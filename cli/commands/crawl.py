@@ -3,8 +3,8 @@
 from argparse import Namespace
 
 from cli.flags import Parser, options_from
-from cli.local.job_flags import add_output
 from cli.local.one_page import SERVER_ONLY
+from cli.local.shared_flags import add_output
 from lacewing.options.jobs import CrawlOptions, CrawlScope
 
 

@@ -9,16 +9,22 @@ from functools import partial
 from pathlib import Path
 from socket import socket
 
+from redis import Redis
+
+from api.authenticator import Authenticator
 from api.settings import ApiSettings
 from cli import terminal
 from cli.flags import Parser, options_from
 from cli.serving import api_server, redis_server
 from cli.serving.data_folder import claim, data_folder
-from cli.serving.first_key import prepare_keys
 from cli.serving.supervisor import Supervisor
 from cli.serving.workers import WorkerOptions, allow_networks, check_settings, worker_targets
 from lacewing.loopback import is_loopback
+from lacewing.options.accounts import KeyOptions
 from lacewing.options.declare import option
+from worker.accounts import keys
+from worker.accounts.consumers import OPERATOR
+from worker.accounts.settings import AccountSettings
 
 _MOST_API_PROCESSES = 4
 
@@ -88,3 +94,16 @@ def _start_api_and_workers(
     supervisor.wait_until(
         partial(api_server.answers, listeners[0], "/health" if workers else "/healthz")
     )
+
+
+def prepare_keys(redis_url: str, *, exposed: bool) -> None:
+    """Give configured keys their accounts. An `exposed` server that never had a key gets one."""
+    with Redis.from_url(redis_url) as client:
+        authenticator = Authenticator(client, AccountSettings.from_environment())
+        authenticator.adopt_configured_keys()
+        if exposed and not authenticator.has_credentials():
+            key = keys.issue(client, OPERATOR, KeyOptions(label="first key"))
+            terminal.say(
+                "Other machines can reach this server, so it needs a key. It is shown once:"
+            )
+            terminal.write(f"API key: {key.api_key}")

@@ -14,7 +14,7 @@ from cli import terminal
 from cli.cores import usable_cores
 from cli.local.outputs import open_output
 from cli.local.progress import explaining_waits, progress
-from cli.local.session_flags import cookies_from
+from cli.local.shared_flags import cookies_from
 from cli.local.summary import Summary
 from crawler import running
 from crawler.crawling.context import JobContext
@@ -24,7 +24,7 @@ from crawler.fetching.hosts import LocalHostLimiter
 from crawler.processes.fork_server import fork_server
 from crawler.processes.reading import warm_up
 from crawler.resources import Resources
-from crawler.spiders.jobs import BatchSpider, CrawlSpider, JobSpider
+from crawler.spiders.jobs import BatchSpider, CrawlSpider
 from lacewing.options.jobs import CrawlOptions
 from lacewing.options.schema import describe, dump
 from lacewing.options.scrape import ScrapeOptions
@@ -79,17 +79,11 @@ class _Job:
         async with aclosing(Resources(settings, limiter, cores=cores)) as resources:
             for url in self._urls:
                 resources.allow_typed_host(url)
-            spider: type[JobSpider]
+            spider = CrawlSpider if isinstance(options, CrawlOptions) else BatchSpider
             if isinstance(options, CrawlOptions):
-                spider, frontier = (
-                    CrawlSpider,
-                    LocalFrontier.for_crawl(options, limiter, self._keep),
-                )
+                frontier = LocalFrontier.for_crawl(options, limiter, self._keep)
             else:
-                spider, frontier = (
-                    BatchSpider,
-                    LocalFrontier.for_batch(self._urls, limiter, self._keep),
-                )
+                frontier = LocalFrontier.for_batch(self._urls, limiter, self._keep)
             self.summary.tally = frontier.tally
             with closing(self._output.saved) if self._output else nullcontext():
                 job = JobContext(

@@ -8,7 +8,7 @@ from typing import Any
 
 from cli import terminal
 from cli.flags import Parser
-from cli.local.session_flags import add_session, cookies_from
+from cli.local.shared_flags import add_session, cookies_from
 from cli.local.targets import is_url, read_input
 from lacewing.options.browser import BrowserOptions
 from lacewing.options.scrape import FetchOptions, ScrapeOptions

@@ -1,6 +1,6 @@
 """What a crawl or batch came to, and why: in words for stderr, and as JSON."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -26,9 +26,7 @@ class Summary:
     duration_seconds: float = 0.0
     ending: str = ""
     _failure_counts: Counter[str] = field(default_factory=Counter)
-    _failures: defaultdict[str, list[tuple[str, Problem]]] = field(
-        default_factory=lambda: defaultdict(list)
-    )
+    _failures: dict[str, list[tuple[str, Problem]]] = field(default_factory=dict)
     _first_skips: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     def note(self, lines: Iterable[Line], skips: Iterable[dict[str, Any]]) -> None:
@@ -36,9 +34,8 @@ class Summary:
             if line.state == "failed":
                 code = line.body.error["code"]
                 self._failure_counts[code] += 1
-                if len(self._failures[code]) < _EXAMPLES:
-                    problem = Problem.from_dict(line.body.error)
-                    self._failures[code].append((_place(line.body), problem))
+                if len(examples := self._failures.setdefault(code, [])) < _EXAMPLES:
+                    examples.append((_place(line.body), Problem.from_dict(line.body.error)))
         for skip in skips:
             self._first_skips.setdefault(skip["reason"], skip)
 

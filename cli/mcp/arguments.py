@@ -1,43 +1,25 @@
 """Each tool's arguments: a few of the API's options, with defaults that suit a model's context."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import MISSING, dataclass
-from typing import Any, Generic, Literal, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
-from lacewing.options.declare import AnyOptions, Declaration, Options, option, required
+from lacewing.options.declare import Declaration, Options, option, required
 from lacewing.options.jobs import CrawlOptions, MapRequest
-from lacewing.options.schema import load, snake_case
 from lacewing.options.scrape import ScrapeOptions
-from lacewing.options.search import SearchRequest
-from lacewing.options.typed import ExtractRequest
-from lacewing.problems import invalid
 from lacewing.urls import clean_url
 
 _JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", dict: "object"}
 
 
-@dataclass(frozen=True)
-class Arguments(Generic[AnyOptions]):
-    """Only the `offered` fields of `kind` are shown, and only those are accepted."""
-
-    kind: type[AnyOptions]
-    offered: Sequence[str]
-
-    def json_schema(self) -> dict[str, Any]:
-        declared = self.kind.declarations()
-        return {
-            "type": "object",
-            "properties": {name: _property(declared[name]) for name in self.offered},
-            "required": [name for name in self.offered if declared[name].default is MISSING],
-            "additionalProperties": False,
-        }
-
-    def load(self, given: Mapping[str, Any]) -> AnyOptions:
-        for name in given:
-            if snake_case(name) not in self.offered:
-                known = ", ".join(self.offered) or "none"
-                raise invalid(f"Unknown argument `{name[:100]}`.", f"The arguments are: {known}.")
-        return load(self.kind, given)
+def json_schema(kind: type[Options], offered: Sequence[str]) -> dict[str, Any]:
+    declared = kind.declarations()
+    return {
+        "type": "object",
+        "properties": {name: _property(declared[name]) for name in offered},
+        "required": [name for name in offered if declared[name].default is MISSING],
+        "additionalProperties": False,
+    }
 
 
 def _property(declared: Declaration) -> dict[str, Any]:
@@ -100,21 +82,3 @@ class CrawlResults(CrawlId):
 class PartArguments(Options):
     id: str = required("The id that the answer's last line gave.")
     part: int = required("Which part.", least=1)
-
-
-_READING = ["mode", "only_main_content", "include_selectors", "exclude_selectors"]
-_SCRAPING = ["wait_for", "extract_schema", "include_links", "screenshot", "timeout"]
-_SCOPE = ["limit", "max_depth", "include_paths", "exclude_paths", "whole_site", "include_pdfs"]
-_FILTERS = ["category", "max_age_days", "include_domains", "exclude_domains"]
-_SUBJECT = ["url", "site", "resource", "params", "locale"]
-
-SCRAPE = Arguments(ScrapeArguments, ["url", *_READING, *_SCRAPING])
-MAP = Arguments(MapArguments, ["url", "search", "limit", "include_subdomains", "timeout"])
-CRAWL = Arguments(CrawlArguments, ["url", *_SCOPE, *_READING, "wait"])
-CRAWL_STATUS = Arguments(CrawlStatus, ["id", "wait"])
-CRAWL_RESULTS = Arguments(CrawlResults, ["id", "start"])
-CRAWL_ID = Arguments(CrawlId, ["id"])
-SEARCH = Arguments(SearchRequest, ["query", "limit", "offset", *_FILTERS])
-EXTRACT = Arguments(ExtractRequest, [*_SUBJECT, "paginate", "max_pages", "cursor"])
-PART = Arguments(PartArguments, ["id", "part"])
-NONE = Arguments(Options, [])

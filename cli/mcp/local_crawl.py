@@ -36,6 +36,7 @@ class LocalCrawl:
         return not self._task.done()
 
     async def state(self, wait: float = 0) -> CrawlState:
+        """As soon as the crawl has ended, or after `wait` seconds."""
         await asyncio.wait([self._task], timeout=wait)
         tally = self._frontier.tally
         ended_by = "error" if self._error else self._frontier.stop_reason or "cancelled"

@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager, suppress
 
 from cli.mcp.engine import Crawl, CrawlState, Engine
 from lacewing.client import AsyncClient, AsyncJob, JobFailed, Result
+from lacewing.decoding import build
 from lacewing.extraction import Extraction
 from lacewing.options.jobs import CrawlOptions, MapRequest
 from lacewing.options.schema import dump
@@ -12,7 +13,6 @@ from lacewing.options.scrape import ScrapeOptions
 from lacewing.options.search import SearchRequest
 from lacewing.options.typed import ExtractRequest
 from lacewing.page import Page
-from lacewing.problems import Problem
 from lacewing.search import SearchResults
 from lacewing.site_index import SiteList
 from lacewing.site_map import SiteMap
@@ -65,17 +65,7 @@ class RemoteCrawl:
             # The report tells of both.
             with suppress(TimeoutError, JobFailed):
                 await self._job.wait(wait)
-        report = self._job.report
-        return CrawlState(
-            id=report.id,
-            stop_reason=report.stop_reason,
-            completed=report.completed,
-            failed=report.failed,
-            remaining=report.remaining,
-            skipped=report.skipped,
-            warnings=report.warnings,
-            error=Problem.from_dict(report.error) if report.error else None,
-        )
+        return build(CrawlState, vars(self._job.report))
 
     async def results(self, start: int, limit: int) -> list[Result]:
         return await self._job.results(start, limit)

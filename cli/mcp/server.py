@@ -7,6 +7,7 @@ from mcp import MCPError, types
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
+from cli.mcp.arguments import json_schema
 from cli.mcp.engine import Engine
 from cli.mcp.tools import TOOLS, Tool, Toolbox, ToolResult
 from lacewing.version import VERSION
@@ -44,9 +45,9 @@ def _server(toolbox: Toolbox) -> Server[Any]:
 
 def _described(tool: Tool) -> types.Tool:
     return types.Tool(
-        name=tool.name,
-        description=tool.description,
-        input_schema=tool.arguments.json_schema(),
+        name=tool.method.__name__,
+        description=" ".join(str(tool.method.__doc__).split()),
+        input_schema=json_schema(tool.kind, tool.offered),
         annotations=types.ToolAnnotations(read_only_hint=tool.read_only, destructive_hint=False),
     )
 

@@ -1,21 +1,23 @@
 """The tools. A method's docstring is what the model reads about it."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from inspect import getdoc
 from typing import Any, TypeVar
 
 from cli.mcp import arguments, wording
-from cli.mcp.arguments import Arguments
 from cli.mcp.engine import Crawl, CrawlState, Engine
 from cli.mcp.parts import LongAnswers
 from lacewing.options.declare import Options
+from lacewing.options.schema import load, snake_case
 from lacewing.options.search import SearchRequest
 from lacewing.options.typed import ExtractRequest
 from lacewing.page import Screenshot
 from lacewing.problems import Problem, invalid
 
 _MOST_RESULTS_AT_ONCE = 25
+_READING = ["mode", "only_main_content", "include_selectors", "exclude_selectors"]
+_SCOPE = ["limit", "max_depth", "include_paths", "exclude_paths", "whole_site", "include_pdfs"]
+_FILTERS = ["category", "max_age_days", "include_domains", "exclude_domains"]
 
 
 @dataclass(frozen=True)
@@ -27,21 +29,28 @@ class ToolResult:
 
 @dataclass(frozen=True)
 class Tool:
-    name: str
-    description: str
-    arguments: Arguments[Any]
-    read_only: bool
+    """Of the fields of `kind`, only those `offered` are shown to the model and accepted."""
+
     method: Callable[..., Awaitable[ToolResult]]
+    kind: type[Options]
+    offered: Sequence[str]
+    read_only: bool
+
+    def load(self, given: dict[str, Any]) -> Options:
+        for name in given:
+            if snake_case(name) not in self.offered:
+                known = ", ".join(self.offered) or "none"
+                raise invalid(f"Unknown argument `{name[:100]}`.", f"The arguments are: {known}.")
+        return load(self.kind, given)
 
 
 Method = TypeVar("Method", bound=Callable[..., Awaitable[ToolResult]])
 TOOLS: dict[str, Tool] = {}
 
 
-def _tool(takes: Arguments[Any], *, read_only: bool = True) -> Callable[[Method], Method]:
+def _tool(*offered: str, read_only: bool = True) -> Callable[[Method], Method]:
     def register(method: Method) -> Method:
-        name, description = method.__name__, " ".join(str(getdoc(method)).split())
-        TOOLS[name] = Tool(name, description, takes, read_only, method)
+        TOOLS[method.__name__] = Tool(method, method.__annotations__["given"], offered, read_only)
         return method
 
     return register
@@ -56,36 +65,36 @@ class Toolbox:
 
     async def call(self, tool: Tool, given: dict[str, Any]) -> ToolResult:
         try:
-            answer = await tool.method(self, tool.arguments.load(given))
+            answer = await tool.method(self, tool.load(given))
         except Problem as problem:
             answer = ToolResult(wording.problem(problem), is_error=True)
         return ToolResult(self._parts.first_of(answer.text), answer.screenshot, answer.is_error)
 
-    @_tool(arguments.SCRAPE)
+    @_tool("url", *_READING, "wait_for", "extract_schema", "include_links", "screenshot", "timeout")
     async def scrape(self, given: arguments.ScrapeArguments) -> ToolResult:
         """Read one web page or PDF as Markdown, without its menus and ads. Scripts are run if the
         page needs them. With `extract_schema`, only those fields come back, as JSON."""
         page = await self._engine.scrape(given.url, given)
         return ToolResult(wording.page(page), page.screenshot)
 
-    @_tool(arguments.MAP)
+    @_tool("url", "search", "limit", "include_subdomains", "timeout")
     async def map(self, given: arguments.MapArguments) -> ToolResult:
         """List a site's URLs without reading its pages. To find something on a known site, this
         and then scrape is quicker than a crawl."""
         return ToolResult(wording.site_map(await self._engine.map(given)))
 
-    @_tool(arguments.CRAWL, read_only=False)
+    @_tool("url", *_SCOPE, *_READING, "wait", read_only=False)
     async def crawl(self, given: arguments.CrawlArguments) -> ToolResult:
         """Start reading the pages under a URL's folder, following links and sitemaps. It answers
         with an id and counts; crawl_results has the pages."""
         return await _status(await self._engine.start_crawl(given), given.wait)
 
-    @_tool(arguments.CRAWL_STATUS)
+    @_tool("id", "wait")
     async def crawl_status(self, given: arguments.CrawlStatus) -> ToolResult:
         """Wait for a crawl to end, and see how far it has come."""
         return await _status(await self._engine.crawl(given.id), given.wait)
 
-    @_tool(arguments.CRAWL_RESULTS)
+    @_tool("id", "start")
     async def crawl_results(self, given: arguments.CrawlResults) -> ToolResult:
         """Read a crawl's pages as Markdown, as many as fit, even while it runs. Pages that failed
         are there too, with the cause."""
@@ -105,19 +114,19 @@ class Toolbox:
             text = longer
         return ToolResult(text)
 
-    @_tool(arguments.CRAWL_ID, read_only=False)
+    @_tool("id", read_only=False)
     async def cancel_crawl(self, given: arguments.CrawlId) -> ToolResult:
         """Stop a crawl. The pages read so far stay."""
         crawl = await self._engine.crawl(given.id)
         await crawl.cancel()
         return ToolResult(wording.crawl(await crawl.state()))
 
-    @_tool(arguments.SEARCH)
+    @_tool("query", "limit", "offset", *_FILTERS)
     async def search(self, given: SearchRequest) -> ToolResult:
         """Search the web, for titles, URLs and short texts. Read a result with scrape."""
         return ToolResult(wording.search(await self._engine.search(given)))
 
-    @_tool(arguments.EXTRACT)
+    @_tool("url", "site", "resource", "params", "locale", "paginate", "max_pages", "cursor")
     async def extract(self, given: ExtractRequest) -> ToolResult:
         """Get validated JSON from one of the sites in list_sites, by `url`, or by `site`,
         `resource` and `params`. For any other site, use scrape with `extract_schema`."""
@@ -126,12 +135,12 @@ class Toolbox:
             raise Problem.from_dict(extraction.error)
         return ToolResult(wording.extraction(extraction))
 
-    @_tool(arguments.NONE)
-    async def list_sites(self, _: Options) -> ToolResult:
+    @_tool()
+    async def list_sites(self, given: Options) -> ToolResult:
         """List the sites that extract knows, with their resources and parameters."""
         return ToolResult(wording.sites(await self._engine.sites()))
 
-    @_tool(arguments.PART)
+    @_tool("id", "part")
     async def read_part(self, given: arguments.PartArguments) -> ToolResult:
         """Read on in an answer that came in parts. Nothing is fetched again."""
         return ToolResult(self._parts.part(given.id, given.part))

@@ -54,8 +54,6 @@ class Accounts(Connected):
         call = Call("GET", path_of("requests", request_id))
         return await self._connection.get(RequestTrace, call)
 
-
-class Sessions(Connected):
     @takes(SessionRequest)
     async def create_session(self, **options: Any) -> SessionReport:
         """Start a session: empty, or from cookies or a saved login."""
@@ -75,12 +73,8 @@ class Sessions(Connected):
         call = Call("DELETE", path_of("sessions", session_id))
         return await self._connection.get(SessionReport, call)
 
-
-class Admin(Connected):
-    """These need the client's `admin_secret`."""
-
     def consumers(self) -> AsyncGenerator[Consumer, None]:
-        """Every account."""
+        """Every account. This and the two below need the client's `admin_secret`."""
         return self._connection.items(Consumer, self._as_admin("GET"))
 
     async def consumer(self, consumer_id: str) -> Consumer:

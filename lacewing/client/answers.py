@@ -1,19 +1,14 @@
-"""From the server's JSON to typed values."""
+"""The result lines and the events that a server sends."""
 
-from collections.abc import AsyncGenerator, Callable, Mapping
+from collections.abc import AsyncGenerator, Mapping
 from contextlib import aclosing
-from dataclasses import dataclass, fields, is_dataclass
-from functools import cache, partial
-from types import UnionType
-from typing import Any, Literal, Self, TypeVar, Union, cast, get_args, get_origin, get_type_hints
+from dataclasses import dataclass
+from typing import Any, Literal, Self
 
 import orjson
 
 from lacewing.page import Page
 from lacewing.problems import Problem
-
-T = TypeVar("T")
-Converter = Callable[[Any], Any]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,33 +76,3 @@ async def events_in(chunks: AsyncGenerator[bytes, None]) -> AsyncGenerator[Event
                         raise Problem.from_dict(data["error"])
                     yield Event(data["type"], data, event_id)
                     event_id = None
-
-
-def build(kind: type[T], body: Any) -> T:
-    """Fields that a later server adds are left out."""
-    return cast(T, _converter(cast(Any, kind))(body))
-
-
-@cache
-def _converter(kind: Any) -> Converter:
-    origin, parts = get_origin(kind), get_args(kind)
-    if origin in (Union, UnionType) and parts[1:] == (type(None),):
-        present = _converter(parts[0])
-        return lambda value: None if value is None else present(value)
-    if origin is list:
-        entry = _converter(parts[0])
-        return lambda values: list(map(entry, values))
-    if origin is dict:
-        member = _converter(parts[1])
-        return lambda values: {name: member(value) for name, value in values.items()}
-    if hasattr(kind, "from_dict"):
-        return cast(Converter, kind.from_dict)
-    if is_dataclass(kind):
-        hints = get_type_hints(kind)
-        converters = {spec.name: _converter(hints[spec.name]) for spec in fields(kind)}
-        return partial(_instance, kind, converters)
-    return lambda value: value
-
-
-def _instance(kind: Any, converters: dict[str, Converter], body: Mapping[str, Any]) -> Any:
-    return kind(**{name: read(body[name]) for name, read in converters.items() if name in body})

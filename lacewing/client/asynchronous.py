@@ -2,14 +2,14 @@
 
 from typing import Self
 
-from lacewing.client.accounts import Accounts, Admin, Sessions
+from lacewing.client.accounts import Accounts
 from lacewing.client.jobs import Jobs
 from lacewing.client.monitors import Monitors
 from lacewing.client.scraping import Scraping
 from lacewing.client.typed import TypedSites
 
 
-class AsyncClient(Scraping, Jobs, TypedSites, Monitors, Sessions, Accounts, Admin):
+class AsyncClient(Scraping, Jobs, TypedSites, Monitors, Accounts):
     """A Lacewing server's API, for asyncio. Every failure is a `Problem`."""
 
     async def close(self) -> None:

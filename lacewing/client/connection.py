@@ -12,10 +12,11 @@ from uuid import uuid4
 
 import httpx
 
-from lacewing.client.answers import Event, build, events_in
+from lacewing.client.answers import Event, events_in
 from lacewing.client.calls import Call, header_value
 from lacewing.client.failures import RetryPolicy, foreign, json_of, refusal, unreachable
 from lacewing.client.transports import AsyncTransport, Transport
+from lacewing.decoding import build
 from lacewing.loopback import is_loopback
 from lacewing.problems import Problem
 from lacewing.settings import PREFIX
@@ -46,10 +47,9 @@ class Connection:
 
     async def read(self, call: Call, parse: Callable[[httpx.Response], T]) -> T:
         """A problem that `parse` raises is tried again like any other."""
-        attempts = _attempts(call)
 
-        async def attempt() -> T:
-            return parse(await self._send(next(attempts)))
+        async def attempt(call: Call) -> T:
+            return parse(await self._send(call))
 
         return await self._retrying(call, attempt)
 
@@ -66,7 +66,7 @@ class Connection:
         """The file appears whole or not at all."""
         partial = path.with_name(f".{uuid4().hex}.part")
 
-        async def attempt() -> None:
+        async def attempt(call: Call) -> None:
             with partial.open("wb") as file:
                 async with aclosing(self._chunks(call)) as chunks:
                     async for chunk in chunks:
@@ -100,13 +100,14 @@ class Connection:
                 await self._pause(problem, call, attempt)
                 attempt += 1
 
-    async def _retrying(self, call: Call, act: Callable[[], Awaitable[T]]) -> T:
-        attempts = count()
+    async def _retrying(self, call: Call, act: Callable[[Call], Awaitable[T]]) -> T:
+        began, attempts = monotonic(), count()
         while True:
             try:
-                return await act()
+                return await act(call)
             except Problem as problem:
                 await self._pause(problem, call, next(attempts))
+                call = call.repeated(monotonic() - began)
 
     async def _pause(self, problem: Problem, call: Call, attempt: int) -> None:
         seconds = self.policy.pause(problem, call, attempt)
@@ -181,13 +182,6 @@ class Connected:
         self._connection = Connection(self._transport_class(**settings), policy)
         secret = header_value("The admin secret", admin_secret or "")
         self._admin_headers = {"X-Admin-Secret": secret} if admin_secret else {}
-
-
-def _attempts(call: Call) -> Iterator[Call]:
-    began = monotonic()
-    yield call
-    while True:
-        yield call.repeated(monotonic() - began)
 
 
 def _server_url(typed: str) -> httpx.URL:

@@ -7,11 +7,11 @@ from typing import Any
 
 import httpx
 
-from lacewing.client.answers import build
 from lacewing.client.calls import Call, path_of
 from lacewing.client.connection import Connected
 from lacewing.client.failures import json_of
 from lacewing.client.keywords import takes
+from lacewing.decoding import build
 from lacewing.extraction import Extraction
 from lacewing.options.typed import MAX_BATCH, ExtractOptions, ResourceQuery
 from lacewing.problems import Problem
@@ -94,7 +94,7 @@ class TypedSites(Connected):
         due = list(range(len(batch)))
         for attempt in count():
             answer = await connection.json(call.with_fields(requests=[batch[at] for at in due]))
-            answers.update(zip(due, map(Extraction.from_dict, answer["results"]), strict=True))
+            answers.update(zip(due, build(list[Extraction], answer["results"]), strict=True))
             pauses = {
                 at: pause
                 for at in due
@@ -121,7 +121,7 @@ def _failure(extraction: Extraction) -> Problem | None:
 
 
 def _with_data(response: httpx.Response) -> Extraction:
-    extraction = Extraction.from_dict(json_of(response))
+    extraction = build(Extraction, json_of(response))
     if problem := _failure(extraction):
         raise problem
     return extraction

@@ -1,15 +1,12 @@
 """All the sites that are installed, and those that would be if they were not broken."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Self
 
 from lacewing.options.typed import ExtractRequest, PageChoice, SpiderArguments, major_of
 from lacewing.problems import Code, Problem, invalid
 from lacewing.site_index import BrokenSite, SpiderInfo
-from sites.catalog.entries import Address, ResourceEntry, SiteEntry
-from sites.catalog.mismatch import Mismatch
+from sites.catalog.entries import Address, Mismatch, ResourceEntry, SiteEntry
 
 
 @dataclass(frozen=True)
@@ -17,15 +14,6 @@ class Catalog:
     sites: list[SiteEntry]
     broken: list[BrokenSite]
     spiders: list[SpiderInfo] = field(default_factory=list)
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @classmethod
-    def from_dict(cls, body: Mapping[str, Any]) -> Self:
-        sites = list(map(SiteEntry.from_dict, body["sites"]))
-        broken = [BrokenSite(**one) for one in body["broken"]]
-        return cls(sites, broken, [SpiderInfo(**one) for one in body["spiders"]])
 
     def site(self, host: str) -> SiteEntry:
         host = host.strip().lower()

@@ -1,7 +1,7 @@
 """One site's declarations, and the addresses of its pages."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Any, Self
@@ -12,8 +12,17 @@ from lacewing.problems import Code, Problem, invalid
 from lacewing.urls import bare_host, clean_url
 from sites.catalog.limits import RateLimit, Ttl
 from sites.catalog.locales import Locales, Place
-from sites.catalog.mismatch import Mismatch
 from sites.catalog.patterns import Params, UrlPattern
+
+
+class Mismatch(Problem):
+    """A request that fits no installed site, page or version. Its `facts` go in the envelope."""
+
+    facts: Mapping[str, str] = {}
+
+    def with_facts(self, **facts: str) -> Self:
+        self.facts = facts
+        return self
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,19 +88,6 @@ class SiteEntry:
     pages: list[PageEntry]
     # JSON Schemas by type name.
     schemas: dict[str, dict[str, Any]]
-
-    @classmethod
-    def from_dict(cls, body: Mapping[str, Any]) -> Self:
-        def page(given: dict[str, Any]) -> PageEntry:
-            resources = [ResourceEntry(**r | {"ttl": Ttl(**r["ttl"])}) for r in given["resources"]]
-            return replace(PageEntry(**given), resources=resources)
-
-        parts = {
-            "rate_limit": RateLimit(**body["rate_limit"]),
-            "locales": body["locales"] and Locales(**body["locales"]),
-            "pages": list(map(page, body["pages"])),
-        }
-        return cls(**{**body, **parts})
 
     @cached_property
     def hosts(self) -> list[str]:

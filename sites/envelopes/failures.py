@@ -4,7 +4,7 @@ from typing import Any
 
 from lacewing.extraction import Status
 from lacewing.problems import Code, Problem, RequestContext
-from sites.catalog.mismatch import Mismatch
+from sites.catalog.entries import Mismatch
 
 _LIMITS = (Code.RATE, Code.HOST_BUSY, Code.QUEUE_FULL)
 _WALLS = (Code.BLOCKED, Code.LOGIN_REQUIRED)

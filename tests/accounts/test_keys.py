@@ -3,8 +3,8 @@ import re
 
 import pytest
 
+from cli.commands.serve import prepare_keys
 from cli.main import main
-from cli.serving.first_key import prepare_keys
 from lacewing.accounts import SCOPES
 from tests.accounts.team import ADMIN, Member, bearer, sign_up
 from tests.http_api.helpers import problem

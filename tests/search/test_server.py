@@ -4,6 +4,7 @@ from itertools import pairwise
 
 import pytest
 
+from lacewing.decoding import build
 from lacewing.search import SearchResults
 from tests.harness.search import brave, rows, searxng
 from tests.harness.site import Site, article
@@ -50,7 +51,7 @@ def test_each_result_gains_its_page_or_its_problem(client, backends, site):
     site["/good"] = article("Good")
     backends["/search"] = searxng([(site.url(path), "", "") for path in ("/good", "/gone")])
     response = client.post("/v1/search", json={"q": "pages", "scrape": {"formats": ["text"]}})
-    answer = SearchResults.from_dict(response.json())
+    answer = build(SearchResults, response.json())
     good, gone = answer.results
     assert "called Good" in good.page.text
     assert (gone.page, gone.error["target_status"]) == (None, 404)

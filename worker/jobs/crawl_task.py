@@ -19,12 +19,12 @@ from lacewing.problems import Code, Problem
 from worker import logs
 from worker.hosts import RedisDown
 from worker.jobs import dispatch, records
-from worker.jobs.cached import CachedPages
 from worker.jobs.earlier import StoredCrawl
 from worker.jobs.frontier import RedisFrontier
 from worker.jobs.records import Job
 from worker.runs.task import work_on_run
 from worker.runtime import Runtime
+from worker.scrapes.kept_pages import CachedPages
 from worker.sessions.using import snapshot
 from worker.store import StoreFull
 

@@ -13,10 +13,9 @@ from worker import leases, logs, metrics, queues
 from worker.accounts import ledger
 from worker.hosts import RedisDown
 from worker.monitors import records, sites
-from worker.monitors.findings import Finding
 from worker.monitors.pages import check_page, check_resource
 from worker.monitors.recording import record_check
-from worker.monitors.records import Monitor
+from worker.monitors.records import Finding, Monitor
 from worker.runtime import Runtime
 from worker.scripts import Script
 

@@ -16,8 +16,7 @@ from lacewing.problems import Code, Problem
 from lacewing.urls import host_of
 from worker import metrics
 from worker.monitors import baselines
-from worker.monitors.findings import Finding
-from worker.monitors.records import Monitor
+from worker.monitors.records import Finding, Monitor
 from worker.runtime import Runtime
 from worker.sessions import using
 from worker.store import Store

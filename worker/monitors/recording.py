@@ -11,10 +11,10 @@ from lacewing.times import iso_time
 from worker.accounts import ledger
 from worker.backend import Backend
 from worker.jobs import records as jobs
-from worker.monitors import baselines
-from worker.monitors.findings import Finding
-from worker.monitors.records import Monitor
+from worker.monitors import baselines, records
+from worker.monitors.records import Finding, Monitor
 from worker.scripts import Script
+from worker.webhooks.outbox import Webhook
 
 # Each holds for the checks that found a change, and again for the others. So a quiet week does
 # not push the last change out of the history.
@@ -133,3 +133,11 @@ def _body(monitor: Monitor, check: Check, event: str, details: dict[str, Any]) -
         "checked_at": check.checked_at,
     }
     return orjson.dumps(body | details).decode()
+
+
+def monitor_webhook(backend: Backend, monitor_id: str, item: str) -> Webhook | None:
+    """A monitor's outbox holds each whole event, which may outlive the history."""
+    monitor = records.find(backend, monitor_id)
+    if not monitor or not monitor.options.webhook_url:
+        return None
+    return Webhook(monitor.options.webhook_url, monitor.options.webhook_secret, orjson.loads(item))

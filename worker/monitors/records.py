@@ -1,6 +1,6 @@
-"""Reading monitors and their history. lua/monitor.lua lists their keys."""
+"""Monitors, their findings and their history. lua/monitor.lua lists their keys."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, cast
 
@@ -162,3 +162,17 @@ def _next_check(backend: Backend, monitor: Monitor) -> str | None:
     options = monitor.options
     due = monitor.began + options.interval_seconds
     return None if options.paused else iso_time(due)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """What a check that succeeded hands in."""
+
+    hash: str
+    # What the next check is given. A path under "snapshot" names a blob in the store.
+    baseline: dict[str, Any]
+    # The members of `Check` that say what changed. Empty if nothing did.
+    changes: dict[str, Any] = field(default_factory=dict)
+    credits: int
+    final_url: str | None = None
+    warnings: list[str] = field(default_factory=list)

@@ -18,8 +18,7 @@ from worker.jobs import records as jobs
 from worker.jobs import results, submit
 from worker.jobs.earlier import StoredCrawl
 from worker.jobs.records import Job
-from worker.monitors.findings import Finding
-from worker.monitors.records import Monitor
+from worker.monitors.records import Finding, Monitor
 
 Body = dict[str, Any]
 

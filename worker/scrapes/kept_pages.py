@@ -1,6 +1,8 @@
 """The page cache as scrapes and batches use it: what a page is kept under, and when."""
 
+import asyncio
 from dataclasses import dataclass
+from typing import Any
 
 import orjson
 
@@ -8,7 +10,8 @@ from lacewing.options.schema import dump
 from lacewing.options.scrape import ScrapeOptions
 from lacewing.times import iso_time
 from worker.accounts.payer import Payer
-from worker.scrapes.cache import PageCache, key_of
+from worker.backend import Backend
+from worker.scrapes.cache import CacheSettings, PageCache, key_of
 
 _NOT_IN_THE_RESULT = ("max_age", "store_in_cache", "timeout")
 
@@ -40,3 +43,18 @@ class KeptPages:
         # A page that lacks what the browser would have added must not stand in for the whole one.
         if key and self.options.store_in_cache and b'"render_error":' not in page:
             self.cache.put(key, page)
+
+
+class CachedPages:
+    """`KeptPages` on the event loop, for a batch with `max_age`."""
+
+    def __init__(self, backend: Backend, payer: Payer, options: ScrapeOptions) -> None:
+        cache = PageCache(backend.redis, CacheSettings.from_environment())
+        self._kept = KeptPages(cache, payer, options)
+
+    async def get(self, url: str) -> dict[str, Any] | None:
+        page = await asyncio.to_thread(self._kept.get, self._kept.key(url))
+        return orjson.loads(page) if page else None
+
+    async def put(self, url: str, page: dict[str, Any]) -> None:
+        await asyncio.to_thread(self._kept.put, self._kept.key(url), orjson.dumps(page))

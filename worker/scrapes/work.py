@@ -50,10 +50,7 @@ async def map_urls(runtime: Runtime, call: Call, given: dict[str, Any]) -> dict[
     request = replace(load(MapRequest, given), timeout=call.seconds)
     with call.timing("map"):
         site_map = await map_site(
-            runtime.spider.scraper,
-            request,
-            urgent=True,
-            may_render=call.may_render,
+            runtime.spider.scraper, request, urgent=True, may_render=call.may_render
         )
     call.trace.credits = prices.MAP
     return site_map.to_dict()

@@ -1,5 +1,6 @@
 """What typed sites share through Redis: their pages' records, and the secret of their cursors."""
 
+from functools import cache
 from secrets import token_bytes
 from typing import cast
 
@@ -33,6 +34,7 @@ def page_key(site: SiteEntry, address: Address) -> str:
     return key_of(site.domain, site.revision, address)
 
 
+@cache
 def shared_cursors(client: redis.Redis) -> Cursors:
     def stored_secret() -> bytes:
         client.setnx(_SECRET_KEY, token_bytes(32))

@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+from dataclasses import asdict
 from functools import cache
 from typing import Any
 
@@ -11,16 +12,15 @@ import redis.asyncio
 
 from crawler.fetching.hosts import Permit
 from crawler.fetching.state import Fetch
+from lacewing.decoding import build
 from lacewing.extraction import Extraction
 from lacewing.options.typed import ExtractRequest
 from lacewing.problems import Code, Problem
 from sites import registry
 from sites.authoring import Site
-from sites.catalog.entries import Address
-from sites.catalog.mismatch import Mismatch
+from sites.catalog.entries import Address, Mismatch
 from sites.describing import describe
 from sites.envelopes.builder import EnvelopeBuilder, failed
-from sites.envelopes.cursors import Cursors
 from sites.envelopes.records import Record
 from sites.scraping.scraper import SiteScraper
 from worker.calls.call import Call
@@ -43,7 +43,7 @@ async def extract(runtime: Runtime, request: ExtractRequest, *, may_render: bool
     client = runtime.backend.redis
     try:
         builder = EnvelopeBuilder(
-            registry.installed().catalog, _cursors(client), request, timed=False
+            registry.installed().catalog, shared_cursors(client), request, timed=False
         )
     except Mismatch as mismatch:
         return failed(mismatch)
@@ -56,12 +56,12 @@ async def extract(runtime: Runtime, request: ExtractRequest, *, may_render: bool
                 builder.add(*await _refresh(runtime, site, address, fetch))
             except Problem as problem:
                 builder.fail(problem, cached)
-    return Extraction.from_dict(orjson.loads(orjson.dumps(builder.envelope().to_dict())))
+    return build(Extraction, orjson.loads(orjson.dumps(builder.envelope().to_dict())))
 
 
 async def describe_sites(*_: object) -> dict[str, Any]:
     """The call that gives an API process its catalog."""
-    return registry.installed().catalog.to_dict()
+    return asdict(registry.installed().catalog)
 
 
 async def fetch_page(
@@ -132,8 +132,3 @@ def _site_scraper(client: redis.asyncio.Redis, renewing: RedisHostLimiter) -> Si
 @cache
 def _records(client: redis.Redis) -> RecordCache:
     return RecordCache(client, CacheSettings.from_environment())
-
-
-@cache
-def _cursors(client: redis.Redis) -> Cursors:
-    return shared_cursors(client)

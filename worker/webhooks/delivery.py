@@ -21,7 +21,7 @@ from lacewing.webhooks import SIGNATURE_HEADER, sign
 from worker import leases
 from worker.backend import Backend
 from worker.jobs.webhooks import job_webhook
-from worker.monitors.webhooks import monitor_webhook
+from worker.monitors.recording import monitor_webhook
 from worker.runtime import Runtime
 from worker.scripts import Script
 from worker.webhooks.addresses import webhook_guard

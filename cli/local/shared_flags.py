@@ -1,4 +1,4 @@
-"""The flags that make a local command work as a user who is logged in."""
+"""The flags that the local commands share, apart from the code that needs Scrapy loaded."""
 
 from argparse import Namespace
 from contextlib import AbstractContextManager
@@ -29,3 +29,16 @@ def cookies_from(arguments: Namespace, *, is_saved: bool) -> AbstractContextMana
     return open_session(
         arguments.session_file, is_saved=is_saved, logged_in_selector=arguments.logged_in_selector
     )
+
+
+def add_output(parser: Parser) -> None:
+    parser.add_argument(
+        "-o",
+        "--output",
+        metavar="DIR|FILE.jsonl",
+        type=lambda name: None if name == "-" else name,
+        help="A folder of Markdown files, or JSON Lines. Run the command again to resume it or,"
+        " once it has finished, to refresh it. Default: JSON Lines on stdout.",
+    )
+    parser.add_argument("--json", action="store_true", help="With -o, print the summary as JSON.")
+    add_session(parser)
