@@ -6,11 +6,11 @@ from typing import Any
 
 from redis import Redis
 
+from api.settings import AccountSettings
 from lacewing.accounts import SCOPES, KeyKind
 from lacewing.problems import Code, Problem
 from worker.accounts import keys
 from worker.accounts.consumers import OPERATOR
-from worker.accounts.settings import AccountSettings
 from worker.scripts import Script
 
 _ADMIT = Script("accounts/lua/admit.lua")

@@ -10,8 +10,7 @@ from api.calls.searches import Searches
 from api.calls.slots import stream_slots
 from api.request_log.recorder import Recorder
 from api.request_log.storage import RequestLog
-from api.settings import ApiSettings
-from worker.accounts.settings import AccountSettings
+from api.settings import AccountSettings, ApiSettings
 from worker.backend import Backend
 from worker.scrapes.cache import CacheSettings, PageCache
 
@@ -24,11 +23,11 @@ class Services:
     def __init__(self) -> None:
         self.settings = settings = ApiSettings.from_environment()
         self.backend = Backend.from_environment()
-        client, cache_settings = self.backend.redis, CacheSettings.from_environment()
+        client = self.backend.redis
         self.calls = Calls(client, settings.api_threads)
-        self.scrapes = Scrapes(self.calls, PageCache(client, cache_settings))
+        self.scrapes = Scrapes(self.calls, PageCache(client, CacheSettings.from_environment()))
         self.searches = Searches(self.calls, self.scrapes)
-        self.extractions = Extractions(client, self.calls, cache_settings)
+        self.extractions = Extractions(client, self.calls)
         self.stream_slots = stream_slots(settings.api_threads)
         self.authenticator = Authenticator(client, AccountSettings.from_environment())
         retention = self.backend.settings.retention

@@ -59,7 +59,7 @@ class SiteInfo:
     resources: list[ResourceInfo]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class LocaleInfo:
     strategy: Literal["host", "path", "query"]
     default: str

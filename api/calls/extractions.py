@@ -22,7 +22,7 @@ from sites.envelopes.records import Record
 from worker import presence
 from worker.accounts.payer import Payer
 from worker.calls.call import Call, Trace
-from worker.scrapes.cache import CacheSettings, key_of
+from worker.scrapes.cache import key_of
 from worker.typed.cache import RecordCache, page_key, shared_cursors
 
 # Named rather than imported, because that module loads Scrapy and the sites.
@@ -34,9 +34,9 @@ _LOOK_SECONDS = 1.0
 
 
 class Extractions:
-    def __init__(self, client: redis.Redis, calls: Calls, settings: CacheSettings) -> None:
+    def __init__(self, client: redis.Redis, calls: Calls) -> None:
         self._calls = calls
-        self._records = RecordCache(client, settings)
+        self._records = RecordCache(client)
         self._cursors = shared_cursors(client)
         self._catalog = _KnownCatalog(client, calls)
 

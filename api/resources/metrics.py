@@ -7,7 +7,6 @@ from flask import Response
 from prometheus_client import Metric, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4
-from redis import Redis
 
 from api.routing import Routes
 from api.services import services
@@ -22,6 +21,7 @@ _COUNTERS = {
     "pages": ("Pages delivered.", ["source", "strategy"]),
     "errors": ("Failed requests, slots, result lines and checks.", ["source", "code"]),
 }
+_RENDERED = ("dynamic", "union")
 _BROWSER_GAUGES = {
     "processes": "Chromiums that are running.",
     "open_pages": "Pages in a browser now.",
@@ -33,35 +33,33 @@ _BROWSER_GAUGES = {
 def expose() -> Response:
     """Requests, pages, errors, latency, queue depth and browser use, for Prometheus."""
     services().recorder.catch_up()
-    text = generate_latest(_Collector(services().backend.redis))
-    return Response(text, content_type=CONTENT_TYPE_PLAIN_0_0_4)
+    return Response(generate_latest(_Collector()), content_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
 class _Collector:
-    def __init__(self, client: Redis) -> None:
-        self._client = client
+    """Reads the figures from Redis, for prometheus-client to write."""
 
     def collect(self) -> Iterator[Metric]:
-        counts = metrics.counted(self._client)
+        client = services().backend.redis
+        counts = metrics.counted(client)
         for name, (meaning, label_names) in _COUNTERS.items():
             counter = CounterMetricFamily(f"lacewing_{name}", meaning, labels=label_names)
             for values, count in counts[name].items():
                 counter.add_metric(values, count)
             yield counter
         yield _latency(counts["bucket"], counts["seconds"])
-        yield _browser_use(counts["pages"])
-        yield from self._gauges()
+        rendered = sum(count for (_, how), count in counts["pages"].items() if how in _RENDERED)
+        yield CounterMetricFamily("lacewing_browser_pages", "Pages that were rendered.", rendered)
 
-    def _gauges(self) -> Iterator[Metric]:
-        backlog = metrics.backlog(self._client)
+        backlog = metrics.backlog(client)
         depth = GaugeMetricFamily("lacewing_queue_depth", "Work that waits.", labels=["queue"])
         depth.add_metric(["requests"], backlog["requests"])
         depth.add_metric(["job_pages"], backlog["pages"])
         yield depth
         yield GaugeMetricFamily("lacewing_open_jobs", "Unfinished jobs.", backlog["jobs"])
-        workers = live_workers(self._client)
+        workers = live_workers(client)
         yield GaugeMetricFamily("lacewing_workers", "Live worker processes.", len(workers))
-        browsers = metrics.browsers(self._client, workers)
+        browsers = metrics.browsers(client, workers)
         for name, meaning in _BROWSER_GAUGES.items():
             yield GaugeMetricFamily(f"lacewing_browser_{name}", meaning, browsers[name])
 
@@ -74,8 +72,3 @@ def _latency(buckets: Samples, sums: Samples) -> Metric:
         within = accumulate(buckets.get((route, str(place)), 0) for place in range(len(bounds)))
         histogram.add_metric([route], list(zip(bounds, within, strict=True)), seconds)
     return histogram
-
-
-def _browser_use(pages: Samples) -> Metric:
-    rendered = sum(count for (_, how), count in pages.items() if how in ("dynamic", "union"))
-    return CounterMetricFamily("lacewing_browser_pages", "Pages that were rendered.", rendered)

@@ -20,10 +20,8 @@ def create_session(options: SessionRequest) -> SessionReport:
 @routes.serve("GET", "")
 def list_sessions(paging: Paging) -> Listing[SessionReport]:
     """This account's sessions, newest first."""
-    client, account = services().backend.redis, caller().account
-    ids = records.newest(client, account, id_in(paging.cursor))
-    found = (records.find(client, account, session_id) for session_id in ids)
-    return page_of(((report.id, report) for report in found if report), paging)
+    found = records.newest(services().backend.redis, caller().account, id_in(paging.cursor))
+    return page_of(((report.id, report) for report in found), paging)
 
 
 @routes.serve("GET", "/<session_id>")

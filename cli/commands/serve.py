@@ -12,7 +12,7 @@ from socket import socket
 from redis import Redis
 
 from api.authenticator import Authenticator
-from api.settings import ApiSettings
+from api.settings import AccountSettings, ApiSettings
 from cli import terminal
 from cli.flags import Parser, options_from
 from cli.serving import api_server, redis_server
@@ -24,7 +24,6 @@ from lacewing.options.accounts import KeyOptions
 from lacewing.options.declare import option
 from worker.accounts import keys
 from worker.accounts.consumers import OPERATOR
-from worker.accounts.settings import AccountSettings
 
 _MOST_API_PROCESSES = 4
 

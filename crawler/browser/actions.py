@@ -38,22 +38,11 @@ class ActionRunner:
             detail = f"{step} failed: {action.ms} ms is more than is left of `timeout`."
             raise Problem(Code.ACTION_FAILED, detail, hint="Raise `timeout`, or wait less.")
         limit = min(self.until, time.monotonic() + ELEMENT_SECONDS) if action.selector else None
-        try:
-            async with asyncio.timeout(limit and limit - time.monotonic()):
-                await self._act(action)
-        except TimeoutError:
-            raise await self._not_found(step, action.selector or "") from None
-        except Error as error:
-            raise self._failed(step, action.selector, error) from None
+        await self._within(limit, step, action.selector or "", self._act(action))
 
     async def wait_for(self, step: str, selector: str) -> None:
-        try:
-            async with asyncio.timeout(self.until - time.monotonic()):
-                await self._matches(selector).first.wait_for(state="attached")
-        except TimeoutError:
-            raise await self._not_found(step, selector) from None
-        except Error as error:
-            raise self._failed(step, selector, error) from None
+        attached = self._matches(selector).first.wait_for(state="attached")
+        await self._within(self.until, step, selector, attached)
         with suppress(TimeoutError, Error):
             async with asyncio.timeout(min(SHOWING_SECONDS, self.until - time.monotonic())):
                 while not await self._matches(selector).evaluate_all(
@@ -102,16 +91,22 @@ class ActionRunner:
     def _matches(self, selector: str) -> Locator:
         return self.tab.page.locator(f"css={selector}")
 
-    async def _not_found(self, step: str, selector: str) -> Problem:
-        if await self.is_there(selector):
-            cause = f"what {selector!r} matches is hidden, disabled or covered"
-        else:
-            cause = f"nothing matches {selector!r}"
-        return Problem(Code.ACTION_FAILED, f"{step} failed: {cause}.")
-
-    def _failed(self, step: str, selector: str | None, error: Error) -> Exception:
-        if self.tab.is_lost:
-            return error
-        cause = cause_of(error)[:200].rstrip(".")
-        place = f" on {selector!r}" if selector else ""
-        return Problem(Code.ACTION_FAILED, f"{step} failed{place}: {cause}.")
+    async def _within(
+        self, until: float | None, step: str, selector: str, work: Awaitable[None]
+    ) -> None:
+        """Await a step's work, and explain its failure in terms of its selector."""
+        try:
+            async with asyncio.timeout(until and until - time.monotonic()):
+                await work
+        except TimeoutError:
+            if await self.is_there(selector):
+                cause = f"what {selector!r} matches is hidden, disabled or covered"
+            else:
+                cause = f"nothing matches {selector!r}"
+            raise Problem(Code.ACTION_FAILED, f"{step} failed: {cause}.") from None
+        except Error as error:
+            if self.tab.is_lost:
+                raise
+            cause = cause_of(error)[:200].rstrip(".")
+            place = f" on {selector!r}" if selector else ""
+            raise Problem(Code.ACTION_FAILED, f"{step} failed{place}: {cause}.") from None

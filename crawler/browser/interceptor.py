@@ -7,26 +7,23 @@ and each of its redirects, is held to the same rules here before the browser may
 import asyncio
 import time
 from base64 import b64encode
-from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
 from importlib.resources import files
 
 from scrapy.http import Response
 from w3lib.encoding import resolve_encoding
 
 from crawler.browser.tab import Event, Tab
+from crawler.downloader import PoliteDownloader
 from crawler.downloadermiddlewares.cookies import merged_cookies
 from crawler.downloadermiddlewares.redirect import MAX_REDIRECTS
-from crawler.fetching.hosts import HostLimiter, Permit
+from crawler.fetching.hosts import Permit
 from crawler.fetching.origins import stays_on
 from crawler.fetching.state import Fetch, Hop
 from lacewing.options.scrape import ScrapeOptions
 from lacewing.problems import Code, Problem
 from lacewing.reading.formats import decode
 from lacewing.urls import host_of
-
-# Raises if robots.txt or the address guard keeps us from the URL.
-CheckAllowed = Callable[[str, Fetch], Awaitable[None]]
 
 _AD_HOSTS = (files(__package__) / "ad_hosts.txt").read_text().split()
 _NAVIGATIONS = [
@@ -38,25 +35,19 @@ _SHOWN_TYPES = ("html", "text/plain", "json", "xml")
 _NO_CONTENT = (204, 205)
 
 
-@dataclass(frozen=True)
-class NavigationRules:
-    """What the crawler that asks for a page holds its navigations to."""
-
-    limiter: HostLimiter
-    check_allowed: CheckAllowed
-
-
 class RequestInterceptor:
+    """Holds a tab's navigations to the robots.txt and the host limits of `downloader`."""
+
     def __init__(
         self,
         tab: Tab,
-        rules: NavigationRules,
+        downloader: PoliteDownloader,
         fetch: Fetch,
         options: ScrapeOptions,
         fail: Callable[[Exception], None],
     ) -> None:
         self._tab = tab
-        self._rules = rules
+        self._downloader = downloader
         self._fetch = fetch
         self._fail = fail
         self._blocked = {kind.capitalize() for kind in options.block_resources}
@@ -136,8 +127,8 @@ class RequestInterceptor:
         self._release_permit()
         if fetch.check_redirect and self.navigations > 1:
             fetch.check_redirect(url)
-        await self._rules.check_allowed(url, fetch)
-        limiter = self._rules.limiter
+        await self._downloader.check_robots(url, fetch)
+        limiter = self._downloader.resources.limiter
         permit = await limiter.acquire(host_of(url), deadline=fetch.deadline, urgent=True)
         self._release_permit()
         self._permit, self._asked_at = permit, time.monotonic()
@@ -180,7 +171,7 @@ class RequestInterceptor:
     def _release_permit(self) -> None:
         if permit := self._permit:
             self._permit = None
-            self._rules.limiter.release(permit)
+            self._downloader.resources.limiter.release(permit)
 
 
 def _continue(**changes: object) -> tuple[str, Event]:

@@ -15,12 +15,13 @@ from scrapy_playwright.page import PageMethod
 
 from crawler.browser.actions import ActionRunner
 from crawler.browser.handler import TabPage
-from crawler.browser.interceptor import NavigationRules, RequestInterceptor
+from crawler.browser.interceptor import RequestInterceptor
 from crawler.browser.proxy import ProxyPolicy
 from crawler.browser.screenshots import take_screenshot
 from crawler.browser.stability import StabilityWaiter
 from crawler.browser.state import StorageSync
 from crawler.browser.tab import Tab
+from crawler.downloader import PoliteDownloader
 from crawler.fetching.state import MAX_BODY_BYTES, Fetch
 from lacewing.options.browser import Action, ScreenshotOptions
 from lacewing.options.scrape import ScrapeOptions
@@ -61,7 +62,7 @@ class PageLoad:
     def __init__(
         self,
         tab: Tab,
-        rules: NavigationRules,
+        downloader: PoliteDownloader,
         policy: ProxyPolicy,
         fetch: Fetch,
         options: ScrapeOptions,
@@ -72,7 +73,7 @@ class PageLoad:
         self._options = options
         self._until = fetch.deadline - min(RESERVE_SHARE * fetch.remaining, MOST_RESERVE_SECONDS)
         self._failure: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
-        self._interceptor = RequestInterceptor(tab, rules, fetch, options, self._fail)
+        self._interceptor = RequestInterceptor(tab, downloader, fetch, options, self._fail)
         self._stability = StabilityWaiter(tab, self._interceptor)
         self._actions = ActionRunner(tab, self._wait_until_stable, self._until)
         picture = options.screenshot_opts or ScreenshotOptions()

@@ -8,7 +8,6 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawler.browser.handler import StartFailed
-from crawler.browser.interceptor import NavigationRules
 from crawler.browser.page_load import PageLoad, RenderedPage, TabLost
 from crawler.browser.pool import Browser, Disposal
 from crawler.browser.proxy import ProxyPolicy
@@ -26,12 +25,10 @@ logger = logging.getLogger(__name__)
 
 class Renderer:
     def __init__(self, crawler: Crawler) -> None:
-        downloader = downloader_of(crawler)
-        resources = self._resources = downloader.resources
-        self._rules = NavigationRules(resources.limiter, downloader.check_robots)
-        self._browser = resources.browser = resources.browser or Browser(
-            crawler, resources.settings
-        )
+        self._downloader = downloader_of(crawler)
+        resources = self._resources = self._downloader.resources
+        resources.browser = resources.browser or Browser(crawler, resources.settings)
+        self._browser = resources.browser
 
     async def render(
         self, url: str, first: Response | None, options: ScrapeOptions, fetch: Fetch
@@ -56,7 +53,7 @@ class Renderer:
             load = None
             try:
                 async with self._browser.tab_for(fetch, _disposal(options, fetch)) as tab:
-                    load = PageLoad(tab, self._rules, policy, fetch, options)
+                    load = PageLoad(tab, self._downloader, policy, fetch, options)
                     return await load.run(url, first)
             except StartFailed:
                 if attempt == MAX_ATTEMPTS:

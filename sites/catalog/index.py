@@ -21,7 +21,6 @@ from lacewing.site_index import (
 )
 from sites.catalog.catalog import Catalog
 from sites.catalog.entries import PageEntry, ResourceEntry, SiteEntry
-from sites.catalog.locales import Locales
 
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
 
@@ -31,6 +30,7 @@ def site_list(catalog: Catalog) -> SiteList:
 
 
 def site_detail(site: SiteEntry, health_of: Callable[[str], ResourceHealth]) -> SiteDetail:
+    info, locales = _site_info(site), site.locales
     resources = [
         ResourceDetail(
             **vars(summary),
@@ -38,15 +38,11 @@ def site_detail(site: SiteEntry, health_of: Callable[[str], ResourceHealth]) -> 
             json_schema=entry.json_schema,
             health=health_of(entry.name),
         )
-        for summary, entry in zip(_site_info(site).resources, site.resources, strict=True)
+        for summary, entry in zip(info.resources, site.resources, strict=True)
     ]
     return SiteDetail(
-        domain=site.domain,
-        name=site.name,
-        description=site.description,
-        version=site.version,
-        resources=resources,
-        locales=_locale_info(site.locales) if site.locales else None,
+        **vars(info) | {"resources": resources},
+        locales=LocaleInfo(locales.by, locales.default, list(locales.marks)) if locales else None,
         rate_limit=vars(site.rate_limit),
         needs_browser=site.needs_browser,
     )
@@ -96,10 +92,6 @@ def _site_info(site: SiteEntry) -> SiteInfo:
         version=site.version,
         resources=[_resource_info(page, one) for page in site.pages for one in page.resources],
     )
-
-
-def _locale_info(locales: Locales) -> LocaleInfo:
-    return LocaleInfo(strategy=locales.by, default=locales.default, available=list(locales.marks))
 
 
 def _resource_info(page: PageEntry, resource: ResourceEntry) -> ResourceInfo:

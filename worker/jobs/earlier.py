@@ -9,7 +9,6 @@ from crawler.crawling.frontier import Line
 from worker.backend import Backend
 from worker.hosts import as_redis_down
 from worker.jobs import memory, records
-from worker.jobs.inheriting import inherit
 from worker.jobs.memory import Segment
 
 _KEYS_AT_HAND = 1000
@@ -27,7 +26,7 @@ class StoredCrawl:
 
     async def plan(self) -> dict[str, Any]:
         """The later crawl asks for this before anything else."""
-        await asyncio.to_thread(inherit, self._backend, self._job_id)
+        await asyncio.to_thread(memory.inherit, self._backend, self._job_id)
         return await asyncio.to_thread(records.plan_of, self._backend, self._job_id)
 
     async def recall(self, key: str) -> Line | None:

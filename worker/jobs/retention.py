@@ -6,7 +6,6 @@ from typing import Any
 from lacewing.problems import Code, Problem
 from worker.backend import Backend
 from worker.jobs import blobs, index, memory, records
-from worker.jobs.inheriting import inherit
 from worker.scripts import Script
 
 _PURGE = Script("jobs/lua/purge.lua")
@@ -28,7 +27,7 @@ def purge(backend: Backend, job_id: str) -> None:
 
 def sweep(backend: Backend, job_id: str) -> None:
     # First, or blobs that are being inherited elsewhere would pass for orphans.
-    inherit(backend, job_id)
+    memory.inherit(backend, job_id)
     names = {row.blob for row in index.rows(backend, job_id)}
     names.update(memory.inherited_blobs(backend, job_id))
     if records.find(backend, job_id):
@@ -50,7 +49,7 @@ def apply(backend: Backend) -> None:
 def _purge_if_unused(backend: Backend, job_id: str) -> bool:
     users: Any = backend.redis.smembers(f"{records.job_key(job_id)}:users")
     for user in users:
-        inherit(backend, user.decode())
+        memory.inherit(backend, user.decode())
     purged = bool(_PURGE(backend.redis, id=job_id))
     if purged:
         sweep(backend, job_id)

@@ -1,5 +1,6 @@
 """Making, describing and deleting an account's sessions."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import orjson
@@ -45,11 +46,12 @@ def get(client: Redis, account: str, session_id: str) -> SessionReport:
     raise no_such_session(session_id)
 
 
-def newest(client: Redis, account: str, before: str | None) -> list[str]:
-    """The ids of an account's sessions, newest first. Some may have expired."""
+def newest(client: Redis, account: str, before: str | None) -> Iterator[SessionReport]:
+    """The index also lists sessions that have expired, which are passed over."""
     listed: Any = client.zrange(_index(account), 0, -1)
-    ids = sorted((session_id.decode() for session_id in listed), reverse=True)
-    return [session_id for session_id in ids if not before or session_id < before]
+    for session_id in sorted(map(bytes.decode, listed), reverse=True):
+        if (not before or session_id < before) and (report := find(client, account, session_id)):
+            yield report
 
 
 def delete(client: Redis, account: str, session_id: str) -> SessionReport:

@@ -19,8 +19,8 @@ _KEEP_SECONDS = 90 * 86_400
 class RecordCache:
     """Shared by all accounts, since a typed site is fetched with nobody's credentials."""
 
-    def __init__(self, client: redis.Redis, settings: CacheSettings) -> None:
-        self._cache = PageCache(client, settings, "typed", _KEEP_SECONDS)
+    def __init__(self, client: redis.Redis) -> None:
+        self._cache = PageCache(client, CacheSettings.from_environment(), "typed", _KEEP_SECONDS)
 
     def get(self, site: SiteEntry, address: Address) -> Record | None:
         encoded = self._cache.latest(page_key(site, address))

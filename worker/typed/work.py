@@ -26,12 +26,12 @@ from sites.scraping.scraper import SiteScraper
 from worker.calls.call import Call
 from worker.hosts import RedisHostLimiter
 from worker.runtime import Runtime
-from worker.scrapes.cache import CacheSettings
 from worker.typed import drift
 from worker.typed.cache import RecordCache, shared_cursors
 
 # How long a caller may queue behind a site's rate limit.
 _QUEUE_SECONDS = 5.0
+_records = cache(RecordCache)
 
 
 async def extract(runtime: Runtime, request: ExtractRequest, *, may_render: bool) -> Extraction:
@@ -127,8 +127,3 @@ def _site_scraper(client: redis.asyncio.Redis, renewing: RedisHostLimiter) -> Si
             renewing.release(permit)
 
     return SiteScraper(registry.find_site, lambda pace: SiteLimiter(pace, client))
-
-
-@cache
-def _records(client: redis.Redis) -> RecordCache:
-    return RecordCache(client, CacheSettings.from_environment())
