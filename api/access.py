@@ -55,7 +55,7 @@ def caller() -> Caller:
 
 
 def buyer(options: Options) -> Caller:
-    """The caller, as one who pays for these options once however often the request is sent."""
+    """The caller, who is charged only once for a request repeated under one Idempotency-Key."""
     asker = caller()
     if not (key := request.headers.get(IDEMPOTENCY_HEADER)):
         return asker
@@ -112,7 +112,7 @@ def admit_keyless() -> bool:
 
 
 def admit_any_key() -> None:
-    """For a public route that reads nothing of an account's, but is no service to strangers."""
+    """For a public route that needs a valid key, but no scope."""
     _admission(calls=0)
 
 

@@ -19,7 +19,7 @@ class BehindProxies:
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         if not self._is_proxy(environ.get("REMOTE_ADDR", "")):
             return self._app(environ, start_response)
-        # Each proxy appends its peer. What stands before the last stranger is that stranger's word.
+        # Each proxy appends its peer. Entries before the last untrusted one could be forged.
         for hop in reversed(environ.get("HTTP_X_FORWARDED_FOR", "").split(",")):
             if address := _address(hop):
                 environ["REMOTE_ADDR"] = str(address)

@@ -37,7 +37,7 @@ def end(response: Response) -> Response:
     def record() -> None:
         recorder.add(finished(seconds=time.monotonic() - clock))
 
-    # A stream's work is still to come. A file goes to the server as it is, with no word of its end.
+    # A stream is recorded when it closes. A file is passed through, and never calls back.
     if response.is_streamed and not response.direct_passthrough:
         response.call_on_close(record)
     else:

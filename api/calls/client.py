@@ -161,7 +161,7 @@ class Calls:
 def _is_worth_another_try(reply: Message, leads: bool, deadline: float) -> bool:
     if reply.kind == "answer" or deadline - time.monotonic() < _CHECK_SECONDS:
         return False
-    # One who joined late has time left when the leader's runs out.
+    # A caller who joined a shared call late still has time when that call times out.
     is_out_of_time = _problem_in(reply).code in (Code.TIMEOUT, Code.HOST_BUSY)
     return reply.kind == "lost" or (is_out_of_time and not leads)
 

@@ -57,7 +57,7 @@ class Inbox:
             while True:
                 published = subscription.get_message(timeout=_PING_SECONDS)
                 if published is None:
-                    # Only traffic shows up a connection that was cut without a word.
+                    # A connection that was dropped silently fails only when it is written to.
                     subscription.ping()
                 elif published["type"] == "subscribe":
                     self._subscribed.set()

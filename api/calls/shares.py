@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from lacewing.problems import Code, Problem
 
-# A line is slow once half of those who hold a place have held it this long.
+# A queue counts as slow once half of the admitted requests have run for this long.
 SLOW_SECONDS = 3.0
 _LOOK_SECONDS = 0.25
 

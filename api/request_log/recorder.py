@@ -20,6 +20,8 @@ logger = logging.getLogger("api.requests")
 
 
 class Recorder:
+    """Collects finished requests, and writes them together after `FLUSH_SECONDS`."""
+
     def __init__(self, client: Redis, log: RequestLog, secrets: Sequence[str]) -> None:
         self._client = client
         self._log = log

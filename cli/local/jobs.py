@@ -64,6 +64,8 @@ def run_job(arguments: Namespace, options: ScrapeOptions, urls: list[str]) -> Su
 
 
 class _Job:
+    """One pass of a crawl or batch, with its output and its summary."""
+
     def __init__(self, options: ScrapeOptions, urls: list[str], output: str | None) -> None:
         self.summary = Summary()
         self._options = options

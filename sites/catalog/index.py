@@ -40,8 +40,9 @@ def site_detail(site: SiteEntry, health_of: Callable[[str], ResourceHealth]) -> 
         )
         for summary, entry in zip(info.resources, site.resources, strict=True)
     ]
+    about: dict[str, Any] = {**vars(info), "resources": resources}
     return SiteDetail(
-        **vars(info) | {"resources": resources},
+        **about,
         locales=LocaleInfo(locales.by, locales.default, list(locales.marks)) if locales else None,
         rate_limit=vars(site.rate_limit),
         needs_browser=site.needs_browser,

@@ -17,6 +17,8 @@ _NUMBER_WIDTH = 10
 
 @dataclass(frozen=True)
 class Row:
+    """One commit: its blob, what was accepted of it, and the job's counts after it."""
+
     number: int
     # How many lines the job has after this commit.
     end: int

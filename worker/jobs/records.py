@@ -66,7 +66,7 @@ class Job:
     monitor: str | None
     # For a batch that retries a crawl, that crawl's URL.
     retried_url: str | None
-    # What the seed's visit fixed or, in a run, what its spider's process has to say.
+    # JSON: the settings that reading a crawl's first page decided, or a run's warnings.
     stored_plan: str
 
     @property

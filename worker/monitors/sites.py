@@ -52,7 +52,7 @@ async def conclude(backend: Backend, monitor: Monitor, job: Job) -> Finding:
             _hash_and_changes, results.parsed_lines(backend, job)
         )
         if site_hash:
-            changed = await _Novelty(backend, monitor, job).without_old_news(changed)
+            changed = await _NewsFilter(backend, monitor, job).without_old_news(changed)
         if changed:
             changes = {change: _listed(changed, change) for change in CHANGES}
         if changed or not site_hash:
@@ -109,7 +109,7 @@ def _listed(changed: list[_Changed], change: str) -> list[Body]:
     return [vars(page) for page in sorted(pages, key=lambda page: page.url)]
 
 
-class _Novelty:
+class _NewsFilter:
     """A page can be new to the monitor without being new to the site: it failed before, lay
     behind a page that did, or no crawl had got that far. Such a page joins the baseline quietly."""
 
