@@ -38,7 +38,7 @@ _IGNORED = {
 _IGNORED_BY_BUILT_IN_SPIDERS = {
     "the built-in spiders have their own frontier": "JOBDIR* DUPEFILTER_* SCHEDULER_* DEPTH_PRIO*",
     "the built-in spiders take the option `timeout`": "DOWNLOAD_TIMEOUT",
-    "it applies only to spiders of your own": "HTTPERROR_* REFERER_* REFERRER_* URLLENGTH_LIMIT",
+    "it applies only to spiders of your own": "HTTPAUTH_* HTTPERROR_* REFER* URLLENGTH_LIMIT",
 }
 _IGNORED_OUTSIDE_SCRAPY = {
     "it applies only under `scrapy crawl` and scrapyd": (

@@ -207,7 +207,7 @@ class _Download:
 
     def _with_headers(self, request: Request) -> Request:
         """The request's own headers, and then its fetch's, each only on its own origin."""
-        fetch = self._fetch
+        fetch, self._url = self._fetch, request.url
         for origin, headers in ((self._origin, self._own_headers), (fetch.origin, fetch.headers)):
             if headers and origin and stays_on(origin, request.url):
                 for name, value in headers.items():
@@ -215,7 +215,8 @@ class _Download:
         return request
 
     async def _transfer(self, request: Request) -> Response:
-        fetch, url = self._fetch, clean_url(request.url)
+        # A middleware may have changed the URL in place.
+        fetch, url = self._fetch, self._url if request.url == self._url else clean_url(request.url)
         fetch.proxy = request.meta.get("proxy")
         if self._is_plain and not fetch.under_way:
             await self._wait_for_host(host_of(url))

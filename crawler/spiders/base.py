@@ -19,14 +19,13 @@ from lacewing.options.declare import AnyOptions
 from lacewing.options.schema import load
 from lacewing.problems import Problem, invalid
 
-# A job has its own scope and limits, and its links are fetched without these components' work.
+# These serve ordinary spiders. Ours have their own scope and credentials, and would only pay.
 _NOT_FOR_US = {
-    "DOWNLOADER_MIDDLEWARES_BASE": ["scrapy.downloadermiddlewares.offsite.OffsiteMiddleware"],
-    "SPIDER_MIDDLEWARES_BASE": [
-        "scrapy.spidermiddlewares.metacopy.MetaCopyDetectionMiddleware",
-        "scrapy.spidermiddlewares.referer.RefererMiddleware",
-        "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware",
-    ],
+    "DOWNLOADER_MIDDLEWARES_BASE": ("OffsiteMiddleware", "HttpAuthMiddleware"),
+    "SPIDER_MIDDLEWARES_BASE": (
+        *("MetaCopyDetectionMiddleware", "RefererMiddleware"),
+        *("StartSpiderMiddleware", "UrlLengthMiddleware"),
+    ),
 }
 
 
@@ -47,8 +46,8 @@ class LacewingSpider(scrapy.Spider):
     def update_settings(cls, settings: BaseSettings) -> None:
         super().update_settings(settings)
         enforce(settings, is_built_in=True)
-        for name, paths in _NOT_FOR_US.items():
-            settings[name].update(dict.fromkeys(paths))
+        for name, classes in _NOT_FOR_US.items():
+            settings[name].update({path: None for path in settings[name] if path.endswith(classes)})
         # Their senders limit our requests, whose time limits would run out in the scheduler.
         settings.set("CONCURRENT_REQUESTS", 0, priority="default")
 
