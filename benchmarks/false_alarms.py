@@ -31,13 +31,13 @@ def snapshot(html: str) -> Snapshot:
     return page_snapshot(page.to_dict(), [])
 
 
-def with_other_chrome(html: str) -> str | None:
+def with_other_boilerplate(html: str) -> str | None:
     tree = LexborHTMLParser(html)
     inside = {node.mem_id for node in tree.css(f":is({_CONTENT}) :is(nav, footer)")}
-    chrome = [node for node in tree.css("nav, footer") if node.mem_id not in inside]
-    for node in chrome:
+    boilerplate = [node for node in tree.css("nav, footer") if node.mem_id not in inside]
+    for node in boilerplate:
         node.insert_child(LexborHTMLParser(_NEW_MENU).css("ul")[0])
-    return tree.html if chrome else None
+    return tree.html if boilerplate else None
 
 
 def with_other_digit(html: str, text: str) -> str | None:
@@ -50,7 +50,7 @@ def with_other_digit(html: str, text: str) -> str | None:
 def trials(html: str) -> Iterator[tuple[str, bool]]:
     """Each trial's name, and whether it went wrong."""
     before = snapshot(html)
-    if edited := with_other_chrome(html):
+    if edited := with_other_boilerplate(html):
         after = snapshot(edited)
         yield "Another menu and footer change the text", after.text != before.text
         yield "They are reported as a change", compare(before, after) is not None

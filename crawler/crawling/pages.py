@@ -35,8 +35,9 @@ class Plan:
 
     landed: str
     leaf: bool = False
+    # The fingerprints of the site's boilerplate, under the name that stored plans have.
     chrome: list[int] = field(default_factory=list)
-    # The key of a seed that was reported before the chrome was known. A refresh reads it alike.
+    # The key of a seed that was reported before that was known. A refresh reads it alike.
     chrome_kept_on: str | None = None
     analysis: dict[str, Any] = field(default_factory=dict)
     # Pages that an earlier crawl read with these same options need no reading again.
@@ -63,7 +64,7 @@ class CrawlPages:
         self._options = options
         self._plan = plan
         self._earlier = job.earlier
-        self._chrome = frozenset(plan.chrome)
+        self._boilerplate = frozenset(plan.chrome)
         self._scope = Scope(options, options.url, plan.landed, leaf=plan.leaf)
         self.links = LinkFilter(
             options, self._scope, job.scraper.known_robots, is_logged_in=job.is_logged_in
@@ -92,14 +93,18 @@ class CrawlPages:
             check_redirect=None if is_seed else self._check_redirect,
             check_content_type=None if is_seed else self._check_content_type,
         )
-        chrome = frozenset() if claim.entry.key == self._plan.chrome_kept_on else self._chrome
-        return PageReader(self._job.scraper.crawler, options, fetch, chrome, fingerprints)
+        boilerplate = (
+            frozenset() if claim.entry.key == self._plan.chrome_kept_on else self._boilerplate
+        )
+        return PageReader(self._job.scraper.crawler, options, fetch, boilerplate, fingerprints)
 
     async def read_again(self, entry: Entry, result: Result) -> Result:
-        """For a page that was read before the chrome was known."""
-        if not (isinstance(result, Scraped) and self._chrome & result.reading.kept_fingerprints):
+        """For a page that was read before the boilerplate was known."""
+        if not (
+            isinstance(result, Scraped) and self._boilerplate & result.reading.kept_fingerprints
+        ):
             return result
-        reader = replace(self._job.reader_for(Claim(entry)), chrome=self._chrome)
+        reader = replace(self._job.reader_for(Claim(entry)), boilerplate=self._boilerplate)
         try:
             return replace(result, reading=await reader.read(result.source))
         except Problem as problem:

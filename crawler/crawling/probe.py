@@ -43,7 +43,7 @@ class _Findings:
     """What the rest of the probe needs of the seed's page."""
 
     keys: list[str]
-    # None if no chrome is to be learnt.
+    # None if no boilerplate is to be learnt.
     fingerprints: list[int] | None
 
 
@@ -116,15 +116,15 @@ class SiteProbe:
     async def _look_around(
         self, pages: CrawlPages, linked: list[Entry], seed: _Findings, permit: Permit | None = None
     ) -> None:
-        """Read the first sitemaps, and learn the chrome from a sample of all that is found."""
+        """Read the first sitemaps, and learn the boilerplate from a sample of all that is found."""
         discovery = await self._discover(pages, permit)
         self._discovery = [discovery]
         if permit:  # If no sitemap has used it, it would keep the sample from the host.
             self._job.scraper.resources.limiter.release(permit)
         if seed.fingerprints is not None:
             found = [entry for entry in (*linked, *discovery.found) if entry.key not in seed.keys]
-            chrome = await self._sample.learn(pages, found, seed.fingerprints)
-            self._plan = replace(self._plan, chrome=chrome)
+            boilerplate = await self._sample.learn(pages, found, seed.fingerprints)
+            self._plan = replace(self._plan, chrome=boilerplate)
 
     def _seconds_between_pages(self) -> float:
         scraper = self._job.scraper
@@ -136,7 +136,7 @@ class SiteProbe:
         return CrawlPages(self._job, self._options, self._plan)
 
     async def _starting_plan(self) -> tuple[Plan, bool]:
-        """A refresh keeps the earlier chrome, or else pages would seem to change with it."""
+        """A refresh keeps the earlier boilerplate, or else pages would seem to change with it."""
         fresh = Plan(landed=self._options.url, read_with=read_with(self._options))
         before = await self._job.earlier.plan() if self._job.earlier else {}
         if not before.get("analysis"):

@@ -14,7 +14,7 @@ from crawler.crawling.pages import CrawlPages
 from crawler.crawling.visits import Visit
 from crawler.scraping import Scraped
 from lacewing.options.jobs import CrawlOptions
-from lacewing.reading.content.chrome import learn_chrome
+from lacewing.reading.content.site_boilerplate import learn_boilerplate
 
 # The seed counts as one.
 SAMPLE_SIZE = 8
@@ -51,7 +51,7 @@ class Sample:
             if not read.done():
                 visit.cancel()
         blocks = [seed, *(read.result() for read in reads if read.done())]
-        return sorted(learn_chrome(list(map(frozenset, blocks))))
+        return sorted(learn_boilerplate(list(map(frozenset, blocks))))
 
     async def outcomes(self, pages: CrawlPages) -> list[Outcome]:
         """`pages` has the final plan."""

@@ -15,7 +15,7 @@ def resolve_and_read(
     source: Source,
     options: ReadingOptions,
     *,
-    chrome: frozenset[int],
+    boilerplate: frozenset[int],
     fingerprints: bool,
     may_render: bool = False,
     observe: Observer | None = None,
@@ -26,7 +26,9 @@ def resolve_and_read(
     # `resolve` comes first, but its metadata must be the finished page's, which is redacted.
     later: dict[str, dict[str, Any]] = {}
     hold = later.__setitem__ if observe else None
-    reading = compose(document, options, chrome=chrome, fingerprints=fingerprints, observe=hold)
+    reading = compose(
+        document, options, boilerplate=boilerplate, fingerprints=fingerprints, observe=hold
+    )
     if source.rendering or resolved.render_error:
         page = _with_rendering(reading.page, source, resolved, options)
         reading = replace(reading, page=page, comparison=resolved.comparison)
@@ -45,7 +47,7 @@ def resolve_and_read(
 def warm_up() -> None:
     """Load what a first read would, so that processes forked after this share it."""
     sample = Source(body=b"<title>A page</title><h1>A page</h1><p>It is <a href=/>read</a> once.")
-    resolve_and_read(sample, ReadingOptions(), chrome=frozenset(), fingerprints=False)
+    resolve_and_read(sample, ReadingOptions(), boilerplate=frozenset(), fingerprints=False)
 
 
 def _with_rendering(

@@ -33,7 +33,7 @@ class PageReader:
     crawler: Crawler
     options: ScrapeOptions
     fetch: Fetch
-    chrome: frozenset[int] = frozenset()
+    boilerplate: frozenset[int] = frozenset()
     fingerprints: bool = False
     observe: Observer | None = None
 
@@ -44,7 +44,7 @@ class PageReader:
             resolve_and_read,
             source,
             options,
-            chrome=self.chrome,
+            boilerplate=self.boilerplate,
             fingerprints=self.fingerprints,
             may_render=may_render,
         )

@@ -57,17 +57,17 @@ def compose(
     document: Document,
     options: ReadingOptions,
     *,
-    chrome: frozenset[int] = frozenset(),
+    boilerplate: frozenset[int] = frozenset(),
     fingerprints: bool = False,
     observe: Observer | None = None,
 ) -> Reading:
     """Choose a document's main content and give it the forms that were asked for.
 
-    `chrome` holds the fingerprints of blocks that its whole site repeats.
+    `boilerplate` holds the fingerprints of blocks that its whole site repeats.
     """
     if observe:
         observe("parse", _parse_event(document.blocks))
-    verdict = judge(document, chrome)
+    verdict = judge(document, boilerplate)
     if observe:
         observe("classify", {"page_type": verdict.page_type, **verdict.explain()._asdict()})
     groups = BlockGroups(document, verdict, options)

@@ -59,9 +59,9 @@ class Reading:
     page: Page
     # Each distinct absolute http(s) URL that the whole document links to, with its first text.
     links: dict[str, str]
-    # One per block, the same in every process. Filled only on request, to learn site chrome.
+    # One per block, the same in every process. Filled only on request, to learn site boilerplate.
     fingerprints: frozenset[int] = frozenset()
-    # Those of the main content. Chrome that holds none of them would change nothing.
+    # Those of the main content. Boilerplate that holds none of them would change nothing.
     kept_fingerprints: frozenset[int] = frozenset()
     comparison: Comparison | None = None
     # The main content, where the page itself has it neither as Markdown nor as text.

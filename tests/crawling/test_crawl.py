@@ -154,7 +154,7 @@ def page_with_pitch(hit):
     return article(hit.path, *links, text=f"{story}</p><p>{story[::-1]}</p><p>{PITCH}")
 
 
-def test_site_chrome_is_left_out_of_every_page_from_the_first(crawl, site):
+def test_site_boilerplate_is_left_out_of_every_page_from_the_first(crawl, site):
     site["*"] = page_with_pitch
     assert PITCH in crawl(site.url(), limit=1).lines[0]["markdown"]
     lines = crawl(site.url(), sitemap="skip").lines
@@ -163,7 +163,7 @@ def test_site_chrome_is_left_out_of_every_page_from_the_first(crawl, site):
 
 
 @pytest.mark.parametrize("max_depth", [None, 1])
-def test_on_a_slow_host_only_the_seed_comes_before_the_chrome(site, monkeypatch, max_depth):
+def test_on_a_slow_host_only_the_seed_comes_before_the_boilerplate(site, monkeypatch, max_depth):
     monkeypatch.setattr("crawler.crawling.probe.NOTICEABLE_SECONDS", 0.01)
     site["/robots.txt"] = Reply("User-agent: *\nCrawl-delay: 0.01", content_type="text/plain")
     site["*"] = page_with_pitch

@@ -24,14 +24,14 @@ class Verdict(NamedTuple):
     explain: Callable[[], Explanation] = Explanation
 
 
-def judge(document: Document, chrome: frozenset[int], model: Model | None = None) -> Verdict:
+def judge(document: Document, boilerplate: frozenset[int], model: Model | None = None) -> Verdict:
     """`model` stands in for the one that is shipped."""
     if not (document.body.is_html and document.blocks):
         # A PDF or a text file has no navigation: all of it is content.
         return Verdict([1.0] * len(document.blocks), [None] * len(document.blocks))
     model, page = model or shipped_model(), page_features(document)
     kind = classify(type_features(page), model)
-    scores, kept, methods = select(page, kind, model, chrome)
+    scores, kept, methods = select(page, kind, model, boilerplate)
     methods[kept] = None
     explanation = partial(explain, kind, document, page.facts, kept)
     return Verdict(scores.tolist(), methods.tolist(), kind.page_type, explanation)

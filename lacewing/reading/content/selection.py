@@ -4,7 +4,6 @@ import numpy as np
 
 from lacewing.reading.content import guarantees
 from lacewing.reading.content.boilerplate import find_boilerplate, find_margins
-from lacewing.reading.content.chrome import find_chrome
 from lacewing.reading.content.comments import are_comments, comment_sections
 from lacewing.reading.content.context import context_features
 from lacewing.reading.content.features import block_features, neighbours_of
@@ -14,6 +13,7 @@ from lacewing.reading.content.model import Model
 from lacewing.reading.content.page_features import PageFeatures
 from lacewing.reading.content.page_type import Classification
 from lacewing.reading.content.roles import Role
+from lacewing.reading.content.site_boilerplate import find_site_boilerplate
 from lacewing.reading.content.words import Array
 
 # Pages so simple or so short are unlike those that the model was trained on.
@@ -36,7 +36,7 @@ _RULES_BY_TYPE = {
 
 
 def select(
-    page: PageFeatures, kind: Classification, model: Model, chrome: frozenset[int]
+    page: PageFeatures, kind: Classification, model: Model, site_boilerplate: frozenset[int]
 ) -> tuple[Array, Array, Array]:
     """For each block: its score, whether it is kept, and else the method that left it out."""
     boilerplate = find_boilerplate(page)
@@ -54,8 +54,8 @@ def select(
         sections = comment_sections(page, kept)
         methods[are_comments(page, sections, boilerplate)] = "comments"
         kept &= ~sections
-    if chrome:
-        repeated = find_chrome(page, kept, chrome)
+    if site_boilerplate:
+        repeated = find_site_boilerplate(page, kept, site_boilerplate)
         methods[repeated] = "site_chrome"
         kept &= ~repeated
     if not np.count_nonzero(page.facts.size[kept]):

@@ -1,7 +1,7 @@
 """Learning what a site repeats, and leaving it out."""
 
 from lacewing.options.reading import ReadingOptions
-from lacewing.reading.content.chrome import learn_chrome
+from lacewing.reading.content.site_boilerplate import learn_boilerplate
 from lacewing.reading.pipeline import compose, parse
 from lacewing.reading.source import Source
 from tests.content.pages import STORY, bare
@@ -18,22 +18,24 @@ def crawled_text(content):
     ]
     documents = [parse(source, options) for source in sources]
     samples = [compose(one, options, fingerprints=True).fingerprints for one in documents]
-    return compose(documents[0], options, chrome=learn_chrome(samples)).page.text
+    return compose(documents[0], options, boilerplate=learn_boilerplate(samples)).page.text
 
 
-def test_chrome_is_what_nearly_every_page_has():
+def test_boilerplate_is_what_nearly_every_page_has():
     samples = [frozenset({1, 100 + n, *[2] * (n > 0), *[3] * (n > 3)}) for n in range(8)]
-    assert learn_chrome(samples) == {1, 2}
+    assert learn_boilerplate(samples) == {1, 2}
 
 
 def test_too_few_distinct_pages_teach_nothing():
-    assert not learn_chrome([])
-    assert not learn_chrome([frozenset({1, 2}), frozenset({1, 3})] * 4)
+    assert not learn_boilerplate([])
+    assert not learn_boilerplate([frozenset({1, 2}), frozenset({1, 3})] * 4)
 
 
 def test_short_pages_in_a_large_template_are_distinct():
     template = frozenset(range(200))
-    assert learn_chrome([template | {1000 + n, 2000 + n, 3000 + n} for n in range(5)]) == template
+    assert (
+        learn_boilerplate([template | {1000 + n, 2000 + n, 3000 + n} for n in range(5)]) == template
+    )
 
 
 def test_a_repeated_paragraph_goes_with_its_heading():
@@ -50,5 +52,5 @@ def test_a_list_keeps_its_repeated_item():
     assert PITCH in crawled_text(f"<ul><li>{{own}}<li>{PITCH}</ul>")
 
 
-def test_most_of_a_page_is_never_chrome():
+def test_most_of_a_page_is_never_boilerplate():
     assert PITCH in crawled_text(f"<p>{{own}}</p><p>{PITCH * 5}</p>")

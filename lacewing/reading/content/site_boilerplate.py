@@ -1,4 +1,4 @@
-"""Site chrome: the blocks that nearly every page of a site repeats."""
+"""Site boilerplate: the blocks that nearly every page of a site repeats."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ _MOST_DIFFERENCES = 4
 _WORDS_OF_A_LABEL = 8
 
 
-def learn_chrome(samples: Sequence[frozenset[int]]) -> frozenset[int]:
+def learn_boilerplate(samples: Sequence[frozenset[int]]) -> frozenset[int]:
     """The fingerprints on nearly all of these pages, or none if too few of the pages differ."""
     pages: list[frozenset[int]] = []
     for sample in samples:
@@ -32,10 +32,10 @@ def learn_chrome(samples: Sequence[frozenset[int]]) -> frozenset[int]:
     return frozenset(fingerprint for fingerprint, count in counts.items() if count >= needed)
 
 
-def find_chrome(page: PageFeatures, kept: Array, chrome: frozenset[int]) -> Array:
-    """The kept blocks that are chrome. None are if that would be most of the page."""
+def find_site_boilerplate(page: PageFeatures, kept: Array, boilerplate: frozenset[int]) -> Array:
+    """The kept blocks that are boilerplate. None are if that would be most of the page."""
     facts, repeats = page.facts, kept.copy()
-    is_repeat = [block.fingerprint in chrome for block in compress(page.blocks, kept.tolist())]
+    is_repeat = [block.fingerprint in boilerplate for block in compress(page.blocks, kept.tolist())]
     repeats[kept] = is_repeat
     if not any(is_repeat):
         return repeats
