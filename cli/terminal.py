@@ -12,8 +12,8 @@ import orjson
 from lacewing.problems import Problem
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f](?<!\r(?=\n))")
-# The control characters that JSON may hold as they are, in UTF-8.
-_UNESCAPED = re.compile(rb"\x7f|\xc2[\x80-\x9f]")
+# JSON may hold these control characters, here in UTF-8, and DEL as they are.
+_C1_CONTROL = re.compile(rb"\xc2[\x80-\x9f]")
 
 
 def harmless(text: str) -> str:
@@ -28,8 +28,8 @@ def write(text: str) -> None:
 
 def write_json(value: Any) -> None:
     """Print a result as one line of JSON. Escapes keep its control characters intact."""
-    line = orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE)
-    _print(_UNESCAPED.sub(lambda found: b"\\u%04x" % found[0][-1], line))
+    line = orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE).replace(b"\x7f", b"\\u007f")
+    _print(_C1_CONTROL.sub(lambda found: b"\\u%04x" % found[0][-1], line))
 
 
 def say(message: str) -> None:

@@ -175,6 +175,9 @@ class _Download:
         self._own_headers = Headers([*credentials.items(), *wanted.headers.items()])
         fetch.origin = fetch.origin or self._origin
         fetch.attempt, fetch.redirected_from = 1, []
+        # A spider may send its own request again, so that one must not be changed.
+        if url == wanted.url and not self._is_plain and FETCH in wanted.meta:
+            return self._with_headers(wanted)
         meta = wanted.meta | {FETCH: fetch, "verbatim_url": True}
         meta.pop("redirect_urls", None)
         if credentials:

@@ -1,5 +1,6 @@
 """The items of the built-in spiders. Each is a dict with the members that the API's JSON has."""
 
+from contextlib import suppress
 from typing import Any
 
 import orjson
@@ -13,6 +14,7 @@ _ESSENTIAL = frozenset(
     {"ok", "url", "index", "depth", "citation", "change", "error"}
     | {"metadata", "strategy", "content_hash", "credits"}
 )
+_STRICT = orjson.OPT_PASSTHROUGH_DATETIME | orjson.OPT_PASSTHROUGH_DATACLASS
 
 
 class PageItem(ResultLine):
@@ -40,7 +42,7 @@ class PendingItem:
             if subject is self.item or subject is None:
                 raise problem_of(error)
         # A component may have put another item in its place, or added some.
-        items = [as_json(one) for one in output.items if one is self.item] or [
+        items = [self._as_json() for one in output.items if one is self.item] or [
             members for one in output.items if one and "url" in (members := as_json(one))
         ]
         if not items:
@@ -50,9 +52,16 @@ class PendingItem:
             item.setdefault(name, value)
         return item
 
+    def _as_json(self) -> dict[str, Any]:
+        """A page is large, so it is copied only if a component gave it a value that JSON lacks."""
+        with suppress(TypeError):
+            orjson.dumps(self.item, option=_STRICT)
+            return self.item
+        return as_json(self.item)
+
 
 def as_json(item: Any) -> dict[str, Any]:
-    """Any kind of item as a JSON object, with dates and the like as in Scrapy's feeds."""
+    """A copy of any kind of item as a JSON object, with dates as in Scrapy's feeds."""
     try:
         options = orjson.OPT_NON_STR_KEYS | orjson.OPT_PASSTHROUGH_DATETIME
         return dict(orjson.loads(orjson.dumps(item, _serialize, options)))

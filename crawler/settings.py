@@ -22,6 +22,8 @@ DOWNLOADER = "crawler.downloader.PoliteDownloader"
 ROBOTSTXT_OBEY = True
 DOWNLOAD_VERIFY_CERTIFICATES = True
 DOWNLOAD_HANDLERS_BASE: dict[str, str] = {}
+# Without a reactor, Scrapy adds these to the base, and they are slow to import.
+DOWNLOAD_HANDLERS = dict.fromkeys(("http", "https", "ftp", "ftps"))
 DOWNLOADER_MIDDLEWARES_BASE = {
     "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": 50,
     "scrapy.downloadermiddlewares.httpauth.HttpAuthMiddleware": 300,

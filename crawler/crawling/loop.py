@@ -15,8 +15,8 @@ from crawler.processes.batches import PAGES_PER_BATCH
 Visitor = Callable[[Claim], Awaitable[list[Outcome]]]
 
 VISITS_AT_ONCE = 64
-# One batch of pages is fetched while another is read. A slow host still cannot fill every place.
-VISITS_PER_HOST = 2 * PAGES_PER_BATCH
+# One batch of pages is fetched while two are read. A slow host still cannot fill every place.
+VISITS_PER_HOST = 3 * PAGES_PER_BATCH
 COMMIT_SIZE = 4 * PAGES_PER_BATCH
 COMMIT_SECONDS = 0.5
 # How often to look for other workers' finds, and for a cancellation.

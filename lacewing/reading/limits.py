@@ -93,12 +93,12 @@ def check_block_count(count: int) -> None:
 
 
 def _check_attributes(html: str) -> None:
-    is_suspect = len(html) > _LONGEST_PROBED or any(
+    is_quarantined = len(html) > _LONGEST_PROBED or any(
         _MANY_ATTRIBUTES(html, start, probe + _PROBE_STEP // 2)
         for probe in range(_PROBE_STEP, len(html), _PROBE_STEP)
         for start in _readings(html, probe)
     )
-    if is_suspect and any(tag["excess"] for tag in _TAG_AND_EXCESS.finditer(html)):
+    if is_quarantined and any(tag["excess"] for tag in _TAG_AND_EXCESS.finditer(html)):
         raise Problem(
             Code.TOO_COMPLEX, f"A tag has too many attributes; the limit is {MAX_ATTRIBUTES:,}."
         )
