@@ -35,7 +35,7 @@ class Resources:
         self.settings = settings or FetchSettings.from_environment()
         self.limiter = limiter or LocalHostLimiter(self.settings)
         self.guard = AddressGuard(self.settings.allow_networks)
-        self.client = HttpClient(self.guard, self.settings.proxy_url)
+        self.client = HttpClient(self.guard, self.settings)
         self.robots = RobotsCache(self.limiter)
         # A job's PDFs must not keep a caller who waits from a process.
         self.urgent_pool = ProcessPool()

@@ -63,6 +63,10 @@ def record_of(cookie: Cookie, host: str = "") -> CookieRecord:
     return record | {"sameSite": same_site} if same_site in _SAME_SITE else record
 
 
+def filed_domain(domain: str) -> str:
+    return domain if "." in domain.lstrip(".") else domain + _LOCAL
+
+
 def jar_cookie(record: CookieRecord) -> Cookie:
     domain = record["domain"]
     attributes = {"SameSite": record.get("sameSite") or ""}
@@ -75,7 +79,7 @@ def jar_cookie(record: CookieRecord) -> Cookie:
         value=record["value"],
         port=None,
         port_specified=False,
-        domain=domain if "." in domain.lstrip(".") else domain + _LOCAL,
+        domain=filed_domain(domain),
         domain_specified=domain.startswith("."),
         domain_initial_dot=domain.startswith("."),
         path=record.get("path", "/"),

@@ -1,6 +1,7 @@
 """The operator's settings. Each is the environment variable `LACEWING_` plus its name."""
 
 import os
+import re
 from dataclasses import dataclass
 from ipaddress import ip_network
 from typing import Self
@@ -12,6 +13,8 @@ from lacewing.urls import clean_url
 from lacewing.version import VERSION
 
 PREFIX = "LACEWING_"
+# A password may hold a comma, so only one that comes before a scheme parts two proxies.
+_BETWEEN_PROXIES = re.compile(r"[,\s]+(?=\w+://)")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,10 +39,21 @@ def check_networks(networks: list[str]) -> list[str]:
 
 
 def check_proxy(url: str) -> str:
+    scheme, _, rest = url.strip().rpartition("://")
     try:
-        return clean_url(url if "://" in url else f"http://{url.strip()}")
+        if scheme.lower() not in ("socks5", "socks5h"):
+            return clean_url(f"{scheme or 'http'}://{rest}")
+        # The host is put in normal form as an http URL's is, which would drop a port of 80.
+        normal, port = clean_url(f"http://{rest}").split("/")[2], rest.rstrip("/").endswith(":80")
+        return f"{scheme.lower()}://{normal}{':80' if port else ''}"
     except Problem:
-        raise ValueError("must be an http or https URL, such as http://proxy:3128") from None
+        raise ValueError(
+            "must be an http, https or socks5 URL, such as http://proxy:3128"
+        ) from None
+
+
+def check_proxies(text: str) -> str:
+    return ",".join(map(check_proxy, _BETWEEN_PROXIES.split(text.strip(", "))))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +65,11 @@ class FetchSettings(Settings):
     host_concurrency: int = option(4, "Requests at once to one host.", least=1)
     user_agent: str = option(f"Lacewing/{VERSION} (self-hosted crawler)", "Who we say we are.")
     proxy_url: str | None = option(
-        None, "An HTTP proxy for all fetching.", secret=True, clean=check_proxy
+        None, "Proxies for all fetching, used in turn.", secret=True, clean=check_proxies
     )
+    proxy_dns: bool = option(False, "Leave the looking up of names to the proxy.")
     chromium: str | None = option(None, "Chromium's path, if it is not on PATH.")
+
+    @property
+    def proxy_urls(self) -> list[str]:
+        return _BETWEEN_PROXIES.split(self.proxy_url) if self.proxy_url else []

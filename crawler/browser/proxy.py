@@ -4,21 +4,16 @@ Request interception would not do, since WebSockets, workers and pop-ups pass it
 """
 
 import asyncio
-from base64 import b64encode
-from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
-from socket import AF_INET, AF_INET6, SOCK_STREAM
+from functools import partial
 
-from aiohappyeyeballs import start_connection
 from playwright.async_api import ProxySettings
-from yarl import URL
 
-from crawler.fetching.connections import allowed_addresses, check_for_proxy
-from crawler.fetching.guard import AddressGuard
-from lacewing.problems import Problem
-
-Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
+from crawler.fetching.transport.messages import Origin
+from crawler.fetching.transport.proxies import Proxy
+from crawler.fetching.transport.routes import Link, Router
+from lacewing.problems import Code, Problem
 
 _NO_AUTHENTICATION = b"\x05\x00"
 _CONNECT_BY_NAME = b"\x05\x01\x00\x03"
@@ -26,7 +21,6 @@ _GRANTED = b"\x05\x00\x00\x01" + bytes(6)
 _CHUNK_BYTES = 64 * 1024
 _END_OF_HEAD = b"\r\n\r\n"
 _TLS_HANDSHAKE = b"\x16"
-_NEXT_ADDRESS_SECONDS = 0.25
 _BROKEN_STREAM = (OSError, ValueError, EOFError, asyncio.LimitOverrunError)
 
 
@@ -34,8 +28,9 @@ _BROKEN_STREAM = (OSError, ValueError, EOFError, asyncio.LimitOverrunError)
 class ProxyPolicy:
     """Where one page's connections may go, and the hosts that they were kept from."""
 
-    guard: AddressGuard
-    upstream: str | None
+    router: Router
+    # A request's own proxy, in place of the operator's.
+    own_proxy: str | None = None
     refused: set[str] = field(default_factory=set)
 
 
@@ -74,16 +69,13 @@ class GuardedProxy:
             if not (policy := self.policy):
                 return
             try:
-                far_reader, far_writer = await _connect(policy, host, port)
-            except Problem:
-                policy.refused.add(host)
+                far = await _connect(policy, host, port, reader, writer)
+            except Problem as problem:
+                if problem.code is Code.ADDRESS_REFUSED:
+                    policy.refused.add(host)
                 return
-            with closing(far_writer):
-                writer.write(_GRANTED)
-                if policy.upstream:
-                    target = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
-                    await _chain(URL(policy.upstream), target, reader, (far_reader, far_writer))
-                await asyncio.gather(_copy(reader, far_writer), _copy(far_reader, writer))
+            with closing(far.writer):
+                await asyncio.gather(_copy(reader, far.writer), _copy(far.reader, writer))
 
 
 async def _destination(
@@ -100,51 +92,40 @@ async def _destination(
     return host, int.from_bytes(await reader.readexactly(2))
 
 
-async def _connect(policy: ProxyPolicy, host: str, port: int) -> Streams:
-    if not policy.upstream:
-        return await _first_to_answer(await allowed_addresses(policy.guard, host, port), port)
-    await check_for_proxy(policy.guard, host, port)
-    proxy = URL(policy.upstream)
-    return await asyncio.open_connection(proxy.host, proxy.port, ssl=proxy.scheme == "https")
-
-
-async def _first_to_answer(addresses: Sequence[str], port: int) -> Streams:
-    candidates = [
-        (AF_INET6 if ":" in address else AF_INET, SOCK_STREAM, 0, "", (address, port))
-        for address in addresses
-    ]
-    connected = await start_connection(candidates, happy_eyeballs_delay=_NEXT_ADDRESS_SECONDS)
-    return await asyncio.open_connection(sock=connected)
-
-
-async def _chain(proxy: URL, target: str, browser: asyncio.StreamReader, upstream: Streams) -> None:
-    """Tell the operator's proxy where to go. Most allow a tunnel only for TLS and WebSockets."""
-    reader, writer = upstream
-    sent = await browser.readexactly(1)
+async def _connect(
+    policy: ProxyPolicy,
+    host: str,
+    port: int,
+    reader: asyncio.StreamReader,
+    writer: asyncio.StreamWriter,
+) -> Link:
+    router = policy.router
+    if not router.has_proxy(policy.own_proxy):
+        link = await router.open(host, port, None)
+        writer.write(_GRANTED)
+        return link
+    # Most proxies allow a tunnel only for TLS and WebSockets, so we must see what it is for.
+    writer.write(_GRANTED)
+    sent, is_plain = await reader.readexactly(1), False
     if sent != _TLS_HANDSHAKE:
-        sent += await browser.readuntil(_END_OF_HEAD)
-        if b"\r\nupgrade: websocket\r\n" not in sent.lower():
-            writer.write(_for_proxy(sent, target, _credentials(proxy)))
-            return
-    head = [f"CONNECT {target} HTTP/1.1".encode(), f"Host: {target}".encode(), *_credentials(proxy)]
-    writer.write(b"\r\n".join(head) + _END_OF_HEAD)
-    if not (await reader.readuntil(_END_OF_HEAD)).partition(b" ")[2].startswith(b"2"):
-        raise ConnectionRefusedError
-    writer.write(sent)
+        sent += await reader.readuntil(_END_OF_HEAD)
+        is_plain = b"\r\nupgrade: websocket\r\n" not in sent.lower()
+    link = await router.in_turn(
+        policy.own_proxy, partial(router.open, host, port, may_forward=is_plain)
+    )
+    if link.forwarder:
+        sent = _for_proxy(sent, Origin(False, host, port), link.forwarder)
+    link.writer.write(sent)
+    return link
 
 
-def _for_proxy(head: bytes, target: str, credentials: list[bytes]) -> bytes:
+def _for_proxy(head: bytes, origin: Origin, proxy: Proxy) -> bytes:
     """A request's head with its whole URL. The connection ends there, as no other is rewritten."""
     request_line, *headers = head.removesuffix(_END_OF_HEAD).split(b"\r\n")
-    origin = f" http://{target.removesuffix(':80')}/".encode()
+    request_line = request_line.replace(b" /", f" http://{origin.authority}/".encode(), 1)
     kept = [header for header in headers if not header.lower().startswith(b"connection:")]
-    lines = [request_line.replace(b" /", origin, 1), *kept, *credentials, b"Connection: close"]
+    lines = [request_line, *kept, *map(b": ".join, proxy.headers), b"Connection: close"]
     return b"\r\n".join(lines) + _END_OF_HEAD
-
-
-def _credentials(proxy: URL) -> list[bytes]:
-    token = b64encode(f"{proxy.user}:{proxy.password or ''}".encode())
-    return [b"Proxy-Authorization: Basic " + token] if proxy.user else []
 
 
 async def _copy(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:

@@ -48,7 +48,7 @@ class Renderer:
     async def _render(
         self, url: str, first: Response | None, options: ScrapeOptions, fetch: Fetch
     ) -> RenderedPage:
-        policy = ProxyPolicy(self._resources.guard, self._resources.client.proxy_for(fetch))
+        policy = ProxyPolicy(self._resources.client.router, fetch.proxy)
         for attempt in range(1, MAX_ATTEMPTS + 1):
             load = None
             try:

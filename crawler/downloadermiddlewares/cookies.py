@@ -4,8 +4,8 @@ from typing import Any
 
 from scrapy import Request
 from scrapy.http import Response
-from scrapy.http.cookies import CookieJar
 
+from crawler.fetching.cookies import cookie_header, store_cookies
 from crawler.fetching.state import fetch_of
 
 # Servers refuse a header of 8 KB, so a site that names a new cookie on each page would end a
@@ -14,17 +14,14 @@ FULL_HEADER_BYTES = 7000
 
 
 class CookiesMiddleware:
-    def __init__(self) -> None:
-        self._wrapper = CookieJar()
-
     def process_request(self, request: Request) -> None:
+        jar = fetch_of(request).cookies
         if request.cookies:
-            self._store(request, _as_set_cookies(request.cookies))
+            store_cookies(jar, request.url, _as_set_cookies(request.cookies))
             request.cookies = {}
-        given = b"; ".join(request.headers.pop(b"Cookie", []))
-        self._jar_of(request).add_cookie_header(request)
-        if given:
-            request.headers[b"Cookie"] = merged_cookies(given, request.headers.get(b"Cookie", b""))
+        if kept := cookie_header(jar, request.url):
+            given = b"; ".join(request.headers.getlist(b"Cookie"))
+            request.headers[b"Cookie"] = merged_cookies(given, kept) if given else kept
 
     def process_response(self, request: Request, response: Response) -> Response:
         if lines := response.headers.getlist(b"Set-Cookie"):
@@ -32,18 +29,8 @@ class CookiesMiddleware:
             if len(sent) > FULL_HEADER_BYTES and not fetch_of(request).urgent:
                 names = set(map(_name, sent.split(b";")))
                 lines = [line for line in lines if _name(line) in names]
-            self._store(request, lines)
+            store_cookies(fetch_of(request).cookies, request.url, lines)
         return response
-
-    def _store(self, request: Request, set_cookies: list[bytes]) -> None:
-        answer = Response(request.url, headers={b"Set-Cookie": set_cookies})
-        self._jar_of(request).extract_cookies(answer, request)
-
-    def _jar_of(self, request: Request) -> CookieJar:
-        """Scrapy's wrapper looks only at one host's cookies, of the many that a batch has."""
-        self._wrapper.jar = fetch_of(request).cookies
-        self._wrapper.set_policy(self._wrapper.policy)
-        return self._wrapper
 
 
 def merged_cookies(given: bytes, kept: bytes | None) -> bytes:

@@ -15,6 +15,8 @@ _SPECIAL = [
     for network in ("192.0.0.0/24", "192.88.99.0/24", "224.0.0.0/4", "3fff::/20", "168.63.129.16")
 ]
 _DEFAULT_PORTS = (80, 443)
+# Reserved for private networks, or in common use there and not in the public DNS.
+_PRIVATE_ENDINGS = "arpa corp home internal intranet lan local localdomain localhost private svc"
 
 
 class AddressGuard:
@@ -41,12 +43,22 @@ class AddressGuard:
         if allowed := [address for address in addresses if self.allows(address)]:
             return allowed
         # The address behind a name is not told: that would map the private network.
-        relation = "is" if host in addresses else "leads to"
-        raise Problem(
-            Code.ADDRESS_REFUSED,
-            f"{host} {relation} a private or reserved address.",
-            hint=self._hint,
-        )
+        raise self._refusal(f"{host} {'is' if host in addresses else 'leads to'}")
+
+    def check_unresolved(self, host: str, port: int) -> None:
+        """For a name that only a proxy can look up: refuse it if it cannot be a public one."""
+        parent, _, ending = host.rstrip(".").rpartition(".")
+        if (not parent or ending in _PRIVATE_ENDINGS.split()) and (host, port) not in self._hosts:
+            raise self._refusal(f"{host} is a name for")
+
+    def _refusal(self, subject: str) -> Problem:
+        detail = f"{subject} a private or reserved address."
+        return Problem(Code.ADDRESS_REFUSED, detail, hint=self._hint)
+
+
+def unguarded() -> AddressGuard:
+    """For an address that the operator chose."""
+    return AddressGuard(["0.0.0.0/0", "::/0"])
 
 
 def _unwrapped(address: IPv4Address | IPv6Address) -> IPv4Address | IPv6Address:

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 from urllib.parse import parse_qs, urlencode, urljoin, urlsplit
 
-import aiohttp
-import orjson
 from selectolax.lexbor import LexborHTMLParser
 
-from crawler.fetching.connections import connection_problem
+from crawler.fetching.guard import unguarded
 from crawler.fetching.state import Fetch
+from crawler.fetching.transport.routes import Router
+from crawler.search.calls import get_json
 from crawler.search.harvest import Hit, HitPage
 from crawler.search.settings import SearchSettings
 from crawler.spiders.base import LacewingSpider
@@ -58,7 +58,7 @@ class Backend(ABC):
         return narrowed if fits else query
 
     async def _get(
-        self, url: str, query: dict[str, Any], headers: dict[str, str], proxy: str | None = None
+        self, url: str, query: dict[str, Any], headers: dict[str, str], *, by_proxy: bool = False
     ) -> tuple[int, Any]:
         """The status and JSON of an API's answer, which is None if it is no JSON.
 
@@ -70,15 +70,10 @@ class Backend(ABC):
             "User-Agent": self.spider.scraper.resources.settings.user_agent,
             "Accept": "application/json",
         }
-        try:
-            async with aiohttp.request(
-                "GET", url, params=given, headers=ours | headers, proxy=proxy, allow_redirects=False
-            ) as response:
-                return response.status, orjson.loads(await response.read())
-        except orjson.JSONDecodeError:
-            return response.status, None
-        except (aiohttp.ClientError, OSError) as error:
-            raise connection_problem(error, "the backend") from None
+        fetching = self.spider.scraper.resources.settings
+        proxies = fetching.proxy_urls if by_proxy else []
+        router = Router(unguarded(), proxies, proxy_dns=fetching.proxy_dns)
+        return await get_json(router, f"{url}?{urlencode(given)}", ours | headers)
 
 
 class Searxng(Backend):
@@ -149,9 +144,7 @@ class Brave(Backend):
         permit = await limiter.acquire(host_of(url), deadline=deadline, urgent=True)
         try:
             headers = {"X-Subscription-Token": str(self.settings.brave_api_key)}
-            return await self._get(
-                url, query, headers, self.spider.scraper.resources.settings.proxy_url
-            )
+            return await self._get(url, query, headers, by_proxy=True)
         finally:
             limiter.release(permit)
 

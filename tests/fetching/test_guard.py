@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.fetching import connections
 from crawler.fetching.guard import AddressGuard
+from crawler.fetching.transport import names
 from lacewing.problems import Code, Problem
 from lacewing.settings import FetchSettings
 from tests.harness.site import Reply, redirect
@@ -99,7 +99,7 @@ def test_behind_a_proxy_all_of_a_names_addresses_must_pass(make_resident, site, 
     async def look_up(host):
         return ["127.0.0.1", "127.0.0.2"]
 
-    monkeypatch.setattr(connections, "look_up", look_up)
+    monkeypatch.setattr(names, "look_up", look_up)
     problem = make_resident(proxy_url=site.origin).problem("http://mixed.test/")
     assert (problem.code, site.hits) == (Code.ADDRESS_REFUSED, [])
 
@@ -127,7 +127,7 @@ def test_proxies_in_the_environment_are_ignored(make_resident, make_site, site, 
 def test_the_proxy_setting_is_checked(monkeypatch):
     monkeypatch.setenv("LACEWING_PROXY_URL", "proxy.test:3128")
     assert FetchSettings.from_environment().proxy_url == "http://proxy.test:3128/"
-    monkeypatch.setenv("LACEWING_PROXY_URL", "socks5://me:hunter2@proxy.test")
+    monkeypatch.setenv("LACEWING_PROXY_URL", "ftp://me:hunter2@proxy.test")
     with pytest.raises(Problem, match=r"LACEWING_PROXY_URL: must be an http") as caught:
         FetchSettings.from_environment()
     assert "hunter2" not in str(caught.value)

@@ -13,8 +13,8 @@ import pytest
 from scrapy import FormRequest, Request
 from scrapy.http import Response
 
-from crawler.fetching import connections
 from crawler.fetching.state import Fetch
+from crawler.fetching.transport import pool
 from lacewing.problems import Code, Problem
 from tests.harness.site import Reply, article, redirect
 from tests.harness.waiting import wait_until
@@ -156,7 +156,7 @@ def test_nothing_of_a_fetch_is_kept(resident, site):
 
 
 def test_idle_connections_are_bounded(resident, make_site, monkeypatch):
-    monkeypatch.setattr(connections, "MAX_IDLE_HOSTS", 2)
+    monkeypatch.setattr(pool, "MAX_IDLE_CONNECTIONS", 2)
     sites = [make_site() for _ in range(4)]
     for site in sites:
         resident.fetch(site.url())

@@ -11,7 +11,7 @@ from firecrawl import Firecrawl
 from firecrawl.v2.types import WebhookConfig
 from firecrawl.v2.utils import error_handler as errors
 
-from crawler.fetching.connections import connection_problem
+from crawler.fetching.transport.failures import connection_problem
 from lacewing.firecrawl import error_code
 from tests.harness.search import query_of, rows, searxng
 from tests.harness.site import Reply, article

@@ -117,11 +117,11 @@ def test_chromium_calls_no_one_unasked(browser, site, monkeypatch):
     wanted = set()
     connect = proxy._connect
 
-    async def only_the_site(policy, host, port):
+    async def only_the_site(policy, host, port, *streams):
         wanted.add((host, port))
         if (host, port) != ("127.0.0.1", site.port):
             raise ConnectionRefusedError
-        return await connect(policy, host, port)
+        return await connect(policy, host, port, *streams)
 
     monkeypatch.setattr(proxy, "_connect", only_the_site)
     site["/welcome"] = built(PROSE)

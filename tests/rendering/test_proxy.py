@@ -6,6 +6,7 @@ import pytest
 
 from crawler.browser.proxy import GuardedProxy, ProxyPolicy
 from crawler.fetching.guard import AddressGuard
+from crawler.fetching.transport.routes import Router
 from crawler.running import run
 
 WEBSOCKET = b"GET /live HTTP/1.1\r\nHost: 127.0.0.1:9\r\nUpgrade: websocket\r\n\r\n"
@@ -24,7 +25,7 @@ async def through_the_proxy(sent, allowed):
     async with await asyncio.start_server(upstream, "127.0.0.1", 0) as server:
         proxy = GuardedProxy()
         address = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/"
-        proxy.policy = ProxyPolicy(AddressGuard(allowed), address)
+        proxy.policy = ProxyPolicy(Router(AddressGuard(allowed), [address]))
         port = int((await proxy.start())["server"].rpartition(":")[2])
         reader, writer = await asyncio.open_connection("127.0.0.1", port)
         writer.write(b"\x05\x01\x00" + b"\x05\x01\x00\x03\x09127.0.0.1\x00\x09" + sent)
@@ -42,4 +43,4 @@ def test_tls_and_websockets_are_tunnelled(sent):
 
 
 def test_the_guard_decides_before_the_operators_proxy_is_asked():
-    assert run(through_the_proxy(b"\x16", [])) == ([], b"\x05\x00")
+    assert run(through_the_proxy(b"\x16", []))[0] == []

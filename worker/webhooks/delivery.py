@@ -4,15 +4,17 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable
+from contextlib import closing
 from typing import Any
 
-import aiohttp
 import orjson
 from redis import RedisError
-from yarl import URL
 
-from crawler.fetching.connections import GuardedConnector, connection_problem
 from crawler.fetching.origins import split_credentials
+from crawler.fetching.transport.failures import connection_problem
+from crawler.fetching.transport.messages import Message
+from crawler.fetching.transport.pool import ConnectionPool
+from crawler.fetching.transport.routes import Router
 from lacewing.problems import Problem
 from lacewing.times import iso_time
 from lacewing.urls import host_of
@@ -52,16 +54,15 @@ async def deliver_due(runtime: Runtime) -> None:
 
 async def _deliver(runtime: Runtime, owner: str, lease: str) -> None:
     """If this is cut short, the lease expires and a worker sends the item again."""
-    connector = GuardedConnector(webhook_guard(runtime.backend.job_settings))
+    router = Router(webhook_guard(runtime.backend.job_settings))
     try:
-        with runtime.leases.hold(lease):
-            async with aiohttp.ClientSession(connector=connector) as client:
-                await _empty(runtime, owner, lease, client)
+        with runtime.leases.hold(lease), closing(ConnectionPool(router)) as client:
+            await _empty(runtime, owner, lease, client)
     except (RedisError, Problem) as error:
         logger.warning("Webhooks of %s must wait: %s", owner, error)
 
 
-async def _empty(runtime: Runtime, owner: str, lease: str, client: aiohttp.ClientSession) -> None:
+async def _empty(runtime: Runtime, owner: str, lease: str, client: ConnectionPool) -> None:
     kind, _, owner_id = owner.partition(":")
     given: dict[str, Any] = {"owner": owner, "lease": lease, "attempts_kept": ATTEMPTS_KEPT}
     while item := await _ATTEMPT.run_async(runtime.redis, **given, **_RETRIES):
@@ -71,7 +72,7 @@ async def _empty(runtime: Runtime, owner: str, lease: str, client: aiohttp.Clien
         given |= {"item": item, "attempt": await _attempt(client, webhook)}
 
 
-async def _attempt(client: aiohttp.ClientSession, webhook: Webhook) -> dict[str, Any]:
+async def _attempt(client: ConnectionPool, webhook: Webhook) -> dict[str, Any]:
     sent_at, started = iso_time(), time.monotonic()
     outcome: dict[str, Any]
     try:
@@ -79,7 +80,7 @@ async def _attempt(client: aiohttp.ClientSession, webhook: Webhook) -> dict[str,
         outcome = {"delivered": 200 <= status < 300, "status": status}
     except Problem as problem:
         outcome = {"delivered": False, "error": problem.detail}
-    except (aiohttp.ClientError, OSError) as error:
+    except TimeoutError as error:
         problem_detail = connection_problem(error, host_of(webhook.url)).detail
         outcome = {"delivered": False, "error": problem_detail}
     return outcome | {
@@ -90,18 +91,14 @@ async def _attempt(client: aiohttp.ClientSession, webhook: Webhook) -> dict[str,
     }
 
 
-async def _post(client: aiohttp.ClientSession, webhook: Webhook, body: bytes) -> int:
+async def _post(client: ConnectionPool, webhook: Webhook, body: bytes) -> int:
     ours = {"Content-Type": "application/json", "User-Agent": f"Lacewing/{VERSION} (webhook)"}
     url, credentials = split_credentials(webhook.url)
-    headers = credentials | {name.title(): value for name, value in webhook.headers.items()} | ours
+    given = {name.title(): value for name, value in webhook.headers.items()}
+    headers = {"Accept": "*/*"} | credentials | given | ours
     if webhook.secret:
         headers[SIGNATURE_HEADER] = sign(body, webhook.secret)
-    async with client.post(
-        # As it was given: a URL that is signed may not be spelled in another way.
-        URL(url, encoded=True),
-        data=body,
-        headers=headers,
-        allow_redirects=False,
-        timeout=aiohttp.ClientTimeout(total=TIMEOUT_SECONDS),
-    ) as response:
-        return response.status
+    sent = [(name.encode(), value.encode()) for name, value in headers.items()]
+    async with asyncio.timeout(TIMEOUT_SECONDS):
+        with closing(await client.send(Message("POST", url, sent, body))) as answer:
+            return answer.status
