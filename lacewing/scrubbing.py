@@ -6,13 +6,25 @@ from typing import Any
 from urllib.parse import unquote
 
 from lacewing.options.declare import Options
-from lacewing.urls import without_credentials
+from lacewing.tracking import SESSION_NAME
+from lacewing.urls import origin_of, without_credentials
 
 HIDDEN = "[hidden]"
-_KEY = re.compile(r"lw_(?:live|test)_\w+")
-_SECRET_IN_QUERY = re.compile(
-    r"([?&#][\w.-]{0,40}(?:key|token|secret|password|passwd|signature|credential)=)[^&#\s'\"]+",
-    re.IGNORECASE,
+# One of our API keys, or a JSON Web Token.
+_KEY = re.compile(r"lw_(?:live|test)_\w+|(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+")
+# A parameter's name: in a query, fragment or path, or escaped in a URL that is inside another.
+_PARAMETER = re.compile(
+    r"(?:[?&#;]|%3F|%26)((?:[\w.\[\]-]|%5[BD]){1,80}+)(?:=|(?P<escaped>%3D))", re.IGNORECASE
+)
+_VALUE = re.compile(r"""[^&#\s'"]*""")
+_ESCAPED_VALUE = re.compile(r"""(?:(?!%26)[^&#\s'"])*""")
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+# Matches a name as its words, in lower case. Short ones must stand alone, as not in "author".
+_SECRET_NAME = re.compile(
+    r"token|secret|passw(?:or)?d|passphrase|passcode|signature|credential|authori[sz]ation"
+    r"|sess(?:ion)? ?id|saml|assertion|(?:keys?|session|pwd|jwt)$"
+    r"|\b(?:sig|o?auth|jwt|pwd?|pass|sess|sid|otp|pin|hmac|bearer|ticket|nonce|[cx]srf|cookie)\b"
+    r"|^(?:(?:access|auth|oob|reset|login|invite|verification|confirmation) ?)?code$|verifier"
 )
 # The token in "Bearer TOKEN" or "name=TOKEN; ...".
 _TOKEN = re.compile(r"[^\s;=]{8,}")
@@ -24,8 +36,29 @@ def scrub(text: str, secrets: Iterable[str] = ()) -> str:
     """Without API keys, passwords in URLs, query values named as secrets, and these `secrets`."""
     text = hide(text, secrets)
     if "=" in text:
-        text = _SECRET_IN_QUERY.sub(rf"\1{HIDDEN}", text)
+        text = _without_secret_parameters(text)
     return _KEY.sub(HIDDEN, without_credentials(text))
+
+
+def origin_only(url: str) -> str:
+    """For a webhook's URL, whose path is often all that it takes to post there."""
+    return f"{origin_of(url)}/{HIDDEN}"
+
+
+def _without_secret_parameters(text: str) -> str:
+    parts, done = [], 0
+    for found in _PARAMETER.finditer(text):
+        if found.start() >= done and _is_secret(found[1]):
+            value = (_ESCAPED_VALUE if found["escaped"] else _VALUE).match(text, found.end())
+            if value and value[0]:
+                parts += [text[done : value.start()], HIDDEN]
+                done = value.end()
+    return "".join([*parts, text[done:]])
+
+
+def _is_secret(name: str) -> bool:
+    words = " ".join(_WORD.findall(unquote(name))).lower()
+    return bool(_SECRET_NAME.search(words) or SESSION_NAME.fullmatch(name))
 
 
 def hide(text: str, secrets: Iterable[str]) -> str:

@@ -56,6 +56,13 @@ def check_proxies(text: str) -> str:
     return ",".join(map(check_proxy, _BETWEEN_PROXIES.split(text.strip(", "))))
 
 
+def check_contact(contact: str) -> str:
+    contact = contact.strip()
+    if not re.fullmatch(r"https?://[!-'*-~]+|(?:mailto:)?[\w.+%'-]+@[\w.-]+", contact, re.ASCII):
+        raise ValueError("must be an email address or an http(s) URL, in ASCII with no brackets")
+    return contact
+
+
 @dataclass(frozen=True, kw_only=True)
 class FetchSettings(Settings):
     allow_networks: list[str] = option(
@@ -64,6 +71,9 @@ class FetchSettings(Settings):
     host_rps: float = option(4.0, "Requests a second to one host; 0 means no limit.", least=0)
     host_concurrency: int = option(4, "Requests at once to one host.", least=1)
     user_agent: str = option(f"Lacewing/{VERSION} (self-hosted crawler)", "Who we say we are.")
+    contact: str | None = option(
+        None, "Your email address or URL, added to the User-Agent.", most=200, clean=check_contact
+    )
     proxy_url: str | None = option(
         None, "Proxies for all fetching, used in turn.", secret=True, clean=check_proxies
     )
@@ -73,3 +83,12 @@ class FetchSettings(Settings):
     @property
     def proxy_urls(self) -> list[str]:
         return _BETWEEN_PROXIES.split(self.proxy_url) if self.proxy_url else []
+
+    @property
+    def user_agent_header(self) -> str:
+        """With the contact in its closing comment, where sites' operators look for one."""
+        if not self.contact:
+            return self.user_agent
+        if self.user_agent.endswith(")"):
+            return f"{self.user_agent[:-1]}; +{self.contact})"
+        return f"{self.user_agent} (+{self.contact})"

@@ -8,6 +8,7 @@ _TRACKING = (
     r"|mc_[ce]id|mkt_tok|_hsenc|_hsmi|__hs(?:tc|sc|fp)|hsctatracking|vero_id|oly_(?:anon|enc)_id"
 )
 _SESSION = r"phpsessid|jsessionid|aspsessionid\w*|cfid|cftoken|oscsid|zenid"
+SESSION_NAME = re.compile(_SESSION, re.I)
 # These also name stories and conference sessions, so the value has to look like a random token.
 _MAYBE_SESSION = r"sid|sess|sessid|session|session_?id"
 _TOKEN = r"(?![\d-]*$)(?:[\da-f-]{16,}|(?=\D*\d)[\da-z]{20,})"

@@ -1,8 +1,14 @@
 """Scrape, read and map for an account. Every interface of the API process comes through here."""
 
+from dataclasses import replace
+from functools import partial
+
+import orjson
+
 from api.calls.caller import Caller
 from api.calls.client import Answer, Calls, Progress, answer_of
 from api.calls.parallel import side_by_side
+from crawler.credentials import first_origin, scoped_headers
 from lacewing import prices
 from lacewing.options.jobs import MapRequest
 from lacewing.options.schema import dump
@@ -42,7 +48,22 @@ class Scrapes:
     ) -> list[bytes | Problem]:
         """URLs as typed, side by side. A bad one fails its own slot."""
         self.check(caller, options)
-        return side_by_side(lambda url: self.page(caller, clean_url(url), options), urls)
+        return side_by_side(partial(self._slot, caller, options, first_origin(urls)), urls)
+
+    def _slot(
+        self, caller: Caller, options: ScrapeOptions, origin: str | None, typed: str
+    ) -> bytes:
+        url = clean_url(typed)
+        headers, withheld = scoped_headers(options.custom_headers, origin, url)
+        if not withheld:
+            return self.page(caller, url, options)
+        options = replace(options, custom_headers=headers, store_in_cache=False)
+        try:
+            page = orjson.loads(self.page(caller, url, options))
+        except Problem as problem:
+            problem.hint = f"{problem.hint} {withheld}"
+            raise
+        return orjson.dumps(page | {"warnings": [*page["warnings"], withheld]})
 
     def follow(
         self,

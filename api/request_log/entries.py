@@ -11,7 +11,7 @@ from lacewing.options.declare import Options
 from lacewing.options.schema import describe, non_default
 from lacewing.problems import Problem
 from lacewing.request_log import LoggedHop, RequestTrace
-from lacewing.scrubbing import quotable_secrets, scrub
+from lacewing.scrubbing import origin_only, quotable_secrets, scrub
 from lacewing.times import iso_time
 from worker.calls.call import Trace
 
@@ -82,6 +82,8 @@ def entry_of(finished: FinishedRequest, server_secrets: Sequence[str]) -> Reques
 
 def _shown(options: Options, secrets: Sequence[str]) -> dict[str, Any]:
     shown = describe(options, non_default(options))
+    if shown.get("webhook_url"):
+        shown["webhook_url"] = origin_only(shown["webhook_url"])
     for name, value in shown.items():
         size = len(orjson.dumps(value))
         # Supplied HTML is the caller's content, whatever its size.

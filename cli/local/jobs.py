@@ -20,6 +20,7 @@ from crawler import running
 from crawler.crawling.context import JobContext
 from crawler.crawling.earlier import EarlierCrawl
 from crawler.crawling.local import Committed, LocalFrontier
+from crawler.credentials import first_origin
 from crawler.fetching.hosts import LocalHostLimiter
 from crawler.processes.fork_server import fork_server
 from crawler.processes.reading import warm_up
@@ -89,7 +90,11 @@ class _Job:
             self.summary.tally = frontier.tally
             with closing(self._output.saved) if self._output else nullcontext():
                 job = JobContext(
-                    frontier, options, earlier=self._take_up(frontier), cookies=cookies
+                    frontier,
+                    options,
+                    earlier=self._take_up(frontier),
+                    cookies=cookies,
+                    headers_origin=None if spider is CrawlSpider else first_origin(self._urls),
                 )
                 with self._reporting(frontier, limiter):
                     await running.run_job(spider, job, resources)

@@ -109,7 +109,7 @@ class Browser:
             await wipe(tab)
         except (Error, TimeoutError):
             await tab.close()
-            return await Tab.open(tab.chromium, self._settings.user_agent)
+            return await Tab.open(tab.chromium, self._settings.user_agent_header)
         return tab
 
     def _current(self) -> ChromiumHandler:
@@ -146,7 +146,7 @@ class Browser:
             raise
 
     def _open(self, chromium: ChromiumHandler) -> asyncio.Task[Tab]:
-        return self._spawn(Tab.open(chromium, self._settings.user_agent))
+        return self._spawn(Tab.open(chromium, self._settings.user_agent_header))
 
     def _keep(self, tab: Tab) -> None:
         self._kept[tab] = asyncio.get_running_loop().call_later(KEPT_SECONDS, self._drop, tab)

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 
 from crawler.crawling.earlier import EarlierCrawl
 from crawler.crawling.frontier import Claim, Entry, Frontier, Line
+from crawler.credentials import CookieJars, scoped_headers
 from crawler.fetching.hosts import Permit
 from crawler.fetching.origins import split_credentials
 from crawler.fetching.state import Fetch
@@ -68,6 +69,8 @@ class JobContext:
     may_render: bool = True
     # A crawl's seed. What was given for it goes to its origin's other pages, and nowhere else.
     seed_url: str | None = None
+    # For a batch, the origin that its `custom_headers` are for.
+    headers_origin: str | None = None
     # Hosts whose last page was refused with no request sent, as a dead host's are. The frontier
     # hands out their pages without permits, or thousands would each wait for a turn to do nothing.
     refusing: set[str] = field(default_factory=set)
@@ -82,6 +85,7 @@ class JobContext:
     def __post_init__(self) -> None:
         if isinstance(self.options, CrawlOptions):
             self.seed_url = self.options.url
+        self._jars = CookieJars(self.cookies, self.seed_url)
 
     @property
     def is_logged_in(self) -> bool:
@@ -93,10 +97,16 @@ class JobContext:
         return self.options if isinstance(self.options, Pace) else Pace()
 
     def fetch_for(self, claim: Claim, **more: Any) -> Fetch:
+        url = claim.entry.url
+        headers, withheld = scoped_headers(self.options.custom_headers, self.headers_origin, url)
+        # A page that others will get from the cache may owe nothing to the job's other pages.
+        jar = CookieJar() if self.cache else self._jars.for_url(url, lacks_headers=bool(withheld))
         fetch = Fetch.for_options(
             self.options,
+            headers=headers,
+            warning=withheld,
             permit=claim.permit,
-            cookies=self.cookies,
+            cookies=jar,
             may_render=self.may_render,
             is_quarantined=claim.crashes >= CRASHES_TO_READ_APART,
             **more,

@@ -19,7 +19,7 @@ class HeadersMiddleware:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(resources_of(crawler).settings.user_agent)
+        return cls(resources_of(crawler).settings.user_agent_header)
 
     def process_request(self, request: Request) -> None:
         fetch, headers = fetch_of(request), request.headers

@@ -15,6 +15,8 @@ MAX_ROBOTS_BYTES = 512 * 1024
 _LINE_END = re.compile(r"\r\n?|\n")
 _AGENT_LINE = re.compile(r"user[- ]?agent\b\s*:?\s*(\*(?!\S)|\*?[a-z_-]*)", re.IGNORECASE)
 _PLAIN_TEXT = re.compile(r"%..|([\w./=?-]+)", re.ASCII)
+_ESCAPED_SLASH = re.compile("%2F", re.IGNORECASE)
+_MAX_SPELLINGS = 4
 _RULE_LINE = re.compile(r"(?:di[as]{1,3}l{1,2}[ao]w|allow)\b", re.IGNORECASE)
 
 
@@ -27,7 +29,7 @@ class RobotsRules:
         lines = [line.partition("#")[0].strip() for line in _LINE_END.split(text)]
         self.sitemaps = list(dict.fromkeys(Protego.parse(_sitemap_lines(lines)).sitemaps))
         self.rules_for_us = _group_for(token, lines)
-        self._parser = Protego.parse("\n".join(["User-agent: *", *self.rules_for_us]))
+        self._parser = _parser_of(self.rules_for_us)
         self.crawl_delay = self._parser.crawl_delay(token)
 
     @classmethod
@@ -46,7 +48,7 @@ class RobotsRules:
     def allows(self, url: str) -> bool:
         if self.is_unavailable:
             return False
-        return not self.rules_for_us or self._parser.can_fetch(url, "*")
+        return not self.rules_for_us or self._parser.can_fetch(_plain_query(url), "*")
 
     def rule_against(self, url: str) -> str:
         """The line that disallows a URL: the longest of those that would do so alone."""
@@ -54,9 +56,7 @@ class RobotsRules:
         likely = (line for line, literal in self._disallows if literal in url)
         lines = chain(likely, self.rules_for_us)
         return next(
-            line
-            for line in lines
-            if not Protego.parse(f"User-agent: *\n{line}").can_fetch(url, "*")
+            line for line in lines if not _parser_of([line]).can_fetch(_plain_query(url), "*")
         )
 
     @cached_property
@@ -67,6 +67,26 @@ class RobotsRules:
             for line in sorted(self.rules_for_us, key=len, reverse=True)
             if (rule := _RULE_LINE.match(line)) and rule[0].lower() != "allow"
         ]
+
+
+def _parser_of(lines: list[str]) -> Protego:
+    return Protego.parse("\n".join(["User-agent: *", *chain.from_iterable(map(_spellings, lines))]))
+
+
+def _plain_query(text: str) -> str:
+    """In a query, %2F and / are the same (RFC 9309, 2.2.2), though not to Protego."""
+    if "%2" not in text:
+        return text
+    path, mark, query = text.partition("?")
+    return path + mark + _ESCAPED_SLASH.sub("/", query)
+
+
+def _spellings(line: str) -> list[str]:
+    """With no `?` in a rule, the query may begin inside any `*` that comes before its %2F."""
+    if "?" in line or not (slash := _ESCAPED_SLASH.search(line)):
+        return [_plain_query(line)]
+    stars = [at for at in range(slash.start()) if line[at] == "*"][:_MAX_SPELLINGS]
+    return [line, *(_plain_query(f"{line[:at]}*?{line[at:]}") for at in stars)]
 
 
 def _sitemap_lines(lines: list[str]) -> str:

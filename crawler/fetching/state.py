@@ -40,6 +40,8 @@ class Fetch:
     # Sent only to `origin`, which is the first URL's unless given.
     headers: Mapping[str, str] = field(default_factory=dict)
     origin: str | None = None
+    # For the page's `warnings`, or its failure's hint.
+    warning: str | None = None
     # If-None-Match and If-Modified-Since, sent only to the URL that they are keyed by.
     validators: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     cookies: CookieJar = field(default_factory=CookieJar)

@@ -46,6 +46,8 @@ async def crawl_page(
             page = await _read(asked, answer, reader)
         except Exception as error:
             page = _without_secrets(error, url, reader)
+            if fetch.warning and isinstance(page, Problem):
+                page.hint = f"{page.hint} {fetch.warning}"
         async for result in callback(page):
             yield result
 

@@ -59,6 +59,8 @@ class PageReader:
         is_rendered = reading.page.strategy in ("dynamic", "union")
         credits = prices.RENDERED_PAGE if is_rendered else prices.STATIC_PAGE
         page = replace(reading.page, credits=credits)
+        if fetch.warning:
+            page = replace(page, warnings=[*page.warnings, fetch.warning])
         if options.image_format == "blob":
             self.announce("images", "Downloading images")
             page = await ImageDownloads(self._download, pool, options, fetch).add_to(page)

@@ -67,7 +67,7 @@ class Backend(ABC):
         """
         given = {name: value for name, value in query.items() if value is not None}
         ours = {
-            "User-Agent": self.spider.scraper.resources.settings.user_agent,
+            "User-Agent": self.spider.scraper.resources.settings.user_agent_header,
             "Accept": "application/json",
         }
         fetching = self.spider.scraper.resources.settings

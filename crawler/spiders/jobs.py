@@ -8,6 +8,7 @@ from crawler.crawling.context import JobContext
 from crawler.crawling.local import Committed, LocalFrontier
 from crawler.crawling.loop import Visitor
 from crawler.crawling.site import SiteVisitor
+from crawler.credentials import first_origin
 from crawler.scheduler import FrontierScheduler
 from crawler.spiders.base import LacewingSpider
 from lacewing.options.jobs import CrawlOptions, UrlList
@@ -46,7 +47,8 @@ class JobSpider(LacewingSpider):
         if options.session:
             self.fail(invalid("`session` applies only in the API.", "Use `session_file`."))
         with self.cookies(is_saved=False) as jar:
-            job = JobContext(frontier, options, cookies=jar)
+            origin = first_origin(options.urls) if isinstance(options, UrlList) else None
+            job = JobContext(frontier, options, cookies=jar, headers_origin=origin)
         await self._follow(job)
         tally = frontier.tally
         self.logger.info(

@@ -7,7 +7,7 @@ from lacewing.options.declare import Options, option, required
 from lacewing.options.globs import check_globs
 from lacewing.options.scrape import ScrapeOptions, check_headers
 from lacewing.patterns import check_patterns
-from lacewing.problems import invalid
+from lacewing.problems import Problem, invalid
 from lacewing.urls import clean_url
 
 MAX_BATCH_URLS = 10_000
@@ -92,9 +92,16 @@ class Pace(Options):
         return 1 if self.delay else self.max_concurrency
 
 
+def _check_webhook_url(typed: str) -> str:
+    try:
+        return clean_url(typed)
+    except Problem:  # That one quotes the URL, which may be a secret, and is logged.
+        raise ValueError("must be an http or https URL, such as https://example.com/hook") from None
+
+
 @dataclass(frozen=True, kw_only=True)
 class WebhookTarget(Options):
-    webhook_url: str | None = option(None, "Where to POST events.", clean=clean_url)
+    webhook_url: str | None = option(None, "Where to POST events.", clean=_check_webhook_url)
     webhook_secret: str | None = option(None, "Signs each event's body.", least=1, secret=True)
 
     def __post_init__(self) -> None:

@@ -165,3 +165,20 @@ def test_a_long_silence_is_remembered_but_not_a_callers_haste(resident, site, mo
         site.hits.clear()
         codes = {resident.problem(site.url(), timeout=0.5).code for _ in range(2)}
         assert (codes, len(site.hits)) == ({Code.TIMEOUT}, asked)
+
+
+@pytest.mark.parametrize(
+    ("rule", "refused", "allowed"),
+    [
+        ("/go?to=https%3A%2F%2Fa.org", "/go?to=https://a.org", "/go?to=https://b.org"),
+        ("/go?to=https://a.org", "/go?to=https%3a%2f%2fa.org", "/go?to=a.org"),
+        ("/*=https%3A%2F%2F", "/a/go?x=1&to=https://a.org", "/to=https://a.org"),
+        ("/*%2F", "/a%2Fb", "/a/b"),
+        ("/a/b", "/a/b?c=%2F", "/a%2Fb"),
+    ],
+)
+def test_a_slash_is_its_escape_in_a_query_only(resident, site, rule, refused, allowed):
+    site["/robots.txt"] = Reply(f"User-agent: *\nDisallow: {rule}", content_type="text/plain")
+    site["*"] = "Here"
+    assert rule in resident.problem(site.url(refused)).detail
+    assert resident.fetch(site.url(allowed)).status == 200

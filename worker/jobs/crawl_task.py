@@ -89,6 +89,7 @@ async def _work(runtime: Runtime, job: Job, lease: str, retiring: asyncio.Event)
         request_context=job.request_context,
         cookies=cookies,
         seed_url=job.seed_url,
+        headers_origin=job.headers_origin,
         may_render=job.payer.may_render,
         draining=retiring,
     )

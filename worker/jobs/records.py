@@ -66,6 +66,8 @@ class Job:
     monitor: str | None
     # For a batch that retries a crawl, that crawl's URL.
     retried_url: str | None
+    # For a batch, the origin that its `custom_headers` are for.
+    headers_origin: str | None
     # JSON: the settings that reading a crawl's first page decided, or a run's warnings.
     stored_plan: str
 
@@ -106,6 +108,7 @@ def find(backend: Backend, job_id: str) -> Job | None:
         has_inherited="carried" in stored,
         monitor=stored.get("monitor"),
         retried_url=stored.get("seed_url"),
+        headers_origin=stored.get("headers_origin"),
         stored_plan=stored.get("plan", "{}"),
     )
 

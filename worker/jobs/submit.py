@@ -9,6 +9,7 @@ from ulid import ULID
 
 from crawler.crawling.frontier import Entry
 from crawler.crawling.seeds import RUN_SEED, batch_seeds, crawl_seeds
+from crawler.credentials import first_origin
 from lacewing import prices
 from lacewing.job import Kind
 from lacewing.options.jobs import BatchOptions, BatchRequest, CrawlRequest, RunRequest
@@ -65,7 +66,8 @@ def start_crawl(
 
 
 def start_batch(backend: Backend, who: Submitter, request: BatchRequest, **more: str | None) -> Job:
-    record = {"kind": Kind.BATCH, "limit": len(request.urls), **more}
+    origin = first_origin(request.urls)
+    record = {"kind": Kind.BATCH, "limit": len(request.urls), "headers_origin": origin, **more}
     return _create(backend, who, request, record, batch_seeds(request.urls), request.urls)
 
 
@@ -97,7 +99,8 @@ def retry(backend: Backend, who: Submitter, job: Job) -> Job:
     inherited = dump(job.options, BatchOptions) | {"include_links": job.options.include_links}
     # Not loaded with its URLs, since a crawl may have more failures than a request may list.
     request = BatchRequest(**vars(load(BatchOptions, inherited)), urls=urls)
-    return start_batch(backend, who, request, seed_url=job.seed_url)
+    origin = job.headers_origin or first_origin(given or ())
+    return start_batch(backend, who, request, seed_url=job.seed_url, headers_origin=origin)
 
 
 def _check_is_finished_crawl(backend: Backend, account: str, job_id: str) -> None:

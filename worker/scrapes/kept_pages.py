@@ -9,6 +9,7 @@ import orjson
 from lacewing.options.schema import dump
 from lacewing.options.scrape import ScrapeOptions
 from lacewing.times import iso_time
+from lacewing.urls import without_credentials
 from worker.accounts.payer import Payer
 from worker.backend import Backend
 from worker.scrapes.cache import CacheSettings, PageCache, key_of
@@ -26,7 +27,7 @@ class KeptPages:
 
     def key(self, url: str) -> str | None:
         """None for a page that may not be cached or shared."""
-        if self.options.is_private:
+        if self.options.is_private or without_credentials(url) != url:
             return None
         given = dump(self.options, ScrapeOptions)
         affecting = {name: value for name, value in given.items() if name not in _NOT_IN_THE_RESULT}
@@ -41,7 +42,7 @@ class KeptPages:
 
     def put(self, key: str | None, page: bytes) -> None:
         # A page that lacks what the browser would have added must not stand in for the whole one.
-        if key and self.options.store_in_cache and b'"render_error":' not in page:
+        if key and self.options.store_in_cache and not _has_render_error(page):
             self.cache.put(key, page)
 
 
@@ -58,3 +59,8 @@ class CachedPages:
 
     async def put(self, url: str, page: dict[str, Any]) -> None:
         await asyncio.to_thread(self._kept.put, self._kept.key(url), orjson.dumps(page))
+
+
+def _has_render_error(page: bytes) -> bool:
+    """The search spares most pages the parsing, but also finds a nested field of that name."""
+    return b'"render_error":' in page and bool(orjson.loads(page).get("render_error"))

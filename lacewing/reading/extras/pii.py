@@ -2,18 +2,31 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 EMAIL, PHONE, CARD = "[EMAIL]", "[PHONE]", "[CARD]"
 
 # Where something starts and ends, and the mask that stands for it.
 Finding = tuple[int, int, str]
 
+# The letters and marks of scripts that put spaces between words, from Latin to Georgian.
+_SPACED = r"a-z0-9À-ɏ\u0300-\u05ea\u0620-\u06d3\u0900-\u0963\u0966-\u0dff\u10a0-\u10ff\u1e00-\u1fff"
+# Thai, Lao, kana, Han and Hangul, in which the words around an address may touch it.
+_UNSPACED = r"\u0e00-\u0eff\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3"
 _AT_DOMAIN = re.compile(
-    r"(?:@| ?[\[(]at[\])] ?)"
-    r"(?P<domain>(?:[a-z0-9À-ɏа-я-]{1,63}+\.){1,8}(?:[a-z]{2,24}|рф))(?![a-z])",
+    r"(?:[@＠]| ?[\[(]at[\])] ?)"
+    rf"(?P<domain>(?:(?:[{_SPACED}-]{{1,63}}+|[{_UNSPACED}]{{1,20}}+)\.){{1,8}}"
+    rf"(?:xn--[a-z0-9-]{{2,59}}|[a-z]{{2,24}}(?![a-z])"
+    rf"|(?P<foreign>(?![a-z0-9])[{_SPACED}{_UNSPACED}]{{2,24}})))",
     re.IGNORECASE,
 )
-_REVERSED_LOCAL_PART = re.compile(r"(?:[a-z0-9À-ɏа-я.+%_-]|'(?=\w)){1,64}", re.IGNORECASE)
+_LOCAL = rf"(?:[{_SPACED}.+%_-]|'(?=\w))"
+# A name with no letter in a spaced script goes on into the unspaced one before it.
+_REVERSED_LOCAL_PART = re.compile(
+    rf"(?:[0-9._-]{{0,20}}+[{_UNSPACED}]{{1,16}}+){{1,2}}{_LOCAL}*"
+    rf"|{_LOCAL}{{1,64}}(?:(?<=[._])[{_UNSPACED}]{{1,16}})?",
+    re.IGNORECASE,
+)
 _FILE_EXTENSION = re.compile(r"\.(?:png|jpe?g|gif|webp|avif|svg|js|css|json|html?)$", re.IGNORECASE)
 _GIT_PATH = re.compile(r":[\w~/-]+/")
 
@@ -53,10 +66,11 @@ _PHONE_LABEL = re.compile(
     r"[\W_]{0,6}$",
     re.IGNORECASE,
 )
+# A `word` is also an everyday one, as in "To order:", unless a `noun` follows it.
 _OTHER_LABEL = re.compile(
-    r"\b(?:order|invoice|tracking|ref(?:erence)?|isbn(?:-1[03])?|issn|ean|upc|gtin|sku|imei|serial"
-    r"|part|model|item|version|build|ticket|case|id|doi|patent|bestellnummer|commande|pedido)"
-    r"(?:[ _]?(?:number|no|nr|id|code|is))*[\W_]{0,6}$",
+    r"\b(?:isbn(?:-1[03])?|issn|ean|upc|gtin|sku|imei|serial|id|doi|patent|bestellnummer|version"
+    r"|(?P<word>order|invoice|tracking|ref(?:erence)?|part|model|item|build|ticket|case|commande"
+    r"|pedido))(?:[ _]?(?:(?P<noun>number|no|nr|id|code|#)|is))*[\W_]{0,6}$",
     re.IGNORECASE,
 )
 # What makes a number part of something else: a name, a path, an amount.
@@ -88,8 +102,28 @@ def _emails(text: str) -> Iterator[Finding]:
         local = _REVERSED_LOCAL_PART.match(before[::-1])
         name = local[0].rstrip("._-")[::-1] if local else ""
         is_remote = name == "git" and _GIT_PATH.match(text, match.end())
-        if name and not is_remote and not _FILE_EXTENSION.search(match["domain"]):
-            yield match.start() - len(name), match.end(), EMAIL
+        is_address = name and not is_remote and not _FILE_EXTENSION.search(match["domain"])
+        if is_address and (end := _end_of_domain(match)):
+            yield match.start() - len(name), end, EMAIL
+
+
+def _end_of_domain(match: re.Match[str]) -> int | None:
+    """Outside Latin script, only a real top-level domain tells an address from a @mention."""
+    if not (ending := match["foreign"]):
+        return match.end()
+    for length in range(len(ending), 1, -1):
+        if ending[:length].lower() in _top_level_domains():
+            return match.start("foreign") + length
+    # As in "desk@example.com.谢谢", where the last dot ends a sentence.
+    shorter = _AT_DOMAIN.match(match.string, match.start(), match.start("foreign") - 1)
+    return _end_of_domain(shorter) if shorter else None
+
+
+@cache
+def _top_level_domains() -> frozenset[str]:
+    from tldextract import TLDExtract
+
+    return frozenset(TLDExtract(suffix_list_urls=(), cache_dir=None).tlds)
 
 
 def _numbers(run: re.Match[str]) -> Iterator[Finding]:
@@ -126,9 +160,16 @@ def _mask(text: str, start: int, end: int, run: re.Match[str]) -> str | None:
     # Elements side by side run into a number; but bare digits after a letter are a code.
     in_code = number.isdigit() and before[-1:].isascii() and before[-1:].isalpha()
     joined = in_code or _JOINED_BEFORE.search(before[-2:]) or _JOINED_AFTER.match(text, end)
-    if (joined and not _PHONE_LABEL.search(before)) or _OTHER_LABEL.search(before):
+    if (joined and not _PHONE_LABEL.search(before)) or _is_labelled_code(number, before):
         return None
     return mask
+
+
+def _is_labelled_code(number: str, before: str) -> bool:
+    """No label outweighs a country or area code. An everyday word marks only bare digits."""
+    if "+" in number[:2] or ")" in number or not (label := _OTHER_LABEL.search(before)):
+        return False
+    return number.isdigit() or bool(label["noun"]) or not label["word"]
 
 
 def _is_card(number: str, digits: str) -> bool:
