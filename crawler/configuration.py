@@ -17,7 +17,7 @@ FEED_EXPORTER = "scrapy.extensions.feedexport.FeedExporter"
 _OURS = "crawler.settings"
 # Above the command line's, which is Scrapy's highest.
 _FIXED_PRIORITY = 100
-_FIXED = "DOWNLOADER SCHEDULER REMOTE_CONTROL_ENABLED TELNETCONSOLE_ENABLED TWISTED_REACTOR_ENABLED"
+_FIXED = "DOWNLOADER SCHEDULER REMOTE_CONTROL_ENABLED TELNETCONSOLE_ENABLED TWISTED_REACTOR"
 # The settings that have no effect, as patterns, after the reason.
 _IGNORED = {
     "Lacewing fixes it, to keep its guarantees": _FIXED,

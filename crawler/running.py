@@ -11,10 +11,10 @@ import uvloop
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.utils.misc import load_object
-from scrapy.utils.reactorless import install_reactor_import_hook
 
 from crawler.configuration import VARIABLE, project_settings
 from crawler.crawling.context import JobContext
+from crawler.reactor import forbid_reactor_import, start_reactor
 from crawler.resources import Resources
 from crawler.scheduler import FrontierScheduler
 from crawler.spiders.base import LacewingSpider
@@ -24,6 +24,7 @@ from lacewing.problems import Code, Problem
 AnySpider = TypeVar("AnySpider", bound=LacewingSpider)
 Result = TypeVar("Result")
 
+_REACTOR = "TWISTED_REACTOR_ENABLED"
 _CLASS_SETTINGS = ("DOWNLOADER", "DUPEFILTER_CLASS", "LOG_FORMATTER", "STATS_CLASS")
 _LIST_SETTINGS = ("DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES", "ITEM_PIPELINES", "EXTENSIONS")
 
@@ -35,8 +36,7 @@ def run(main: Coroutine[Any, Any, Result]) -> Result:
 @cache
 def load_components() -> None:
     """Import now what the first spider otherwise would, and say which component is at fault."""
-    # As `scrapy crawl` does. Once a reactor was installed, no other spider would open.
-    install_reactor_import_hook()
+    forbid_reactor_import()
     settings = project_settings()
     paths = list(map(settings.get, _CLASS_SETTINGS))
     for name in _LIST_SETTINGS:
@@ -45,13 +45,21 @@ def load_components() -> None:
         try:
             load_object(path)
         except Exception as error:
+            if "twisted.internet.reactor" in str(error) and settings.getbool(_REACTOR):
+                continue  # It is loaded with its spider.
             raise _not_configured(f"The Scrapy component {path} cannot be loaded", error) from error
 
 
 def make_crawler(spider_class: type[Spider], resources: Resources) -> Crawler:
     # Scrapy's account of its own start-up is noise in another program's log.
     logging.getLogger("scrapy").setLevel(logging.WARNING)
-    crawler = Crawler(spider_class, project_settings())
+    settings = project_settings()
+    # Someone else's spider may bring components of its own.
+    has_reactor = settings.getbool(_REACTOR) or not issubclass(spider_class, LacewingSpider)
+    settings.setdict({_REACTOR: has_reactor, "ASYNCIO_EVENT_LOOP": None}, priority="cmdline")
+    if has_reactor:
+        start_reactor()
+    crawler = Crawler(spider_class, settings)
     resources.lend_to(crawler)
     return crawler
 

@@ -3,12 +3,15 @@
 Our components are in the `_BASE` lists, which leaves `ITEM_PIPELINES` and the like to you.
 """
 
+import os
+
 BOT_NAME = "lacewing"
 SPIDER_MODULES = ["crawler.spiders"]
 # Adds the typed sites and your own spiders, wherever they are installed.
 SPIDER_LOADER_CLASS = "sites.registry.SiteLoader"
 
-TWISTED_REACTOR_ENABLED = False
+# Our own components need no reactor, and start sooner without. Many published ones do need it.
+TWISTED_REACTOR_ENABLED = (os.environ.get("SCRAPY_SETTINGS_MODULE") or __name__) != __name__
 ASYNCIO_EVENT_LOOP = "uvloop.Loop"
 # Both run Python that is sent to a port.
 REMOTE_CONTROL_ENABLED = False

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from scrapy import Request, signals
 from scrapy.exceptions import DropItem, IgnoreRequest
+from scrapy.utils.defer import maybe_deferred_to_future
+from twisted.internet.threads import deferToThread
 
 from crawler.items import PageItem, UrlItem
 from crawler.settings import *  # noqa: F403
@@ -26,7 +28,9 @@ def note(what, **facts):
 
 class Pipeline:
     async def process_item(self, item):
-        note("item", url=item["url"], type=type(item).__name__)
+        # As the pipelines that write to databases do, which takes Twisted's reactor.
+        noted = deferToThread(note, "item", url=item["url"], type=type(item).__name__)
+        await maybe_deferred_to_future(noted)
         if "drop-item" in item["url"]:
             raise DropItem("not wanted")
         if "break-pipeline" in item["url"]:
