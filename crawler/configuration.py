@@ -23,7 +23,7 @@ _IGNORED = {
     "Lacewing fixes it, to keep its guarantees": _FIXED,
     "robots.txt is always obeyed, as Lacewing": "ROBOTSTXT_*",
     "set LACEWING_USER_AGENT": "USER_AGENT",
-    "hosts are paced evenly, by LACEWING_HOST_RPS and DOWNLOAD_DELAY": (
+    "Lacewing throttles hosts itself, within LACEWING_HOST_RPS and DOWNLOAD_DELAY": (
         "AUTOTHROTTLE_* DOWNLOAD_SLOTS *_PER_IP RANDOMIZE_DOWNLOAD_DELAY DOWNLOAD_DELAY_JITTER"
     ),
     "Lacewing's own component replaces the one that reads it": (

@@ -30,6 +30,7 @@ from crawler.fetching.origins import split_credentials, stays_on
 from crawler.fetching.robots import check_allowed
 from crawler.fetching.rules import RobotsRules
 from crawler.fetching.state import FETCH, FILTERED, Fetch, Hop, timed_out
+from crawler.fetching.transport.failures import ProxyFailure
 from crawler.resources import resources_of
 from crawler.signals import download_failed
 from lacewing.problems import Code, Problem
@@ -231,12 +232,14 @@ class _Download:
         crawler, started = self._downloader.crawler, time.monotonic()
         about = {"request": request, "spider": crawler.spider}
         status, error = None, "The download was stopped."
+        has_failed = False
         crawler.signals.send_catch_log(signals.request_reached_downloader, **about)
         crawler.stats.inc_value("downloader/request_count")
         try:
             response = await self._downloader.resources.client.send(request, url, fetch)
         except Problem as problem:
             error = problem.detail
+            has_failed = problem.code is Code.UNREACHABLE and not isinstance(problem, ProxyFailure)
             crawler.stats.inc_value("downloader/exception_count")
             raise
         else:
@@ -248,6 +251,12 @@ class _Download:
             crawler.signals.send_catch_log(signals.response_downloaded, response=response, **about)
             return response
         finally:
+            if self._is_robots:
+                self._limiter.waive_crawl_delay(permit)
+            # Only a first attempt counts, so that one broken page does not pass for three.
+            elif fetch.attempt == 1 and (status or has_failed or self._budget.expired()):
+                latency = request.meta.get("download_latency", 0)
+                self._limiter.note_answer(permit.host, status, latency)
             self._limiter.release(permit)
             fetch.hops.append(
                 Hop(url, time.monotonic() - started, status, None if status else error)

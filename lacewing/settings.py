@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from ipaddress import ip_network
 from typing import Self
@@ -9,10 +10,11 @@ from typing import Self
 from lacewing.options.declare import Options, option
 from lacewing.options.schema import load
 from lacewing.problems import Problem, invalid
-from lacewing.urls import clean_url
+from lacewing.urls import clean_url, host_of
 from lacewing.version import VERSION
 
 PREFIX = "LACEWING_"
+_HOST_RATE = re.compile(r"(\*\.|)([^=*/@\s]+) *= *(\d*\.?\d+)(?:/([1-9]\d*))?")
 # A password may hold a comma, so only one that comes before a scheme parts two proxies.
 _BETWEEN_PROXIES = re.compile(r"[,\s]+(?=\w+://)")
 
@@ -36,6 +38,21 @@ class Settings(Options):
 
 def check_networks(networks: list[str]) -> list[str]:
     return [str(ip_network(network, strict=False)) for network in networks]
+
+
+def parse_host_rate(text: str) -> tuple[str, float, int | None]:
+    """A host or `*.domain`, its requests a second, and how many at once if that is given."""
+    if found := _HOST_RATE.fullmatch(text.strip()):
+        with suppress(Problem):
+            host = host_of(clean_url(found[2]))
+            return found[1] + host, float(found[3]), int(found[4]) if found[4] else None
+    raise ValueError(
+        f"has {text!r}, which should be like docs.example.com=20 or *.example.com=0/16"
+    )
+
+
+def check_host_rates(rates: list[str]) -> list[str]:
+    return [rate for rate in rates if parse_host_rate(rate)]
 
 
 def check_proxy(url: str) -> str:
@@ -70,6 +87,9 @@ class FetchSettings(Settings):
     )
     host_rps: float = option(4.0, "Requests a second to one host; 0 means no limit.", least=0)
     host_concurrency: int = option(4, "Requests at once to one host.", least=1)
+    host_rates: list[str] = option(
+        [], "Rates for named hosts, in place of those two.", clean=check_host_rates
+    )
     user_agent: str = option(f"Lacewing/{VERSION} (self-hosted crawler)", "Who we say we are.")
     contact: str | None = option(
         None, "Your email address or URL, added to the User-Agent.", most=200, clean=check_contact

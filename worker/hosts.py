@@ -16,6 +16,7 @@ from crawler.fetching.hosts import (
     HostLimiter,
     Permit,
 )
+from crawler.fetching.throttle import MEMORY_SECONDS
 from lacewing.problems import Code, Problem
 from lacewing.settings import FetchSettings
 from worker.leases import LEASE_SECONDS
@@ -49,6 +50,9 @@ class RedisHostLimiter(HostLimiter):
         self._held: dict[Permit, float] = {}
         # The ids of those given back since the last script, by host.
         self._released: dict[str, list[str]] = {}
+        # These go with the next script too, which a release makes sure of.
+        self._waived: dict[str, list[str]] = {}
+        self._backoffs: dict[str, float] = {}
         self._flush: asyncio.Task[None] | None = None
 
     async def try_acquire(self, permit: Permit, seconds: float, urgent: bool) -> float:
@@ -73,6 +77,12 @@ class RedisHostLimiter(HostLimiter):
             self._released.setdefault(permit.host, []).append(permit.id)
             self._flush = self._flush or asyncio.create_task(self._flush_releases())
 
+    def waive_crawl_delay(self, permit: Permit) -> None:
+        self._waived.setdefault(permit.host, []).append(permit.id)
+
+    def set_backoff(self, host: str, seconds: float) -> None:
+        self._backoffs[host] = seconds
+
     async def set_crawl_delay(self, host: str, seconds: float) -> None:
         await self.run(_HOST, host=host, crawl_delay=seconds, remember=DELAY_MEMORY_SECONDS)
 
@@ -88,12 +98,16 @@ class RedisHostLimiter(HostLimiter):
     async def run(self, script: Script, **given: Any) -> Any:
         """Run a script that includes permits.lua."""
         released, self._released = self._released, {}
+        waived, self._waived = self._waived, {}
+        backoffs, self._backoffs = self._backoffs, {}
         limits = {
-            "interval": self.interval,
-            "concurrency": self.concurrency,
+            "paces": {name: pace._asdict() for name, pace in self._paces.items()},
             "lease": LEASE_SECONDS,
             "poll": POLL_SECONDS,
             "released": released,
+            "waived": waived,
+            "backoffs": backoffs,
+            "backoff_seconds": MEMORY_SECONDS,
         }
         with as_redis_down():
             return await script.run_async(self._client, limits=limits, **given)

@@ -130,7 +130,8 @@ class SiteProbe:
         scraper = self._job.scraper
         robots = scraper.known_robots(self._plan.landed)
         crawl_delay = (robots and robots.crawl_delay) or 0
-        return max(crawl_delay, scraper.resources.limiter.interval, self._job.pace.delay)
+        pace = scraper.resources.limiter.pace_of(host_of(self._plan.landed))
+        return max(crawl_delay, pace.interval, self._job.pace.delay)
 
     def _pages(self) -> CrawlPages:
         return CrawlPages(self._job, self._options, self._plan)

@@ -1,15 +1,18 @@
 """Politeness: a request to a host needs a permit, and permits come only so fast."""
 
 import asyncio
+import re
 import time
 from abc import ABC, abstractmethod
 from collections import OrderedDict
 from dataclasses import dataclass, field
 from secrets import token_hex
+from typing import NamedTuple
 
 from crawler.fetching.holds import Hold
+from crawler.fetching.throttle import MEMORY_SECONDS, Throttle
 from lacewing.problems import Code, Problem
-from lacewing.settings import FetchSettings
+from lacewing.settings import FetchSettings, parse_host_rate
 
 # How soon to ask again when all of a host's permits are out.
 POLL_SECONDS = 0.02
@@ -19,6 +22,7 @@ URGENT_HOLD_SECONDS = 0.1
 DELAY_MEMORY_SECONDS = 86_400
 # Requests arrive a little unevenly, and the host must not count one too many in any second.
 _RATE_MARGIN = 1.03
+_PORT = re.compile(r":\d+$")
 
 
 @dataclass(frozen=True)
@@ -27,17 +31,48 @@ class Permit:
     id: str = field(default_factory=lambda: token_hex(6))
 
 
+class Pace(NamedTuple):
+    # Seconds from one request's start to the next. 0 is no limit.
+    interval: float
+    concurrency: int
+
+    @classmethod
+    def of(cls, per_second: float, concurrency: int) -> "Pace":
+        return cls(_RATE_MARGIN / per_second if per_second else 0.0, concurrency)
+
+
 class HostLimiter(ABC):
     """Holds each host to a rate and to a number of requests at once."""
 
     def __init__(self, settings: FetchSettings) -> None:
-        self.interval = _RATE_MARGIN / settings.host_rps if settings.host_rps else 0.0
-        self.concurrency = settings.host_concurrency
+        # By a host, a `*.domain`, or `*` for all others.
+        self._paces = {"*": Pace.of(settings.host_rps, settings.host_concurrency)}
+        for name, per_second, at_once in map(parse_host_rate, settings.host_rates):
+            self._paces[name] = Pace.of(per_second, at_once or settings.host_concurrency)
+        self._throttle = Throttle()
+
+    def pace_of(self, host: str) -> Pace:
+        """The most specific name wins. permits.lua does the same."""
+        if len(self._paces) > 1:
+            for name in (host, _PORT.sub("", host)):
+                wildcards = ("*" + name[at:] for at, letter in enumerate(name) if letter == ".")
+                for pattern in (name, *wildcards):
+                    if pattern in self._paces:
+                        return self._paces[pattern]
+        return self._paces["*"]
 
     def slow_down(self, interval: float, concurrency: int) -> None:
         """Apply Scrapy's own limits where they are the stricter. 0 is no limit."""
-        self.interval = max(self.interval, interval)
-        self.concurrency = min(self.concurrency, concurrency or self.concurrency)
+        for name, pace in self._paces.items():
+            at_once = min(pace.concurrency, concurrency or pace.concurrency)
+            self._paces[name] = Pace(max(pace.interval, interval), at_once)
+
+    def note_answer(self, host: str, status: int | None, latency: float) -> None:
+        """Adapt to how the host is coping, unless it has no limit. No `status` is no answer."""
+        if interval := self.pace_of(host).interval:
+            gap = self._throttle.note(host, interval, status, latency)
+            if gap is not None:
+                self.set_backoff(host, gap)
 
     async def acquire(self, host: str, *, deadline: float, urgent: bool = False) -> Permit:
         """Wait for a permit until `deadline` (monotonic). `urgent` goes ahead of bulk work."""
@@ -62,6 +97,14 @@ class HostLimiter(ABC):
         """Give a permit back. Doing so twice is harmless."""
 
     @abstractmethod
+    def waive_crawl_delay(self, permit: Permit) -> None:
+        """This permit fetched no page, so if it is the latest, the next need not wait that long."""
+
+    @abstractmethod
+    def set_backoff(self, host: str, seconds: float) -> None:
+        """Keep this much time between the host's requests for a while."""
+
+    @abstractmethod
     async def set_crawl_delay(self, host: str, seconds: float) -> None:
         """Keep this much time between the host's requests, starting with the next."""
 
@@ -77,6 +120,10 @@ class _Host:
     paused_until: float = 0.0
     held_until: float = 0.0
     crawl_delay: float = 0.0
+    # The latest permit, unless it was waived.
+    counted: str | None = None
+    backoff: float = 0.0
+    backoff_until: float = 0.0
 
 
 class LocalHostLimiter(HostLimiter):
@@ -90,21 +137,32 @@ class LocalHostLimiter(HostLimiter):
 
     async def try_acquire(self, permit: Permit, seconds: float, urgent: bool) -> float:
         host, now = self._host(permit.host), time.monotonic()
+        interval, concurrency = self.pace_of(permit.host)
+        crawl_delay = host.crawl_delay if host.counted else 0
+        backoff = host.backoff if host.backoff_until > now else 0
         free_at = max(
-            host.last_start + max(self.interval, host.crawl_delay),
+            host.last_start + max(interval, crawl_delay, backoff),
             host.paused_until,
             0 if urgent else host.held_until,
         )
-        wait = max(free_at - now, POLL_SECONDS if len(host.permits) >= self.concurrency else 0)
+        wait = max(free_at - now, POLL_SECONDS if len(host.permits) >= concurrency else 0)
         if not wait:
             host.permits.add(permit.id)
-            host.last_start = now
+            host.last_start, host.counted = now, permit.id
         elif urgent and wait < seconds:
             host.held_until = max(host.held_until, now + wait + URGENT_HOLD_SECONDS)
         return wait
 
     def release(self, permit: Permit) -> None:
         self._host(permit.host).permits.discard(permit.id)
+
+    def waive_crawl_delay(self, permit: Permit) -> None:
+        if (state := self._host(permit.host)).counted == permit.id:
+            state.counted = None
+
+    def set_backoff(self, host: str, seconds: float) -> None:
+        state = self._host(host)
+        state.backoff, state.backoff_until = seconds, time.monotonic() + MEMORY_SECONDS
 
     async def set_crawl_delay(self, host: str, seconds: float) -> None:
         self._host(host).crawl_delay = seconds

@@ -88,7 +88,9 @@ class Fetch:
         return bool(self.headers) or isinstance(self.cookies, Session)
 
     def release_permit(self, limiter: HostLimiter) -> None:
+        """Give back one that no request has used."""
         if permit := self.take_permit():
+            limiter.waive_crawl_delay(permit)
             limiter.release(permit)
 
     def take_permit(self) -> Permit | None:

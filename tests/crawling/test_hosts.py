@@ -51,6 +51,61 @@ def test_the_site_can_slow_us_further(open_limiter, slow_down):
     assert raised.value.retry_after > 60
 
 
+@pytest.mark.parametrize(
+    ("host", "seconds"),
+    [
+        ("ours.test", 0),
+        ("ours.test:8080", 0),
+        ("ours.test:81", 500),
+        ("www.ours.test", 100),
+        ("a.b.slow.test", 1000),
+        ("fast.slow.test", 0),
+        ("notslow.test", 100),
+        ("[::1]:8000", 0),
+    ],
+)
+def test_a_named_host_has_its_own_rate(open_limiter, host, seconds):
+    rates = "Ours.test=0 ours.test:81=.002 *.slow.test=0.001 fast.slow.test=0 [::1]=0"
+
+    async def scenario():
+        async with open_limiter(host_rps=0.01, host_rates=rates.split()) as limiter:
+            return [await wait_for(limiter, host) for _ in range(2)]
+
+    assert run(scenario()) == [0, pytest.approx(seconds, rel=0.2)]
+
+
+def test_a_named_host_has_its_own_concurrency(open_limiter):
+    async def scenario():
+        async with open_limiter(host_concurrency=1, host_rates=["a.test=0/3"]) as limiter:
+            return [await wait_for(limiter, host) > 0 for host in ["a.test"] * 4 + ["b.test"] * 2]
+
+    assert run(scenario()) == [False, False, False, True, False, True]
+
+
+def test_only_the_latest_permit_can_waive_the_crawl_delay(open_limiter):
+    async def scenario():
+        async with open_limiter() as limiter:
+            await limiter.set_crawl_delay("a.test", 100)
+            limiter.waive_crawl_delay(robots := await limiter.acquire("a.test", deadline=0))
+            first = await wait_for(limiter)
+            limiter.waive_crawl_delay(robots)
+            return first, await wait_for(limiter)
+
+    assert run(scenario()) == (0, pytest.approx(100, abs=20))
+
+
+def test_a_backoff_holds_until_it_is_lifted(open_limiter):
+    async def scenario():
+        async with open_limiter() as limiter:
+            await wait_for(limiter)
+            limiter.set_backoff("a.test", 100)
+            slowed = await wait_for(limiter)
+            limiter.set_backoff("a.test", 0)
+            return slowed, await wait_for(limiter)
+
+    assert run(scenario()) == (pytest.approx(100, abs=20), 0)
+
+
 def test_a_waiting_caller_goes_ahead_of_bulk_work(open_limiter):
     async def scenario():
         async with open_limiter(host_rps=0.01) as limiter:

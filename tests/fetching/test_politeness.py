@@ -88,10 +88,29 @@ def test_an_unused_permit_is_released(resident, ledger, site, path):
     assert not ledger.out
 
 
-def test_crawl_delay_holds_from_the_first_page(resident, ledger, site):
-    site["/robots.txt"] = "User-agent: *\nCrawl-delay: 600"
-    assert resident.problem(site.url()).code is Code.HOST_BUSY
-    assert (ledger.delays, site.paths()) == ([600], [])
+@pytest.mark.parametrize("path", ["/robots.txt", "/moved.txt"])
+def test_crawl_delay_holds_from_the_second_page(resident, ledger, site, path):
+    site["/robots.txt"] = redirect("/moved.txt")
+    site[path], site["/"] = "User-agent: *\nCrawl-delay: 600", "first"
+    assert resident.fetch(site.url()).text == "first"
+    assert resident.problem(site.url("/second")).code is Code.HOST_BUSY
+    assert (ledger.delays, site.paths()[-1]) == ([600], "/")
+
+
+def test_failing_pages_slow_a_host_down_but_one_broken_page_does_not(make_resident, site):
+    backoffs = []
+    limiter = Ledger(host_rps=1000)
+    limiter.set_backoff = lambda host, seconds: backoffs.append(seconds)
+    resident = make_resident(limiter)
+    site["*"], site["/well"] = Reply(status=503), "well"
+    resident.fetch(site.url("/1"))
+    assert backoffs == []
+    for number in range(2, 5):
+        resident.fetch(site.url(f"/{number}"))
+    assert backoffs == pytest.approx([0.002, 0.004, 0.008], rel=0.1)
+    while backoffs[-1] and len(site.hits) < 200:
+        resident.fetch(site.url("/well"))
+    assert backoffs[-1] == 0
 
 
 def test_a_long_retry_after_is_returned_and_holds_the_whole_host(resident, site):
