@@ -12,6 +12,7 @@ from api.routing import Routes
 from api.services import services
 from api.streams import download, on_one_line
 from lacewing import exports
+from lacewing.duplicates import DuplicateFilter
 from lacewing.job import Delivery, Kind, Skipped, Task
 from lacewing.options.declare import Options, option
 from lacewing.options.jobs import RunRequest
@@ -38,6 +39,7 @@ class ResultRange(Options):
 @dataclass(frozen=True, kw_only=True)
 class ExportOptions(Options):
     format: Literal["zip", "llms.txt", "llms-full.txt"] = option("zip", "The kind of file.")
+    skip_duplicates: bool = option(False, "Leave out the pages that are copies of another.")
 
 
 def own_job(job_id: str) -> Job:
@@ -102,7 +104,9 @@ def export(options: ExportOptions, job_id: str) -> Response:
             hint="Read its /results, or run it again with `markdown` in `formats`.",
         )
     write, media_type = _EXPORTS[options.format]
-    response = download(write(results.parsed_lines(services().backend, job)), media_type)
+    lines = results.parsed_lines(services().backend, job)
+    pages = DuplicateFilter(options.skip_duplicates).apply(lines)
+    response = download(write(pages), media_type)
     name = f"{job.kind}-{job.id}.zip" if options.format == "zip" else options.format
     response.headers.set("Content-Disposition", "attachment", filename=name)
     return response

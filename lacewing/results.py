@@ -35,6 +35,7 @@ class ResultLine(dict[str, Any]):
     # In a crawl.
     depth: int
     citation: dict[str, str] | None
+    duplicate_of: str | None
     change: Literal["added", "modified", "unchanged", "removed"] | None
 
     @classmethod

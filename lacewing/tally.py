@@ -17,12 +17,32 @@ _WHY_SKIPPED = {
     "trap": "part of an endless series",
     "login": "behind a login (see `session`)",
     "logout": "links that would log the session out",
+    "destructive": "links that may delete or change something (see `include_destructive`)",
+    "noindex": "marked `noindex` (see `include_noindex`)",
+    "nofollow": "linked from a page marked `nofollow` (see `include_noindex`)",
+    "language": "in other languages (see `languages`)",
+    "frames": "pages with nothing but frames",
     "sitemap": "sitemaps that could not be read whole",
     "dropped": "dropped by a Scrapy component",
     "duplicate": "redirects to that same page",
 }
+# The rules that cut a branch by their own judgement, or on the site's word.
+_CUTS = {
+    "trap": "were taken for part of an endless series, so pages behind them may be missing."
+    " To read on, start a crawl from one of them.",
+    "noindex": "were left out because the site marks them so. `include_noindex` reads them.",
+    "nofollow": "were not followed from pages that the site marks so."
+    " `include_noindex` follows them.",
+    "destructive": "were not fetched because they may delete or change something."
+    " `include_destructive` fetches them.",
+}
 # Any other reason for a job's end is the one with which a Scrapy component closed its spider.
 _OWN_STOP_REASONS = ("exhausted", "limit", "max_duration", "credits", "cancelled", "error")
+
+
+def most_unreported(limit: float) -> float:
+    """Pages that give no line do not use up `limit`, so an endless supply needs its own bound."""
+    return max(1000, 30 * limit)
 
 
 def closing_warnings(stop_reason: str | None) -> list[str]:
@@ -39,6 +59,8 @@ class Tally:
     # Found, but not yet reached.
     remaining: int = 0
     duplicates: int = 0
+    # Fetched, and then left out.
+    unreported: int = 0
     credits: int = 0
     skipped: Counter[str] = field(default_factory=Counter)
     changes: Counter[str] = field(default_factory=Counter)
@@ -60,9 +82,9 @@ class Tally:
         if self.duplicates < max(_MANY_DUPLICATES, self.completed / 5):
             return []
         return [
-            f"identical-content: {self.duplicates} of {self.completed} pages repeat an earlier"
-            " page (see `duplicate_of`). The site may answer every URL with one interstitial,"
-            " or build its pages with scripts."
+            f"identical-content: {self.duplicates} of {self.completed} pages repeat another"
+            " page (see `duplicate_of`). The site may keep copies, answer every URL with one"
+            " interstitial, or build its pages with scripts."
         ]
 
     def crawl_warnings(self, stop_reason: str | None) -> list[str]:
@@ -73,6 +95,18 @@ class Tally:
                 f"login-required: {logins} URLs asked for a login, more than could be read."
                 " To read them, crawl with a `session`."
             )
+        warnings += [
+            f"{reason}: {count:,} URLs {consequence}"
+            for reason, consequence in _CUTS.items()
+            if (count := self.skipped[reason])
+        ]
+        if stop_reason == "limit" and self.unreported >= most_unreported(self.lines):
+            warnings.append(
+                f"mostly-skipped: {self.unreported:,} pages were fetched and left out, which ended"
+                " the crawl early. Narrow its scope, or raise `limit`."
+            )
+        if self.skipped["language"] and not self.completed:
+            warnings.append("no-pages: no page that was found declares one of `languages`.")
         if partial := self.skipped["sitemap"]:
             warnings.append(
                 f"partial-sitemap: {partial} sitemaps could not be read whole, so pages may be"

@@ -11,6 +11,9 @@ from lacewing.options.jobs import CrawlOptions, CrawlScope
 def configure(parser: Parser) -> None:
     parser.add_argument("url", metavar="URL", help="The page to start from.")
     add_output(parser)
+    parser.add_argument(
+        "--skip-duplicates", action="store_true", help="Write no page that is a copy of another."
+    )
     parser.add_options(CrawlScope, "crawl options")
     parser.add_options(CrawlOptions, "page options", without=("url", *SERVER_ONLY))
 

@@ -26,6 +26,7 @@ from crawler.processes.fork_server import fork_server
 from crawler.processes.reading import warm_up
 from crawler.resources import Resources
 from crawler.spiders.jobs import BatchSpider, CrawlSpider
+from lacewing.duplicates import DuplicateFilter
 from lacewing.options.jobs import CrawlOptions
 from lacewing.options.schema import describe, dump
 from lacewing.options.scrape import ScrapeOptions
@@ -42,7 +43,7 @@ def run_job(arguments: Namespace, options: ScrapeOptions, urls: list[str]) -> Su
     """A crawl for `CrawlOptions`, else a batch of `urls`."""
     if arguments.json and not arguments.output:
         raise invalid("--json needs -o: without it, stdout holds the pages.", "Add -o, or drop it.")
-    job = _Job(options, urls, arguments.output)
+    job = _Job(options, urls, arguments.output, getattr(arguments, "skip_duplicates", False))
     running.load_components()
     warm_up()
     try:
@@ -67,11 +68,14 @@ def run_job(arguments: Namespace, options: ScrapeOptions, urls: list[str]) -> Su
 class _Job:
     """One pass of a crawl or batch, with its output and its summary."""
 
-    def __init__(self, options: ScrapeOptions, urls: list[str], output: str | None) -> None:
+    def __init__(
+        self, options: ScrapeOptions, urls: list[str], output: str | None, skip_duplicates: bool
+    ) -> None:
         self.summary = Summary()
         self._options = options
         self._urls = urls
-        self._output = open_output(output, options) if output else None
+        self._duplicates = DuplicateFilter(skip_duplicates)
+        self._output = open_output(output, options, self._duplicates) if output else None
         self._show: Callable[[], None] = lambda: None
 
     async def run(self, cookies: CookieJar) -> None:
@@ -135,6 +139,8 @@ class _Job:
         }
         if not isinstance(self._options, CrawlOptions):
             identity["urls"] = sha256("\n".join(self._urls).encode()).hexdigest()
+        if self._duplicates.is_on:
+            identity["skip_duplicates"] = True
         return identity
 
     async def _keep(self, committed: Committed) -> None:
@@ -143,13 +149,16 @@ class _Job:
             self._output.add(committed.lines)
         else:
             for line in committed.lines:
-                terminal.write_json(line.body)
+                if self._duplicates.passes(line.body):
+                    terminal.write_json(line.body)
         self.summary.note(committed.lines, [skip.to_dict() for skip in committed.skips])
         self._show()
 
     def _conclude(self) -> None:
         output, summary = self._output, self.summary
         if not output:
+            for body in self._duplicates.stand_ins():
+                terminal.write_json(body)
             return
         if summary.stop_reason not in ("exhausted", "limit"):
             summary.ending = "Run the same command again to go on."

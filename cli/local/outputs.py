@@ -15,21 +15,25 @@ import orjson
 from cli import terminal
 from cli.local.saved_job import SavedJob
 from crawler.crawling.frontier import Line
+from lacewing.duplicates import DuplicateFilter
 from lacewing.exports import markdown_file, markdown_file_name
 from lacewing.options.schema import dump
 from lacewing.options.scrape import ScrapeOptions
 from lacewing.problems import Code, Problem, invalid
+from lacewing.results import ResultLine
 
 _LINES_SUFFIXES = (".jsonl", ".ndjson")
 _OTHER_FILE_SUFFIXES = (".json", ".csv", ".txt", ".md", ".zip", ".gz", ".html", ".xml")
 _NOT_IN_MARKDOWN = ("formats", "extract_schema", "summary", "images", "screenshot", "include_links")
 
 
-def open_output(name: str, options: ScrapeOptions) -> "LinesFile | MarkdownFolder":
+def open_output(
+    name: str, options: ScrapeOptions, duplicates: DuplicateFilter
+) -> "LinesFile | MarkdownFolder":
     path = Path(name).expanduser()
     if not path.is_dir() and not name.endswith("/"):
         if path.suffix.lower() in _LINES_SUFFIXES:
-            return LinesFile(path.resolve())
+            return LinesFile(path.resolve(), duplicates)
         if path.exists() or path.suffix.lower() in _OTHER_FILE_SUFFIXES:
             raise invalid(
                 f"-o takes a folder or a .jsonl file, and {name!r} is neither.",
@@ -39,14 +43,15 @@ def open_output(name: str, options: ScrapeOptions) -> "LinesFile | MarkdownFolde
         raise invalid(
             f"`{given[0]}` cannot apply: a folder holds only Markdown.", "Use -o FILE.jsonl."
         )
-    return MarkdownFolder(path)
+    return MarkdownFolder(path, duplicates)
 
 
 class LinesFile:
     """The first run appends to the file itself. A refresh replaces it only once it is whole."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, duplicates: DuplicateFilter) -> None:
         self.path = path
+        self._duplicates = duplicates
         state = path.with_name(f".{path.name}.lacewing")
         if path.exists() and path.stat().st_size and not state.exists():
             raise self._not_ours()
@@ -68,22 +73,27 @@ class LinesFile:
         runs = (self.saved.run - 1, self.saved.run)
         if not any(self._is_start_of(self.saved.lines_of(run)) for run in runs):
             raise self._not_ours()
-        with self._growing.open("wb") as file:
-            file.writelines(map(_as_json, self.saved.lines_of(self.saved.run)))
+        self._growing.write_bytes(b"")
+        self.add(self.saved.lines_of(self.saved.run))
 
     def add(self, lines: Iterable[Line]) -> None:
-        with self._growing.open("ab") as file:
-            file.writelines(map(_as_json, lines))
+        self._append(line.body for line in lines if self._duplicates.passes(line.body))
 
     def finish(self, summary: dict[str, Any]) -> None:
+        self._append(self._duplicates.stand_ins())
         self._growing.replace(self.path)
 
     def abandon(self) -> None:
         self._growing.unlink()
 
+    def _append(self, bodies: Iterable[ResultLine]) -> None:
+        with self._growing.open("ab") as file:
+            file.writelines(map(_as_json, bodies))
+
     def _is_start_of(self, lines: Iterator[Line]) -> bool:
+        bodies = DuplicateFilter(self._duplicates.is_on).apply(line.body for line in lines)
         with self.path.open("rb") as file:
-            expected = map(_as_json, lines)
+            expected = map(_as_json, bodies)
             return all(next(expected, b"").startswith(written) for written in file)
 
     def _not_ours(self) -> Problem:
@@ -97,8 +107,9 @@ class LinesFile:
 class MarkdownFolder:
     """A file for each page, named after its URL, and `manifest.json`."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, duplicates: DuplicateFilter) -> None:
         self.path = path
+        self._duplicates = duplicates
         self._private = path / ".lacewing"
         self._private.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.saved = SavedJob(self._private / "state")
@@ -112,16 +123,24 @@ class MarkdownFolder:
         written = []
         for line in lines:
             name = None
-            if line.state == "completed":
+            if line.state == "completed" and self._duplicates.passes(line.body):
                 written.append(self._write(_file_name(line), markdown_file(line.body)))
                 name = written[-1][1]
             self._listed.append(self._listing(line, name))
         self.saved.note_files(written)
 
     def finish(self, summary: dict[str, Any]) -> None:
+        stand_ins = {body.url: body for body in self._duplicates.stand_ins()}
         for page in self._listed:
-            if page["change"] == "removed":
-                self._delete(markdown_file_name(page["url"]))
+            wanted = markdown_file_name(page["url"])
+            if body := stand_ins.get(page["url"]):
+                self.saved.note_files([written := self._write(wanted, markdown_file(body))])
+                page["file"] = written[1]
+            elif self._duplicates.is_on and "duplicate_of" in page:
+                self._delete(wanted)
+                page["file"] = None
+            elif page["change"] == "removed":
+                self._delete(wanted)
         manifest = summary | {
             "pages": sorted(self._listed, key=lambda page: page["url"]),
             "not_reached": [
@@ -140,6 +159,8 @@ class MarkdownFolder:
         if not name and (known := self.saved.file(_file_name(line))):
             name = known[0]
         listing = {"url": body.url, "ok": body.ok, "file": name}
+        if body.duplicate_of:
+            listing["duplicate_of"] = body.duplicate_of
         if body.ok:
             return listing | {
                 "change": body.change or ("added" if self.saved.run == 1 else None),
@@ -190,5 +211,5 @@ def _digest_of(path: Path) -> str | None:
     return sha256(path.read_bytes()).hexdigest() if path.is_file() and not path.is_symlink() else ""
 
 
-def _as_json(line: Line) -> bytes:
-    return orjson.dumps(line.body, option=orjson.OPT_APPEND_NEWLINE)
+def _as_json(body: ResultLine) -> bytes:
+    return orjson.dumps(body, option=orjson.OPT_APPEND_NEWLINE)

@@ -17,6 +17,7 @@ from lacewing.problems import Problem, invalid
 _MOST_RESULTS_AT_ONCE = 25
 _READING = ["mode", "only_main_content", "include_selectors", "exclude_selectors"]
 _SCOPE = ["limit", "max_depth", "include_paths", "exclude_paths", "whole_site", "include_pdfs"]
+_SCOPE += ["include_noindex", "languages"]
 _FILTERS = ["category", "max_age_days", "include_domains", "exclude_domains"]
 
 

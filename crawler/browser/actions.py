@@ -17,6 +17,8 @@ from lacewing.problems import Code, Problem
 ELEMENT_SECONDS = 10
 # An element that is there but not shown counts as found after this long.
 SHOWING_SECONDS = 5
+# For an element that may well be absent, on a page that has stopped changing.
+OPTIONAL_SECONDS = 1.5
 MAX_SCROLLS = 100
 _POLL_SECONDS = 0.05
 
@@ -28,6 +30,23 @@ class ActionRunner:
     # When the last step must be over (monotonic).
     until: float
     warnings: list[str] = field(default_factory=list)
+    has_skipped: bool = False
+
+    async def skip(self, number: int, action: Action) -> bool:
+        """Pass over a step whose target is not shown, or that waits for what such a step brings."""
+        if not action.selector or (action.type == "wait_selector" and not self.has_skipped):
+            return False
+        target = self._matches(action.selector).filter(visible=True).first
+        try:
+            async with asyncio.timeout(min(OPTIONAL_SECONDS, self.until - time.monotonic())):
+                with suppress(Error):  # The step itself will say what is wrong.
+                    await target.wait_for()
+        except TimeoutError:
+            self.has_skipped = True
+            cause = f"the page shows nothing that matches {action.selector!r}"
+            self.warnings.append(f"Step {number} ({action.type}) was skipped: {cause}.")
+            return True
+        return False
 
     async def perform(self, number: int, action: Action) -> None:
         step = f"Step {number} ({action.type})"

@@ -76,6 +76,7 @@ class PageLoad:
         self._interceptor = RequestInterceptor(tab, downloader, fetch, options, self._fail)
         self._stability = StabilityWaiter(tab, self._interceptor)
         self._actions = ActionRunner(tab, self._wait_until_stable, self._until)
+        self._skips_absent_targets = fetch.skips_absent_targets
         picture = options.screenshot_opts or ScreenshotOptions()
         self._picture = picture if options.screenshot else None
         self._screenshot: Screenshot | None = None
@@ -178,7 +179,8 @@ class PageLoad:
         if number == 1 and (selector := self._options.wait_for):
             self._is_awaited = not await self._actions.is_there(selector)
         self.has_acted = True
-        await self._actions.perform(number, action)
+        if not (self._skips_absent_targets and await self._actions.skip(number, action)):
+            await self._actions.perform(number, action)
 
     async def _await_element(self, _: Page) -> None:
         if self._is_awaited and self._options.wait_for:

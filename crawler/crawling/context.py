@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import math
+import re
 from dataclasses import dataclass, field, replace
 from http.cookiejar import CookieJar
 from typing import Any, Protocol
@@ -32,6 +33,8 @@ MAX_REQUEUES = 3
 MAX_RETRY_AFTER_SECONDS = 600
 # How long a host is left alone after a 429 that names no time. It doubles with each try of a page.
 FIRST_PAUSE_SECONDS = 2
+
+_CREDENTIAL_HEADER = re.compile("auth|key|token|session|secret", re.IGNORECASE)
 
 logger = logging.getLogger(__name__)
 
@@ -93,6 +96,13 @@ class JobContext:
         return has_cookies or isinstance(self.cookies, Session)
 
     @property
+    def has_credentials(self) -> bool:
+        """Whether the site may know who asks, by a cookie or in any other way."""
+        seed = self.seed_url or ""
+        has_key = any(map(_CREDENTIAL_HEADER.search, self.options.custom_headers))
+        return self.is_logged_in or has_key or without_credentials(seed) != seed
+
+    @property
     def pace(self) -> Pace:
         return self.options if isinstance(self.options, Pace) else Pace()
 
@@ -108,6 +118,7 @@ class JobContext:
             permit=claim.permit,
             cookies=jar,
             may_render=self.may_render,
+            skips_absent_targets=bool(self.seed_url),
             is_quarantined=claim.crashes >= CRASHES_TO_READ_APART,
             **more,
         )

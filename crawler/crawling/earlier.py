@@ -25,12 +25,23 @@ class Remembered:
     body: ResultLine
     links: dict[str, str]
     validators: dict[str, str]
+    text_hash: str = ""
 
     @classmethod
     def of(cls, line: Line | None) -> "Remembered | None":
         if line and line.state == "completed":
-            return cls(line.body, line.memo["links"], line.memo["validators"])
+            return cls(
+                line.body,
+                line.memo["links"],
+                line.memo["validators"],
+                line.memo.get("text_hash", ""),
+            )
         # A failure in between must not make the page look new when it comes back.
         if line and (good := line.memo.get("last_good")):
-            return cls(ResultLine(good["body"]), good["links"], good["validators"])
+            return cls(
+                ResultLine(good["body"]),
+                good["links"],
+                good["validators"],
+                good.get("text_hash", ""),
+            )
         return None

@@ -13,6 +13,7 @@ from lacewing.results import ResultLine
 
 EntryKind = Literal["seed", "survey", "page", "sitemaps", "links", "recheck", "run"]
 LineState = Literal["completed", "failed", "removed"]
+DEPENDS_ON_THE_WAY = ("trap", "dropped", "nofollow")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +46,8 @@ class Line:
     body: ResultLine
     # What a later crawl needs in order to refresh this page.
     memo: dict[str, Any] = field(default_factory=dict)
+    # In a crawl, a line with an earlier line's hash is a copy, unless its body already says so.
+    text_hash: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,7 +62,7 @@ class Skip:
     @property
     def seen_as(self) -> str:
         """These reasons depend on the way there, so another page's link can still be admitted."""
-        return f"{self.reason}:{self.key}" if self.reason in ("trap", "dropped") else self.key
+        return f"{self.reason}:{self.key}" if self.reason in DEPENDS_ON_THE_WAY else self.key
 
     def to_dict(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "key"}

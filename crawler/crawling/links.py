@@ -5,11 +5,14 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from crawler.crawling.frontier import Entry, Outcome, Skip
+from crawler.crawling.context import LeftOut
+from crawler.crawling.frontier import DEPENDS_ON_THE_WAY, Entry, Outcome, Skip
 from crawler.crawling.logins import log_out_refusal
 from crawler.fetching.rules import RobotsRules
+from crawler.policy.destructive import destructive_refusal
 from crawler.policy.keys import fetchable, url_key
 from crawler.policy.kinds import url_kind
+from crawler.policy.order import RANKS, CrawlOrder
 from crawler.policy.refusal import Refusal
 from crawler.policy.scope import Scope
 from crawler.policy.trails import Trail
@@ -31,9 +34,14 @@ class LinkFilter:
         options: CrawlScope,
         scope: Scope,
         robots: Callable[[str], RobotsRules | None],
+        order: CrawlOrder,
         *,
         is_logged_in: bool = False,
+        skips_destructive: bool = False,
     ) -> None:
+        self.order = order
+        self.is_depth_limited = options.max_depth is not None
+        self._skips_destructive = skips_destructive
         self._options = options
         self._scope = scope
         self._robots = robots
@@ -42,7 +50,7 @@ class LinkFilter:
         self._known: set[str] = set()
 
     def key(self, url: str) -> str:
-        return url_key(url, ignore_query=self._options.ignore_query)
+        return url_key(url, ignore_query=self._options.ignore_query, plain_routes=True)
 
     async def follow(
         self,
@@ -66,12 +74,23 @@ class LinkFilter:
             if not refusal:
                 refusal, trail = traps.judge(url)
             # A trap depends on the way there: from another page, the same URL may pass.
-            if not (may_be_dropped or (refusal and refusal.reason == "trap")):
+            if not (may_be_dropped or (refusal and refusal.reason in DEPENDS_ON_THE_WAY)):
                 self._remember(url)
             if refusal:
                 outcome.left_out.append(self.skip(url, refusal, citation))
             else:
-                outcome.found.append(self.entry(url, parent, depth, citation, trail))
+                rank = self.order.rank(url, source, links)
+                outcome.found.append(self.entry(url, parent, depth, citation, trail, rank))
+
+    def without(
+        self, outcome: Outcome, source: str, links: dict[str, str], refusals: Mapping[str, Refusal]
+    ) -> dict[str, str]:
+        """The links that are left once those that their page rules out are in `left_out`."""
+        for url, refusal in refusals.items():
+            if url not in self._known:
+                refusal = self._scope.refusal(url) or refusal
+                outcome.left_out.append(self.skip(url, refusal, _citation(source, links[url])))
+        return {url: text for url, text in links.items() if url not in refusals}
 
     def offered(self, outcome: Outcome) -> dict[str, str]:
         """The links that the outcome would add, at once or when its held links are due."""
@@ -114,9 +133,11 @@ class LinkFilter:
         depth: int,
         citation: dict[str, str] | None,
         trail: Trail | None = None,
+        rank: int = 0,
     ) -> Entry:
         # A depth limit needs shortest paths, so then each depth waits for the one before it.
-        level = parent.level + (self._options.max_depth is not None)
+        first_level = (parent.level // RANKS + self.is_depth_limited) * RANKS
+        level = max(parent.level, first_level + rank)
         return Entry(
             key=self.key(url),
             url=url,
@@ -151,7 +172,15 @@ class LinkFilter:
     def out_of_bounds(self, url: str, text: str = "") -> Refusal | None:
         """Why the crawl may not go to a URL at all, be it by a link or by a redirect."""
         refusal = self._scope.refusal(url)
-        return refusal or (log_out_refusal(url, text) if self._is_logged_in else None)
+        if not refusal and self._is_logged_in:
+            refusal = log_out_refusal(url, text)
+        if not refusal and self._skips_destructive:
+            refusal = destructive_refusal(url, text)
+        return refusal
+
+    def check_redirect(self, url: str) -> None:
+        if refusal := self.out_of_bounds(url):
+            raise LeftOut(Refusal(refusal.reason, f"It redirects to {url}. {refusal.detail}"))
 
     def _remember(self, url: str) -> None:
         if len(self._known) >= _MAX_KNOWN_URLS:

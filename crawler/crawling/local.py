@@ -13,9 +13,9 @@ from crawler.fetching.hosts import POLL_SECONDS, HostLimiter, Permit
 from lacewing.job import Kind
 from lacewing.options.jobs import CrawlOptions
 from lacewing.results import ResultLine
-from lacewing.tally import Tally, closing_warnings
+from lacewing.tally import Tally, closing_warnings, most_unreported
 
-_LINE_FACTS = ("url", "content_hash", "credits", "change")
+_LINE_FACTS = ("url", "content_hash", "duplicate_of", "credits", "change")
 
 
 @dataclass(frozen=True)
@@ -162,6 +162,7 @@ class LocalFrontier:
                 committed.lines.append(self._accept(outcome.line, outcome.entry))
             elif outcome.skip:
                 self._skip(outcome.skip, committed)
+                self.tally.unreported += 1
                 if outcome.line:
                     continue
             for entry in outcome.found:
@@ -183,8 +184,9 @@ class LocalFrontier:
 
     def _marking_duplicate(self, line: Line) -> Line:
         body = line.body
-        if self._kind is Kind.CRAWL and body.content_hash:
-            first = self._first_with_content.setdefault(body.content_hash, body.url)
+        if self._kind is Kind.CRAWL and body.content_hash and not body.duplicate_of:
+            content = line.text_hash or body.content_hash
+            first = self._first_with_content.setdefault(content, body.url)
             if first != body.url:
                 return replace(line, body=body.merged({"duplicate_of": first}))
         return line
@@ -230,7 +232,9 @@ class LocalFrontier:
     def _is_over(self) -> bool:
         if not self._queued and not self._pending:
             self.stop_reason = "exhausted"
-        elif self.tally.lines >= self._limit:
+        elif self.tally.lines >= self._limit or self.tally.unreported >= most_unreported(
+            self._limit
+        ):
             self.stop_reason = "limit"
         elif time.monotonic() > self._deadline:
             self.stop_reason = "max_duration"
@@ -239,7 +243,7 @@ class LocalFrontier:
 
 def _without_content(line: Line) -> Line:
     facts = {name: line.body[name] for name in _LINE_FACTS if name in line.body}
-    return Line(key=line.key, state=line.state, body=ResultLine(facts))
+    return replace(line, body=ResultLine(facts), memo={})
 
 
 def _outcome_from_json(saved: dict[str, Any]) -> Outcome:

@@ -7,12 +7,17 @@ from typing import Any
 from crawler.crawling.changes import CHANGE_FIELDS, UNCHANGED, change_since
 from crawler.crawling.context import JobContext, LeftOut, Result, as_page_failure, requeued
 from crawler.crawling.earlier import Remembered
+from crawler.crawling.exclusions import Exclusions
 from crawler.crawling.frontier import Claim, Entry, Line, Outcome
 from crawler.crawling.links import LinkFilter, fetchable_links
 from crawler.crawling.logins import LoginWatch
+from crawler.crawling.originals import Original, OriginalFinder
 from crawler.crawling.visits import Visit
 from crawler.fetching.state import Hop
 from crawler.items import PageItem
+from crawler.policy.fragments import is_plain_route, page_links
+from crawler.policy.keys import split_url
+from crawler.policy.order import RANKS, CrawlOrder
 from crawler.policy.refusal import Refusal
 from crawler.policy.scope import Scope
 from crawler.scraping import NotModified, Scraped
@@ -26,6 +31,7 @@ from lacewing.results import ResultLine
 
 _GONE = (404, 410)
 _MOVED_FOR_GOOD = (301, 308)
+_ONLY_FRAMES = Refusal("frames", "It has nothing but frames, which are pages of their own.")
 _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 
 
@@ -35,6 +41,8 @@ class Plan:
 
     landed: str
     leaf: bool = False
+    # Which of `noindex` and `nofollow` the seed has.
+    directives: list[str] = field(default_factory=list)
     # The fingerprints of the site's boilerplate, under the name that stored plans have.
     chrome: list[int] = field(default_factory=list)
     # The key of a seed that was reported before that was known. A refresh reads it alike.
@@ -55,7 +63,9 @@ class _Moved(Problem):
 
 
 def read_with(options: CrawlOptions) -> dict[str, Any]:
-    return dump(options, ReadingOptions) | {"renders": options.always_renders}
+    # These decide which of a page's links are remembered.
+    rules = [options.include_noindex, options.include_destructive, options.languages]
+    return dump(options, ReadingOptions) | {"renders": options.always_renders, "rules": rules}
 
 
 class CrawlPages:
@@ -66,9 +76,18 @@ class CrawlPages:
         self._earlier = job.earlier
         self._boilerplate = frozenset(plan.chrome)
         self._scope = Scope(options, options.url, plan.landed, leaf=plan.leaf)
+        language = plan.analysis.get("metadata", {}).get("language")
+        skips_destructive = job.has_credentials and not options.include_destructive
         self.links = LinkFilter(
-            options, self._scope, job.scraper.known_robots, is_logged_in=job.is_logged_in
+            options,
+            self._scope,
+            job.scraper.known_robots,
+            CrawlOrder(plan.landed, language, options.languages),
+            is_logged_in=job.has_credentials,
+            skips_destructive=skips_destructive,
         )
+        self._exclusions = Exclusions(options, plan.directives, skips_destructive)
+        self._originals = OriginalFinder(job, self.links, self._exclusions)
 
     async def visit(self, claim: Claim, login: LoginWatch | None) -> Outcome:
         reader = await self.reader_for(claim)
@@ -86,12 +105,17 @@ class CrawlPages:
         # The browser and plain HTTP read one page differently, which would look like a change.
         if known and options.mode == "smart" and known.body.strategy in ("dynamic", "union"):
             options = replace(options, mode=known.body.strategy)
-        is_seed = claim.entry.kind == "seed"
+        is_seed, is_route = claim.entry.kind == "seed", is_plain_route(claim.entry.url)
+        if is_route and options.mode == "smart":
+            options = replace(options, mode="dynamic")
+        # Many servers know no type for Markdown.
+        is_any_type = is_seed or split_url(claim.entry.url).path.endswith(".md")
         fetch = self._job.fetch_for(
             claim,
             validators={known.body.url: known.validators} if known else {},
-            check_redirect=None if is_seed else self._check_redirect,
-            check_content_type=None if is_seed else self._check_content_type,
+            check_redirect=None if is_seed else self.links.check_redirect,
+            check_content_type=None if is_any_type else self._check_content_type,
+            is_route=is_route,
         )
         boilerplate = (
             frozenset() if claim.entry.key == self._plan.chrome_kept_on else self._boilerplate
@@ -137,6 +161,9 @@ class CrawlPages:
         entry = outcome.entry
         if refusal := _refusal(entry, result) or await self._login_refusal(entry, result):
             outcome.skip = self.links.skip(entry.url, refusal, entry.citation)
+        elif isinstance(result, EmptyPage) and self._has_frames_to_read(result):
+            outcome.skip = self.links.skip(entry.url, _ONLY_FRAMES, entry.citation)
+            await self._follow(outcome, entry.url, fetchable_links(result.links))
         elif isinstance(result, Problem):
             await self._record_failure(outcome, result)
         elif isinstance(result, NotModified):
@@ -145,6 +172,9 @@ class CrawlPages:
             await self._record_page(outcome, known, UNCHANGED)
         elif isinstance(result, Scraped):
             await self._record_scraped(outcome, result)
+
+    def _has_frames_to_read(self, page: EmptyPage) -> bool:
+        return page.has_frames and not all(map(self.links.out_of_bounds, page.links))
 
     async def _login_refusal(self, entry: Entry, result: Result) -> Refusal | None:
         """A "Log in" link is no fault, unless the crawl had reason to expect a page there."""
@@ -155,14 +185,45 @@ class CrawlPages:
         return Refusal("login", result.detail)
 
     async def _record_scraped(self, outcome: Outcome, scraped: Scraped) -> None:
-        page = scraped.reading.page
-        links = fetchable_links(scraped.reading.links)
-        now = Remembered(ResultLine(page.to_dict()), links, _validators(scraped))
+        entry, body = outcome.entry, ResultLine(scraped.reading.page.to_dict())
+        links = self._links_of(outcome, scraped)
+        refusal = self._exclusions.of_page(scraped)
+        original = None if refusal else await self._find_original(outcome, scraped)
+        if original and original.is_same_page:
+            refusal = Refusal("duplicate", f"It is a place on the page {original.url}.")
+        if refusal:
+            outcome.skip = self.links.skip(entry.url, refusal, entry.citation)
+            await self._follow(outcome, body.url, links, scraped)
+            return
+        # A copy is always read again, since its original may have changed.
+        validators = {} if original else _validators(scraped)
+        now = Remembered(body, links, validators, scraped.reading.text_hash)
         change = {}
         if self._earlier:
             known = await self._recall(self.links.key(now.body.url))
             change = await change_since(known.body if known else None, now.body, self._options)
         await self._record_page(outcome, now, change, scraped)
+        if original and outcome.line:
+            outcome.line.body["duplicate_of"] = original.url
+
+    def _links_of(self, outcome: Outcome, scraped: Scraped) -> dict[str, str]:
+        if self._options.sitemap == "only":
+            return fetchable_links(scraped.reading.links)
+        is_seed = outcome.entry.kind == "seed"
+        can_render = self._job.may_render and self._options.mode != "static"
+        links = page_links(scraped.reading, takes_plain_routes=can_render, is_start=is_seed)
+        refusals = self._exclusions.of_links(scraped, links, is_seed)
+        source = scraped.reading.page.url or ""
+        return self.links.without(outcome, source, links, refusals) if refusals else links
+
+    async def _find_original(self, outcome: Outcome, scraped: Scraped) -> Original | None:
+        """Queues it too, as nothing may link to it."""
+        entry = outcome.entry
+        if entry.kind == "seed" or self._options.sitemap == "only":
+            return None
+        if original := await self._originals.original_of(entry, scraped.reading):
+            outcome.found.append(self.links.entry(original.url, entry, entry.depth, entry.citation))
+        return original
 
     async def _record_page(
         self,
@@ -181,8 +242,14 @@ class CrawlPages:
         content = {name: value for name, value in page.body.items() if name not in CHANGE_FIELDS}
         body = PageItem({"ok": True} | content | _placed(entry) | change)
         body.pop("duplicate_of", None)
-        memo = {"links": links, "validators": page.validators}
-        outcome.line = Line(key=self.links.key(url), state="completed", body=body, memo=memo)
+        memo = {"links": links, "validators": page.validators, "text_hash": page.text_hash}
+        outcome.line = Line(
+            key=self.links.key(url),
+            state="completed",
+            body=body,
+            memo=memo,
+            text_hash=page.text_hash,
+        )
         if outcome.line.key != entry.key:
             repeat = Refusal("duplicate", f"It redirects to {url}, which has its own line.")
             outcome.skip = self.links.skip(entry.url, repeat, entry.citation)
@@ -218,16 +285,12 @@ class CrawlPages:
         is_early = outcome.adopted or (entry.kind == "seed" and self._options.sitemap_depth == 0)
         if is_early and self._options.max_depth is not None:
             held = replace(entry, key=f"links:{entry.key}", url=url, kind="links", host="")
-            outcome.found.append(replace(held, memo=links, level=max(entry.level, 1)))
+            outcome.found.append(replace(held, memo=links, level=max(entry.level, RANKS)))
         else:
             await self.links.follow(outcome, url, links, read.reading if read else None)
 
     async def _recall(self, key: str) -> Remembered | None:
         return Remembered.of(await self._earlier.recall(key)) if self._earlier else None
-
-    def _check_redirect(self, url: str) -> None:
-        if refusal := self.links.out_of_bounds(url):
-            raise LeftOut(Refusal(refusal.reason, f"It redirects to {url}. {refusal.detail}"))
 
     def _check_content_type(self, content_type: str) -> None:
         if refusal := self._scope.refusal_of_type(content_type):

@@ -12,6 +12,7 @@ from typing import Any
 
 from crawler.callbacks import SpiderClosing
 from crawler.crawling.context import JobContext, Result
+from crawler.crawling.exclusions import directives_of
 from crawler.crawling.frontier import Claim, Entry, Outcome
 from crawler.crawling.pages import CrawlPages, Plan, read_with
 from crawler.crawling.sample import Sample, fingerprints_of
@@ -33,7 +34,7 @@ FIRST_SITEMAPS = 3
 # A seed needs no rendering if this share of its text comes without it.
 ENOUGH_COVERAGE = 0.9
 # Last of all, it queues the earlier pages that nothing links to any more.
-_RECHECK = Entry(key="recheck:0", url="", kind="recheck", level=10**7)
+_RECHECK = Entry(key="recheck:0", url="", kind="recheck", level=10**12)
 # After so many workers' deaths no sample is taken, in case one of its pages was the cause.
 CRASHES_TO_SKIP_SAMPLE = 2
 
@@ -170,7 +171,8 @@ class SiteProbe:
 def _as_landed(plan: Plan, seed: Scraped) -> Plan:
     landed = seed.source.url or plan.landed
     leaf = is_leaf(landed, seed.reading.links)
-    return replace(plan, landed=landed, leaf=leaf, analysis=_analysis(seed))
+    directives = sorted(directives_of(seed))
+    return replace(plan, landed=landed, leaf=leaf, directives=directives, analysis=_analysis(seed))
 
 
 def _reported_first(seed: Outcome, plan: Plan, findings: _Findings) -> Outcome:

@@ -12,6 +12,7 @@ from crawler.crawling.context import JobContext, Result
 from crawler.crawling.frontier import Claim, Entry, Outcome
 from crawler.crawling.pages import CrawlPages
 from crawler.crawling.visits import Visit
+from crawler.policy.order import RANKS
 from crawler.scraping import Scraped
 from lacewing.options.jobs import CrawlOptions
 from lacewing.reading.content.site_boilerplate import learn_boilerplate
@@ -64,7 +65,8 @@ class Sample:
         """Pages that the crawl would reach anyway, spread by their keys, which are hashes."""
         found: dict[str, Entry] = {}
         for entry in entries:
-            if entry.gives_line:
+            # A sampled page is reported at once, so it must not be one that has to wait.
+            if entry.gives_line and entry.level % RANKS == 0:
                 found.setdefault(entry.key, entry)
         reachable = list(found.values())[: self._options.limit - 1 if self._options.limit else None]
         if len(reachable) < MIN_SAMPLE_SIZE - 1:

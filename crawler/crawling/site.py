@@ -58,7 +58,9 @@ class SiteVisitor:
         for page in filter(None, map(Remembered.of, lines)):
             url, depth = page.body.url, page.body.depth
             if not pages.links.refusal(url, depth):
-                outcome.found.append(pages.links.entry(url, entry, depth, page.body.citation))
+                rank = pages.links.order.rank(url)
+                found = pages.links.entry(url, entry, depth, page.body.citation, rank=rank)
+                outcome.found.append(found)
         if cursor is not None:
             outcome.found.append(replace(entry, key=f"recheck:{cursor}", memo=cursor))
         return outcome

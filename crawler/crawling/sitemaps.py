@@ -98,7 +98,7 @@ class SitemapWalk:
         has_plenty = (
             pages and self.options.limit and found >= max(2 * self.options.limit, URLS_PER_STEP)
         )
-        level = pages[0].level if has_plenty else entry.level
+        level = min(page.level for page in pages) if has_plenty else entry.level
         return replace(sitemaps_entry(todo, read, found), level=level)
 
 

@@ -78,9 +78,9 @@ class Visit:
     async def items(self) -> list[ResultLine]:
         """The outcome's line, unless the job has that page already."""
         outcome = self.outcome
-        outcome.line = outcome.line and await self._job.frontier.preview(
-            outcome.line, outcome.entry
-        )
+        if not outcome.line:
+            return []
+        outcome.line = await self._job.frontier.preview(outcome.line, outcome.entry)
         if outcome.line:
             self._pending = PendingItem(outcome.line.body)
             return [outcome.line.body]

@@ -57,6 +57,10 @@ class Fetch:
     check_content_type: Callable[[str], None] | None = None
     # False for a caller without the `browser` scope: nothing is rendered, whatever the mode.
     may_render: bool = True
+    # The URL's fragment names a view of an app, though it does not look it.
+    is_route: bool = False
+    # A crawl's actions run on every page, and most pages may lack what they act on.
+    skips_absent_targets: bool = False
     # Workers have died holding it, so it is read in a process whose death harms nothing else.
     is_quarantined: bool = False
     max_bytes: int = MAX_BODY_BYTES

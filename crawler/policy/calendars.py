@@ -12,7 +12,7 @@ MAX_EMPTY_PAGES = 60
 MAX_EMPTY_DAYS_BACK = 2 * 366
 MAX_EMPTY_DAYS_AHEAD = 366
 # Outside these, a page that looks new only shows a clock, an advert or a recurring event.
-EARLIEST_YEAR = 1700
+MAX_YEARS_FROM_START = 300
 MAX_YEARS_AHEAD = 5
 
 _RULE = "calendar"
@@ -78,7 +78,7 @@ class CalendarTrap:
     @cached_property
     def _state(self) -> TrailState:
         day = self._dated.day if self._dated else None
-        if day and self._before.seen and not _is_plausible(day):
+        if day and self._before.seen and not _is_plausible(day, self._before.start or day):
             return self._before._replace(stale=self._before.stale + 1)
         before, digest = self._before, digest_of(sorted(self._words() | self._destinations()))
         if not (self._dated and self._dated.is_one_day) or _MET_A_DAY in before.seen:
@@ -122,5 +122,10 @@ def _offset_shape(address: str) -> str | None:
     return _NUMBER.sub("*", address) if has_offset and "page" not in address else None
 
 
-def _is_plausible(day: int) -> bool:
-    return EARLIEST_YEAR <= date.fromordinal(day).year <= date.today().year + MAX_YEARS_AHEAD
+def _is_plausible(day: int, start: int) -> bool:
+    """A series that the site itself enters in 1660, or in 2150, is about those years."""
+    year, first = date.fromordinal(day).year, date.fromordinal(start).year
+    horizon = date.today().year + MAX_YEARS_AHEAD
+    if first > horizon:
+        return abs(year - first) <= MAX_YEARS_FROM_START
+    return first - MAX_YEARS_FROM_START <= year <= horizon

@@ -31,20 +31,25 @@ def split_url(url: str) -> UrlParts:
     scheme, _, rest = address.partition("//")
     authority, _, path = rest.partition("/")
     host = authority.rpartition("@")[2].removesuffix(_DEFAULT_PORTS.get(scheme, ""))
-    return UrlParts(host, "/" + path, query, fragment if _is_route(fragment) else "")
+    return UrlParts(host, "/" + path, query, _route(fragment))
 
 
 def fetchable(url: str) -> str:
     """The URL as linked, less a fragment that only points into the page."""
     address, _, fragment = url.partition("#")
-    return url if fragment and _is_route(fragment) else address
+    return f"{address}#{route}" if (route := _route(fragment)) else address
 
 
-def url_key(url: str, *, ignore_query: bool = False) -> str:
-    """16 hex characters that every spelling of one page's URL shares."""
+def url_key(url: str, *, ignore_query: bool = False, plain_routes: bool = False) -> str:
+    """16 hex characters that every spelling of one page's URL shares.
+
+    With `plain_routes`, a fragment such as `#about` names a page too.
+    """
     if "%" in url:
         url = _ESCAPE.sub(_plain_escape, url)
     host, path, query, route = split_url(url)
+    if plain_routes and (fragment := url.partition("#")[2])[:1].isalnum():
+        route = fragment
     if ";" in path or "(" in path:
         path = PATH_SESSION.sub("", path)
     query = plain_query(query) if query and not ignore_query else ""
@@ -52,9 +57,10 @@ def url_key(url: str, *, ignore_query: bool = False) -> str:
     return blake2b(plain.encode(errors="replace"), digest_size=8).hexdigest()
 
 
-def _is_route(fragment: str) -> bool:
+def _route(fragment: str) -> str:
     """`#/` and `#!` alone are the app's first page, or a link that goes nowhere."""
-    return fragment.startswith(("/", "!")) and fragment not in ("/", "!", "!/")
+    route = fragment.partition("#")[0]
+    return route if route.startswith(("/", "!")) and route not in ("/", "!", "!/") else ""
 
 
 def _plain_escape(escape: re.Match[str]) -> str:

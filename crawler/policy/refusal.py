@@ -13,6 +13,11 @@ Reason = Literal[
     "duplicate",
     "login",
     "logout",
+    "destructive",
+    "noindex",
+    "nofollow",
+    "language",
+    "frames",
     "dropped",
 ]
 

@@ -22,19 +22,21 @@ class TrailState(NamedTuple):
     seen: tuple[int, ...] = ()
     # For a calendar, the date of the last page that had something new.
     anchor: int | None = None
+    # And the date at which the crawl entered it.
+    start: int | None = None
 
     def after(self, digest: int, day: int | None = None) -> "TrailState":
         if digest in self.seen:
             return self._replace(stale=self.stale + 1)
-        return TrailState(0, (*self.seen, digest)[-_REMEMBERED_PAGES:], day)
+        return TrailState(0, (*self.seen, digest)[-_REMEMBERED_PAGES:], day, self.start or day)
 
     def trail(self, rule: str) -> Trail:
-        return [rule, self.stale, list(self.seen), self.anchor]
+        return [rule, self.stale, list(self.seen), self.anchor, self.start]
 
 
 def state_of(trail: Trail | None, rule: str) -> TrailState:
     if trail and trail[0] == rule:
-        return TrailState(trail[1], tuple(trail[2]), trail[3])
+        return TrailState(trail[1], tuple(trail[2]), *trail[3:])
     return TrailState()
 
 

@@ -30,9 +30,11 @@ _NUMBER = re.compile(r"((?<==)-\d{1,18}|\d{1,18})")
 _LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
 _IMAGE = re.compile(r"!\[[^\]\[]*\]\(([^()\s]*)")
 _CLOCK = re.compile(r"\b\d\d?:\d\d:\d\d(?:\.\d+)?")
+# "Page 21 of 20: items 401 to 420 of 400" has this many numbers. A page with more has content.
+_MOST_NUMBERS_OF_A_PAGER = 5
 _NOTHING_HERE = re.compile(
-    r"\bno (?:\w+ )?(?:results|items|posts|products|entries|articles|records)\b(?! in\b)"
-    r"|\bnothing found\b",
+    r"\bno (?:more |matching |search )?(?:results|items|posts|products|entries|articles|records)\b"
+    r"(?! in\b)|\bnothing found\b",
     re.IGNORECASE,
 )
 
@@ -54,7 +56,7 @@ class Traps:
         self._markdown = ""
         if reading:
             self._link_texts = reading.links
-            self._markdown = reading.page.markdown or reading.page.text or reading.text
+            self._markdown = reading.main_text
 
     def judge(self, link: str) -> LinkVerdict:
         """Whether to refuse the link, and else the trail to keep with it."""
@@ -150,15 +152,24 @@ class Traps:
         """The state of this page's series, and how many stale pages it may have."""
         shape = self._pieces[::2]
         others = [link for link in self._links if _NUMBER.split(link)[::2] != shape]
-        content = "\n".join([re.sub(r"\[\d+\]", "", self._text), *self._images, *others])
-        if _NOTHING_HERE.search(self._text):
-            core, limit = _NUMBER.sub("", content), MAX_SAME_PAGES
+        text = re.sub(r"\[\d+\]", "", self._text)
+        content = "\n".join([text, *self._images, *others])
+        if _says_it_is_empty(text):
+            # What it shows and where it links still count: the words may be about a side list.
+            rest = _without_own_numbers(content.removeprefix(text), self._pieces[1::2])
+            core, limit = _NUMBER.sub("", text) + rest, MAX_SAME_PAGES
         else:
             # A page that differs by its own number alone may be item N of many: give it far longer.
             core = _without_own_numbers(_CLOCK.sub("", content), self._pieces[1::2])
             limit = MAX_SAME_PAGES if core == content else MAX_RENUMBERED_PAGES
         state = state_of(self._trail, "pages").after(digest_of(core.split()))
         return state._replace(seen=state.seen[-2:]), limit
+
+
+def _says_it_is_empty(text: str) -> bool:
+    if not _NOTHING_HERE.search(text) or "\n|" in text:
+        return False
+    return len(_NUMBER.findall(_CLOCK.sub("", text))) <= _MOST_NUMBERS_OF_A_PAGER
 
 
 def _without_own_numbers(text: str, numbers: list[str]) -> str:

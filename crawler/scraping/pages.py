@@ -81,7 +81,7 @@ async def _read(asked: Source, answer: Answer, reader: PageReader) -> Scraped:
     source = replace(
         asked,
         body=answer.body,
-        url=keeping_route(asked.url or "", answer.url),
+        url=keeping_route(asked.url or "", answer.url, any_fragment=reader.fetch.is_route),
         content_type=headers.get("content-type"),
         status=answer.status,
     )

@@ -108,9 +108,12 @@ class AsyncJob:
         self,
         path: str | os.PathLike[str],
         format: Literal["zip", "llms.txt", "llms-full.txt"] = "zip",
+        *,
+        skip_duplicates: bool = False,
     ) -> None:
         """Write the pages stored so far to a file."""
-        await self._connection.download(self._call("GET", "export", format=format), Path(path))
+        call = self._call("GET", "export", format=format, skip_duplicates=skip_duplicates or None)
+        await self._connection.download(call, Path(path))
 
     async def retry(self) -> "AsyncJob":
         """A new job of the URLs that failed."""

@@ -1,5 +1,6 @@
 """The options of maps, crawls, batches and runs."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -20,6 +21,13 @@ _NOT_ARGUMENTS = frozenset(
     {"settings", "custom_settings", "download_delay", "max_concurrent_requests", "crawler", "name"}
     | {"start", "parse", "close", "closed", "logger", "rules", "state"}
 )
+
+
+def _check_languages(tags: list[str]) -> list[str]:
+    for tag in tags:
+        if not re.fullmatch(r"[a-zA-Z]{2,3}(?:[-_][a-zA-Z0-9]{2,8}){0,3}", tag):
+            raise ValueError(f"has {tag[:40]!r}, which is no language tag such as en or pt-BR")
+    return tags
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,6 +74,13 @@ class CrawlScope(DiscoveryOptions):
     whole_site: bool = option(False, "Crawl the whole host, not only the seed's folder.")
     below_seed: bool = option(False, "Take /a/b for the folder even if it links to nothing below.")
     include_pdfs: bool = option(False, "Read linked PDFs too.")
+    include_noindex: bool = option(False, "Ignore the site's `noindex` and `nofollow` marks.")
+    include_destructive: bool = option(
+        False, "When logged in, also fetch links such as /orders/7/delete."
+    )
+    languages: list[str] = option(
+        [], "Only pages in these languages, such as en or pt-BR.", most=50, clean=_check_languages
+    )
     max_duration: float | None = option(
         None, "Stop after this long, keeping the results.", duration=True, least=1, most=10**8
     )

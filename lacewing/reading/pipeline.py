@@ -13,9 +13,11 @@ from lacewing.reading.block_groups import BlockGroups
 from lacewing.reading.blocks import Block, Document
 from lacewing.reading.content import judge
 from lacewing.reading.html import parse_html
+from lacewing.reading.html.hints import find_hints
 from lacewing.reading.html.selectors import apply_selectors
 from lacewing.reading.refusals import check_page
 from lacewing.reading.source import EmptyPage, Observer, Reading, Source
+from lacewing.reading.text_hash import text_hash
 
 
 @contextmanager
@@ -48,7 +50,8 @@ def parse(source: Source, options: ReadingOptions) -> Document:
             return document
         raise EmptyPage(Code.EMPTY, "The page shows no text or image.", target_status=source.status)
     except EmptyPage as problem:
-        problem.links = document.links
+        problem.links = document.links | find_hints(document).links
+        problem.has_frames = bool(document.tree.css_first("frame[src], iframe[src]"))
         raise
 
 
@@ -76,12 +79,15 @@ def compose(
         observe("select", {"kept": len(groups.main), "total": total, "methods": groups.removed})
     page = assemble(document, verdict, groups, options)
     marks = [block.fingerprint for block in document.blocks] if fingerprints else []
+    hints = find_hints(document)
     return Reading(
         page,
-        document.links,
+        document.links | hints.links,
         frozenset(marks),
         frozenset(mark for mark, why in zip(marks, verdict.dropped_by, strict=False) if not why),
         text="" if page.markdown or page.text else "\n".join(block.text for block in groups.main),
+        text_hash=text_hash(groups.main),
+        hints=hints,
     )
 
 

@@ -59,9 +59,9 @@ def is_script_route(document: Document) -> bool:
     return bool(document.declared.scripts and _ROUTE.search(document.source.url or ""))
 
 
-def keeping_route(asked: str, landed: str) -> str:
+def keeping_route(asked: str, landed: str, *, any_fragment: bool = False) -> str:
     """Where a redirect lands, with the view that was asked for, as a browser would have it."""
-    route = _ROUTE.search(asked)
+    route = re.search("#", asked) if any_fragment else _ROUTE.search(asked)
     return landed + asked[route.start() :] if route and "#" not in landed else landed
 
 

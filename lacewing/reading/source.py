@@ -1,7 +1,7 @@
 """What goes into reading and what comes out. Both can cross to another process."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from lacewing.page import Page, Screenshot, Strategy
@@ -52,6 +52,26 @@ class Comparison:
     blocks_only_in_rendered: int
 
 
+@dataclass
+class CrawlHints:
+    """What a page tells a crawler, besides its `<a>` links and frames."""
+
+    # URLs in `<link>`, click handlers, jump menus and plain text, each with its text.
+    links: dict[str, str] = field(default_factory=dict)
+    # The `hreflang` of each link that has one.
+    languages: dict[str, list[str]] = field(default_factory=dict)
+    # Links that ask for confirmation, or that a script sends with another method than GET.
+    actions: set[str] = field(default_factory=set)
+    # The `<meta>` tags that may forbid something, by name.
+    meta: dict[str, str] = field(default_factory=dict)
+    # Whether a script in the page follows the URL's fragment.
+    has_router: bool = False
+    # Only for a page that may have routes: the ids of its headings, and the links to a fragment
+    # of it that no element has.
+    headings: set[str] = field(default_factory=set)
+    loose_fragments: set[str] = field(default_factory=set)
+
+
 @dataclass(frozen=True)
 class Reading:
     """A page, and what a crawl needs of it whatever the options asked for."""
@@ -66,9 +86,17 @@ class Reading:
     comparison: Comparison | None = None
     # The main content, where the page itself has it neither as Markdown nor as text.
     text: str = ""
+    # The same for two pages with the same main content, wherever their links lead.
+    text_hash: str = ""
+    hints: CrawlHints = field(default_factory=CrawlHints)
+
+    @property
+    def main_text(self) -> str:
+        return self.page.markdown or self.page.text or self.text
 
 
 class EmptyPage(Problem):
     """A page with no text. A crawl still follows its links, such as a frameset's."""
 
     links: Mapping[str, str] = {}
+    has_frames = False

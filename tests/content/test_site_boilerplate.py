@@ -1,19 +1,26 @@
 """Learning what a site repeats, and leaving it out."""
 
+import pytest
+
 from lacewing.options.reading import ReadingOptions
 from lacewing.reading.content.site_boilerplate import learn_boilerplate
 from lacewing.reading.pipeline import compose, parse
 from lacewing.reading.source import Source
-from tests.content.pages import STORY, bare
+from tests.content.pages import STORY, bare, templated
 
 PITCH = "Our museum has been run by volunteers since the last keeper of the light retired."
+APPEAL = f"<a href='/give'>{PITCH}</a>"
 
 
-def crawled_text(content):
+def unmarked(title, content):
+    return bare(title, content).replace("main>", "div>")
+
+
+def crawled_text(content, layout=unmarked):
     """The first page's text, on a site whose pages fill `content` with a story of their own."""
     options = ReadingOptions(formats=["text"])
     sources = [
-        Source(body=bare(f"Page {number}", content.format(own=story)))
+        Source(body=layout(f"Page {number}", content.format(own=story)))
         for number, story in enumerate(STORY)
     ]
     documents = [parse(source, options) for source in sources]
@@ -38,9 +45,19 @@ def test_short_pages_in_a_large_template_are_distinct():
     )
 
 
-def test_a_repeated_paragraph_goes_with_its_heading():
-    text = crawled_text(f"<p>{{own}}</p><h2>About us</h2><p>{PITCH}</p><p>Donate</p>")
+def test_a_repeated_link_outside_the_main_element_goes_with_its_heading():
+    text = crawled_text(f"<p>{{own}}</p><h2>About us</h2><p>{APPEAL}</p>")
     assert text == f"Page 0\n\n{STORY[0]}"
+
+
+@pytest.mark.parametrize("layout", [bare, unmarked, templated])
+def test_repetition_alone_drops_nothing(layout):
+    text = crawled_text("<p>{own}</p><p>So: {own}</p><p>Allergens: contains peanuts.</p>", layout)
+    assert "Allergens: contains peanuts." in text
+
+
+def test_nothing_is_dropped_from_the_main_element():
+    assert PITCH in crawled_text(f"<p>{{own}}</p><p>{APPEAL}</p>", bare)
 
 
 def test_repeated_headings_and_labels_stay_in_the_midst_of_content():
@@ -49,8 +66,8 @@ def test_repeated_headings_and_labels_stay_in_the_midst_of_content():
 
 
 def test_a_list_keeps_its_repeated_item():
-    assert PITCH in crawled_text(f"<ul><li>{{own}}<li>{PITCH}</ul>")
+    assert PITCH in crawled_text(f"<ul><li>{{own}}<li>{APPEAL}</ul>")
 
 
 def test_most_of_a_page_is_never_boilerplate():
-    assert PITCH in crawled_text(f"<p>{{own}}</p><p>{PITCH * 5}</p>")
+    assert PITCH in crawled_text(f"<p>{{own}}</p><p>{APPEAL * 5}</p>")

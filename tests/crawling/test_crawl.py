@@ -151,7 +151,8 @@ PITCH = "Our lighthouse museum has been run by volunteers since the last keeper 
 def page_with_pitch(hit):
     story = f"The story of {hit.path} is told here at some length, by those who lived it. " * 4
     links = [f"/story-{letter}" for letter in "abcdefghijkl"]
-    return article(hit.path, *links, text=f"{story}</p><p>{story[::-1]}</p><p>{PITCH}")
+    text = f"{story}</p><p>{story[::-1]}</p><p><a href='https://a.test/give'>{PITCH}</a>"
+    return article(hit.path, *links, text=text).replace("main>", "div>")
 
 
 def test_site_boilerplate_is_left_out_of_every_page_from_the_first(crawl, site):

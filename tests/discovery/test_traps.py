@@ -281,3 +281,25 @@ def test_any_walk_can_be_judged(first, second, third):
         refusal, trail = Traps(url, trail, reading_of(url, "Text", [link])).judge(link)
         assert json.loads(json.dumps(trail)) == trail
         assert refusal is None or refusal.reason == "trap"
+
+
+@pytest.mark.parametrize("aside", ["No related posts.", "No results for your last search."])
+@pytest.mark.parametrize("row", ["\n| {} | 7 |", " {}, 7, 7;"])
+def test_a_table_of_numbers_survives_whatever_is_said_beside_it(aside, row):
+    def site(address):
+        page = numbers(address)[0]
+        rows = "".join(row.format(page * 37 + n) for n in range(3))
+        return f"Levels{rows}\n\n{aside}", [f"?page={page + 1}"] if page < 100 else []
+
+    assert len(crawl(site, "/levels?page=1")) == 100
+
+
+@pytest.mark.parametrize(("year", "step"), [(1660, 1), (1700, -1), (2150, 1)])
+def test_a_diary_survives_whenever_it_is_dated(year, step):
+    days = [f"/diary/{date(year, 1, 20) + timedelta(step * n):%Y/%m/%d}/" for n in range(200)]
+    following = dict(pairwise(days))
+
+    def site(address):
+        return f"Up early: {token(address)}", [following[address]] if address in following else []
+
+    assert crawl(site, days[0]) == days

@@ -121,8 +121,10 @@ def _line_facts(line: Line, kind: Kind) -> dict[str, Any]:
         preview = (body.markdown or body.text or "")[:_PREVIEW_LENGTH]
         brief |= {"title": body.title, "preview": preview}
         facts["metric"] = metrics.page("job", body.strategy)
-        if kind is Kind.CRAWL:  # Only a crawl looks for repeats.
-            facts["content"] = body.content_hash[:20]
+        if kind is Kind.CRAWL and body.duplicate_of:
+            facts["is_copy"] = "1"
+        elif kind is Kind.CRAWL:  # Only a crawl looks for repeats.
+            facts["content"] = (line.text_hash or body.content_hash)[:20]
     else:
         brief["error"] = body.error
         facts["metric"] = metrics.error("job", body.error["code"])

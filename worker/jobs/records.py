@@ -29,7 +29,7 @@ BRIEFS = 100
 
 _FINISH = Script("jobs/lua/finish.lua")
 _HOLDS = Script("jobs/lua/holds.lua")
-_COUNTS = ("completed", "failed", "removed", "remaining", "duplicates", "credits")
+_COUNTS = ("completed", "failed", "removed", "remaining", "duplicates", "unreported", "credits")
 _OUT_OF_CREDITS = (
     "out-of-credits: the account could not pay for another page, or was suspended. The results so"
     " far are kept, and `remaining` counts what was not reached."

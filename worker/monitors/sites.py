@@ -150,7 +150,7 @@ class _NewsFilter:
         return citing is not None and self._key(url) not in map(self._key, citing.links)
 
     def _key(self, url: str) -> str:
-        return url_key(url, ignore_query=self._ignore_query)
+        return url_key(url, ignore_query=self._ignore_query, plain_routes=True)
 
 
 def _warnings(job: Job, failures: list[Body]) -> list[str]:

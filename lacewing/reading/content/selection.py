@@ -10,6 +10,7 @@ from lacewing.reading.content.features import block_features, neighbours_of
 from lacewing.reading.content.lexicon import log_odds_of
 from lacewing.reading.content.manuals import evident_manual, whole_manual
 from lacewing.reading.content.model import Model
+from lacewing.reading.content.notices import notices
 from lacewing.reading.content.page_features import PageFeatures
 from lacewing.reading.content.page_type import Classification
 from lacewing.reading.content.roles import Role
@@ -46,6 +47,7 @@ def select(
     else:
         kept = guarantees.whole_lists(page, bounds & ~boilerplate)
         method, scores = "landmarks", kept.astype(float)
+    kept[notices(page)] = True
     methods = np.full(len(kept), method, object)
     methods[boilerplate] = "landmarks"
     methods[page.facts.hidden] = "hidden"
@@ -55,7 +57,7 @@ def select(
         methods[are_comments(page, sections, boilerplate)] = "comments"
         kept &= ~sections
     if site_boilerplate:
-        repeated = find_site_boilerplate(page, kept, site_boilerplate)
+        repeated = find_site_boilerplate(page, kept, scores, site_boilerplate)
         methods[repeated] = "site_chrome"
         kept &= ~repeated
     if not np.count_nonzero(page.facts.size[kept]):

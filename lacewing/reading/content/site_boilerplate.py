@@ -6,6 +6,7 @@ from itertools import compress
 
 import numpy as np
 
+from lacewing.reading.content.boilerplate import find_margins
 from lacewing.reading.content.facts import KINDS
 from lacewing.reading.content.guarantees import amid, torn_lists
 from lacewing.reading.content.page_features import PageFeatures
@@ -17,6 +18,7 @@ _NEARLY_EVERY = 0.85
 _SAME_PAGE = 0.9
 _MOST_DIFFERENCES = 4
 _WORDS_OF_A_LABEL = 8
+_MOSTLY = 0.5
 
 
 def learn_boilerplate(samples: Sequence[frozenset[int]]) -> frozenset[int]:
@@ -32,7 +34,9 @@ def learn_boilerplate(samples: Sequence[frozenset[int]]) -> frozenset[int]:
     return frozenset(fingerprint for fingerprint, count in counts.items() if count >= needed)
 
 
-def find_site_boilerplate(page: PageFeatures, kept: Array, boilerplate: frozenset[int]) -> Array:
+def find_site_boilerplate(
+    page: PageFeatures, kept: Array, scores: Array, boilerplate: frozenset[int]
+) -> Array:
     """The kept blocks that are boilerplate. None are if that would be most of the page."""
     facts, repeats = page.facts, kept.copy()
     is_repeat = [block.fingerprint in boilerplate for block in compress(page.blocks, kept.tolist())]
@@ -42,7 +46,7 @@ def find_site_boilerplate(page: PageFeatures, kept: Array, boilerplate: frozense
     # "Parameters", "Note" or "In stock" is on every page, and is part of each.
     is_label = (facts.size < _WORDS_OF_A_LABEL) & (facts.link_share < 0.5)
     is_part = is_label | facts.is_heading | facts.is_data | (facts.kind == KINDS["term"])
-    found = repeats & ~(amid(kept & ~repeats) & is_part)
+    found = repeats & _may_be_boilerplate(page, scores) & ~(amid(kept & ~repeats) & is_part)
     for span in torn_lists(page, found):
         found[span] = False
     headings = (kept & facts.is_heading).nonzero()[0]
@@ -53,6 +57,17 @@ def find_site_boilerplate(page: PageFeatures, kept: Array, boilerplate: frozense
         found[headings] = repeats[headings] & ~stays & (found[headings] | goes)
     removed: Array = found & (facts.size[found].sum() <= facts.size[kept].sum() / 2)
     return removed
+
+
+def _may_be_boilerplate(page: PageFeatures, scores: Array) -> Array:
+    """Repetition is not enough: an allergen warning is on every product's page, and is of each.
+
+    What a page puts in its `<main>` or `<article>` is its own. Elsewhere, it takes a second sign.
+    """
+    is_own = page.in_main | page.in_article
+    is_doubted = find_margins(page) | (page.facts.link_share >= _MOSTLY) | (scores < _MOSTLY)
+    doubtful: Array = is_doubted & ~is_own
+    return doubtful
 
 
 def _is_same_page(one: frozenset[int], other: frozenset[int]) -> bool:

@@ -25,6 +25,7 @@ local function accept(line, entry_key)
     duplicates[tostring(lines)] = redis.call('HGET', job .. ':contents', line.content)
     count('duplicates')
   end
+  if line.is_copy then count('duplicates') end
   local briefs = BRIEFS[line.state] and job .. BRIEFS[line.state]
   if briefs and redis.call('LLEN', briefs) < input.briefs then
     redis.call('RPUSH', briefs, line.brief)
@@ -51,7 +52,10 @@ local function apply(outcome)
   if outcome.line then mark('lines', accepted) end
   if outcome.skip then
     mark('skips', not accepted)
-    if not accepted then count('skipped:' .. outcome.skip) end
+    if not accepted then
+      count('skipped:' .. outcome.skip)
+      count('unreported')
+    end
   end
   local follows = accepted or not (outcome.line and outcome.skip)
   for _, entry in ipairs(outcome.found) do

@@ -125,6 +125,9 @@ local function advance(id)
   local next_level = redis.call('ZRANGE', job .. ':later', 0, 0, 'WITHSCORES')[2]
   if not busy and not next_level then return finish(id, 'exhausted') end
   if count_of(job, 'lines') >= count_of(job, 'limit') then return finish(id, 'limit') end
+  -- The same bound as `most_unreported` in lacewing/tally.py.
+  local most_unreported = math.max(1000, 30 * count_of(job, 'limit'))
+  if count_of(job, 'unreported') >= most_unreported then return finish(id, 'limit') end
   -- A run pays for a page before its items come, and ends at the first page that it cannot pay for.
   local is_short = balance(payer_of(job)) < count_of(job, 'price')
   if is_short and redis.call('HGET', job, 'kind') ~= 'run' then return finish(id, 'credits') end

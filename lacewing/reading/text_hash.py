@@ -1,0 +1,38 @@
+"""What two pages share if one is a copy of the other: their text and pictures, not their links."""
+
+import re
+from hashlib import blake2b
+
+from lacewing.reading.blocks import Block, Picture
+from lacewing.reading.content.notices import is_notice
+
+# With less text than this, a page is there for its pictures.
+_LONGEST_CAPTION = 200
+_MOST_BLOCKS_ABOVE = 6
+_VERSION_LABEL = re.compile(r"(?:\w{1,15}: |v)(?:\d+\.[\dx][\w.-]{0,20}|Next)").fullmatch
+
+
+def text_hash(main: list[Block]) -> str:
+    blocks = _without_version_notices(main)
+    text = "\n".join([block.text for block in blocks])
+    pictures = [
+        picture.url if len(text) < _LONGEST_CAPTION else _as_written(picture)
+        for block in blocks
+        for picture in block.pictures
+    ]
+    content = "\n".join([text, *pictures]).encode(errors="replace")
+    return blake2b(content, digest_size=10).hexdigest()
+
+
+def _without_version_notices(blocks: list[Block]) -> list[Block]:
+    """A manual's page is a copy in each old version, whatever is said above its headline."""
+    for at, block in enumerate(blocks[:_MOST_BLOCKS_ABOVE]):
+        if block.level == 1:
+            above = [one for one in blocks[:at] if not (_VERSION_LABEL(one.text) or is_notice(one))]
+            return above + blocks[at:]
+    return blocks
+
+
+def _as_written(picture: Picture) -> str:
+    """The same in any folder. The name is for a picture whose `src` is only a placeholder."""
+    return f"{picture.attributes.get('src')} {picture.url.rpartition('/')[2]}"
