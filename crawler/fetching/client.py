@@ -39,6 +39,7 @@ class HttpClient:
         """`url` is the request's, in normal form."""
         sent = [(name, value) for name, values in request.headers.items() for value in values]
         message, started = Message(request.method, url, sent, request.body), time.monotonic()
+        message.is_retry = isinstance(fetch.last_failure, Problem)
         with closing(await self._pool.send(message, fetch.proxy)) as answer:
             request.meta["download_latency"] = time.monotonic() - started
             media_type = _media_type(answer)

@@ -1,4 +1,5 @@
 import asyncio
+import ssl
 import threading
 from contextlib import AsyncExitStack
 
@@ -13,6 +14,7 @@ from crawler.spiders.page import PageSpider
 from lacewing.options.scrape import ScrapeOptions
 from lacewing.problems import Problem
 from lacewing.settings import FetchSettings
+from tests.harness.certificates import Certificate
 
 
 class Resident:
@@ -75,3 +77,30 @@ def make_resident(loop, monkeypatch):
 @pytest.fixture
 def resident(make_resident):
     return make_resident()
+
+
+@pytest.fixture(scope="package")
+def root():
+    return Certificate("Root")
+
+
+@pytest.fixture
+def trusted(root, monkeypatch, tmp_path):
+    (tmp_path / "root.pem").write_bytes(root.pem)
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "root.pem"))
+    return root
+
+
+@pytest.fixture
+def serve_tls(make_site, tmp_path):
+    """A site that shows this certificate, and no other of its chain."""
+
+    def serve(certificate, protocols=("http/1.1",)):
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(certificate.write_with_key(tmp_path / "leaf.pem"))
+        context.set_alpn_protocols(protocols)
+        site = make_site(ssl_context=context)
+        site["/"] = "secure"
+        return site
+
+    return serve

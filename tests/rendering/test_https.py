@@ -1,6 +1,7 @@
 """The browser trusts the authorities that a plain fetch does, and says when it cannot."""
 
 import shutil
+import ssl
 
 import pytest
 import trustme
@@ -8,6 +9,8 @@ import trustme
 from crawler.browser import authorities
 from lacewing.problems import Code
 from tests.fetching.test_failures import tls_site
+from tests.harness.certificates import Certificate
+from tests.harness.site import Reply
 from tests.rendering.helpers import PROSE, html, plain
 
 INTRODUCTION = "These are the notes that we took on our last evening on the island."
@@ -50,6 +53,23 @@ def test_a_private_authority_is_trusted_for_the_names_that_it_signed(
         secure_site["/away"] = html("", f"location = '{other.url()}'")
         assert own_browser.refusal(secure_site.url("/away"), mode="dynamic").code is Code.TLS
         assert other.hits == []
+
+
+@pytest.mark.skipif(not shutil.which("certutil"), reason="needs certutil")
+def test_a_missing_intermediate_is_fetched(
+    make_browser, chromium, make_site, site, monkeypatch, tmp_path
+):
+    issuer = Certificate("Issuer", root := Certificate("Root"))
+    leaf = Certificate("Leaf", issuer, host="127.0.0.1", issuer_url=site.url("/issuer"))
+    (tmp_path / "root.pem").write_bytes(root.pem)
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "root.pem"))
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(leaf.write_with_key(tmp_path / "leaf.pem"))
+    secure = make_site(ssl_context=context)
+    site["/issuer"] = Reply(issuer.der, content_type="application/pkix-cert")
+    secure["/"] = html("<div id=app></div><script src=/app.js></script>")
+    secure["/app.js"] = plain(f"app.innerHTML = '<p>{PROSE}</p>'")
+    assert make_browser(user_agent="Lacewing/chain").text(secure.url()) == PROSE
 
 
 def test_a_page_whose_host_the_browser_distrusts_is_no_success(

@@ -19,16 +19,29 @@ class Connection(asyncio.Protocol, ABC):
         self._host = host
         self._on_rest = on_rest
         self._transport = cast(asyncio.Transport, link.writer.transport)
+        self._early: tuple[bytes, bool] | None = None
 
     async def take_over(self) -> None:
-        """Receive from now on, beginning with what came since the handshake."""
-        self._transport.set_protocol(self)
-        self.link.reader.feed_eof()
-        early = await self.link.reader.read()
+        """Receive from now on. The first request must be sent before anything else is awaited."""
+        reader = self.link.reader
         if self._transport.is_closing():
-            raise ConnectionResetError
-        if early:
-            self.data_received(early)
+            reader.has_ended = True
+        else:
+            self._transport.set_protocol(self)
+        has_ended = reader.has_ended
+        reader.feed_eof()
+        self._early = await reader.read(), has_ended
+
+    def send(self, message: Message) -> Answer:
+        answer = self._send(message)
+        # A server may have answered, or hung up, before it was asked.
+        if self._early:
+            (data, has_ended), self._early = self._early, None
+            if data:
+                self.data_received(data)
+            if has_ended:
+                self.connection_lost(None)
+        return answer
 
     @property
     @abstractmethod
@@ -36,13 +49,17 @@ class Connection(asyncio.Protocol, ABC):
         """Whether it can take a request now."""
 
     @abstractmethod
-    def send(self, message: Message) -> Answer: ...
+    def _send(self, message: Message) -> Answer: ...
 
     def close(self) -> None:
         if not self.is_closed:
             self.is_closed = True
             self._transport.abort()
             self._on_rest(self)
+
+    def _write(self, data: bytes) -> None:
+        if data and not self._transport.is_closing():
+            self._transport.write(data)
 
     def _loss(self, answer: Answer, error: Exception | None) -> Problem:
         if answer.status:

@@ -15,7 +15,7 @@ class Http1Connection(Connection):
     def has_room(self) -> bool:
         return not (self._current or self._transport.is_closing())
 
-    def send(self, message: Message) -> Answer:
+    def _send(self, message: Message) -> Answer:
         answer, origin = Answer(self.close), message.origin
         # As in browsers, a service on another port does not pass for a web server.
         may_lack_head = self._is_new and origin.port == (443 if origin.is_tls else 80)
@@ -27,7 +27,7 @@ class Http1Connection(Connection):
             target = b"http://" + origin.authority.encode() + target
             headers += proxy.headers
         lines = [b"%s %s HTTP/1.1" % (message.method, target), *map(b": ".join, headers)]
-        self._transport.write(b"\r\n".join([*lines, b"", message.body]))
+        self._write(b"\r\n".join([*lines, b"", message.body]))
         return answer
 
     def data_received(self, data: bytes) -> None:
@@ -56,7 +56,7 @@ class Http1Connection(Connection):
     def _finish(self, answer: Answer, failure: Problem | None, is_reusable: bool = False) -> None:
         self._current = None
         answer.end(failure)
-        if is_reusable:
+        if is_reusable and not self.is_closed:
             self._on_rest(self)
         else:
             self.close()

@@ -68,6 +68,7 @@ class Http2Connection(Connection):
         self._answers: dict[int, Answer] = {}
         self._unsent: dict[int, memoryview] = {}
         self._is_draining = False
+        self._has_greeted = False
         self._receipts = 0
 
     @property
@@ -75,7 +76,7 @@ class Http2Connection(Connection):
         most = min(self._h2.remote_settings.max_concurrent_streams, _MAX_STREAMS)
         return len(self._answers) < most and not (self._is_draining or self._transport.is_closing())
 
-    def send(self, message: Message) -> Answer:
+    def _send(self, message: Message) -> Answer:
         stream = self._h2.get_next_available_stream_id()
         self._is_draining |= stream == _LAST_STREAM_ID
         answer = self._answers[stream] = Answer(partial(self._abandon, stream, self._receipts))
@@ -108,6 +109,8 @@ class Http2Connection(Connection):
             self._fail()
 
     def connection_lost(self, error: Exception | None) -> None:
+        # It offered HTTP/2, and then spoke something else or nothing.
+        self.needs_http1 |= not (self._has_greeted or self.is_closed)
         self.close()
         for stream, answer in list(self._answers.items()):
             self._finish(stream, self._loss(answer, error))
@@ -121,6 +124,8 @@ class Http2Connection(Connection):
                 answer.add(bytes(event.data))
         elif kind is events.ConnectionTerminated:
             self._go_away(event.last_stream_id, event.error_code)
+        elif kind is events.RemoteSettingsChanged:
+            self._has_greeted = True
         elif answer is None:
             return
         elif kind is events.ResponseReceived:
@@ -181,8 +186,7 @@ class Http2Connection(Connection):
     def _flush(self) -> None:
         for stream in list(self._unsent):
             self._send_body(stream)
-        if (data := self._h2.data_to_send()) and not self._transport.is_closing():
-            self._transport.write(data)
+        self._write(self._h2.data_to_send())
 
     def _send_body(self, stream: int) -> None:
         """As much of it as the server has made room for."""

@@ -53,6 +53,8 @@ class Message:
         self.body = body
         self.headers: list[Header] = []
         self.proxy_authorization: bytes | None = None
+        # The last attempt got no answer, so the host's idle connections may all be dead.
+        self.is_retry = False
         if not TOKEN.fullmatch(self.method):
             raise invalid(f"{method!r} is not an HTTP method.", "Give one such as GET or POST.")
         for name, value in headers:

@@ -15,6 +15,7 @@ _END_OF_HEAD = re.compile(rb"\n\r?\n")
 _STATUS_LINE = re.compile(
     rb"(?:\s*+|.{0,4}?)HTTP(?:/(\d)\.(\d))?[^ \t\r\n]*[ \t]*(\d*)", re.IGNORECASE | re.DOTALL
 )
+_FOLD = re.compile(rb"\r?\n[ \t]+")
 _CHUNK_SIZE = re.compile(rb"([0-9A-Fa-f]+)[ \t]*(?:;.*)?\r?")
 _MAX_CHUNK_LINE_BYTES = 16 * 1024
 _WITHOUT_BODY = (204, 205, 304)
@@ -181,17 +182,10 @@ class AnswerParser:
 def _headers(block: bytes) -> list[Header]:
     """`block` begins with the rest of the status line. A line that is no header is skipped."""
     headers: list[Header] = []
-    may_continue = False
-    for line in block.splitlines()[1:]:
-        if line and line[0] in _BLANKS:
-            if may_continue:
-                name, value = headers[-1]
-                headers[-1] = name, (value + b" " + line.strip(_BLANKS)).strip(_BLANKS)
-        elif line:
-            name, colon, value = line.partition(b":")
-            name = name.rstrip(_BLANKS)
-            if may_continue := bool(colon and TOKEN.fullmatch(name)):
-                headers.append((name.lower(), value.strip(_BLANKS)))
+    for line in _FOLD.sub(b" ", block).splitlines()[1:]:
+        name, colon, value = line.partition(b":")
+        if colon and TOKEN.fullmatch(name := name.rstrip(_BLANKS)):
+            headers.append((name.lower(), value.strip(_BLANKS)))
     return headers
 
 

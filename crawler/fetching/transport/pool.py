@@ -27,7 +27,7 @@ MAX_IDLE_CONNECTIONS = 128
 MAX_CERTIFICATE_BYTES = 64 * 1024
 MAX_CERTIFICATE_HOPS = 3
 _MAX_HTTP1_ORIGINS = 1000
-_MAX_RESENDS = 2
+_MAX_RESENDS = 5
 
 
 class ConnectionPool:
@@ -60,20 +60,29 @@ class ConnectionPool:
         if proxy and message.proxy_authorization:
             proxy = replace(proxy, authorization=message.proxy_authorization)
         route = message.origin, proxy
+        if message.is_retry:
+            self._drop_idle(route)
         connection = self._with_room(route) or await self._obtain(route, message)
         self._idle.pop(connection, None)
-        answer = connection.send(message)
+        answer, sent_at = connection.send(message), time.monotonic()
         try:
             await answer.wait_for_head()
             if answer.status == 407 and connection.link.forwarder:
                 raise wrong_credentials()
         except BaseException:
+            is_silent = answer.failure or time.monotonic() - sent_at > CONNECT_SECONDS
+            if connection.link.forwarder and is_silent:
+                self.router.set_aside(connection.link.forwarder, "It gave no answer.")
             answer.close()
             raise
         finally:
-            if isinstance(connection, Http2Connection) and connection.needs_http1:
-                self._avoid_http2(message.origin)
+            self._note_protocol(route, connection)
         return answer
+
+    def _drop_idle(self, route: Route) -> None:
+        for connection in [one for one in self._connections.get(route, ()) if one in self._idle]:
+            if isinstance(connection, Http1Connection):
+                connection.close()
 
     def _with_room(self, route: Route) -> Connection | None:
         for connection in self._connections.get(route, ()):
@@ -108,8 +117,6 @@ class ConnectionPool:
             connection = kind(link, origin.authority, partial(self._rest, route))
             with closed_on_failure(link):
                 await connection.take_over()
-            if connection.is_closed:
-                raise ConnectionResetError
         except OSError as error:
             raise connection_problem(error, origin.authority) from None
         self._connections.setdefault(route, []).append(connection)
@@ -165,10 +172,11 @@ class ConnectionPool:
                     url = urljoin(url, moved[0].decode("latin-1"))
         return b""
 
-    def _avoid_http2(self, origin: Origin) -> None:
-        self._http1_origins[origin] = None
-        if len(self._http1_origins) > _MAX_HTTP1_ORIGINS:
-            self._http1_origins.popitem(last=False)
+    def _note_protocol(self, route: Route, connection: Connection) -> None:
+        if isinstance(connection, Http2Connection) and connection.needs_http1:
+            self._http1_origins[route[0]] = None
+            if len(self._http1_origins) > _MAX_HTTP1_ORIGINS:
+                self._http1_origins.popitem(last=False)
 
     def _rest(self, route: Route, connection: Connection) -> None:
         if connection.is_closed:
@@ -182,8 +190,7 @@ class ConnectionPool:
 
     def _forget(self, route: Route, connection: Connection) -> None:
         self._idle.pop(connection, None)
-        if isinstance(connection, Http2Connection) and connection.needs_http1:
-            self._avoid_http2(route[0])
+        self._note_protocol(route, connection)
         if connection in (same := self._connections.get(route, [])):
             same.remove(connection)
             if not same:

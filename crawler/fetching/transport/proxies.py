@@ -84,16 +84,16 @@ class Proxy:
         writer.write(b"\r\n".join([b"CONNECT %s HTTP/1.1" % target, *headers, b"", b""]))
         if not (status_line := _STATUS.match(line := await reader.readline())):
             raise proxy_failure("The proxy does not speak HTTP.") if line else EOFError
-        if (status := int(status_line[1])) == 407:
-            raise wrong_credentials()
+        if (status := int(status_line[1])) in (401, 407):
+            raise wrong_credentials(status)
         if not 200 <= status < 300:
             raise NoTunnel(str(status), by_rule=status < 500 or status == 501)
         while (await reader.readline()).strip():
             pass
 
 
-def wrong_credentials() -> ProxyFailure:
-    return proxy_failure("The proxy answered 407: it wants other credentials.")
+def wrong_credentials(status: int = 407) -> ProxyFailure:
+    return proxy_failure(f"The proxy answered {status}: it wants other credentials.")
 
 
 async def _socks_tunnel(

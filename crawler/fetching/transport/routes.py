@@ -8,6 +8,7 @@ import asyncio
 import socket
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 from aiohappyeyeballs import start_connection
@@ -31,8 +32,17 @@ _MAX_TUNNEL_ADDRESSES = 3
 _BROKEN = (OSError, EOFError, ValueError)
 
 
+class Reader(asyncio.StreamReader):
+    # Unlike `at_eof`, it is true while bytes are still unread.
+    has_ended = False
+
+    def feed_eof(self) -> None:
+        self.has_ended = True
+        super().feed_eof()
+
+
 class Link(NamedTuple):
-    reader: asyncio.StreamReader
+    reader: Reader
     writer: asyncio.StreamWriter
     # Set if this is no tunnel: it ends at this HTTP proxy, which takes requests with whole URLs.
     forwarder: Proxy | None = None
@@ -184,4 +194,8 @@ async def _first_to_answer(addresses: Sequence[str], port: int) -> Link:
     ]
     async with asyncio.timeout(CONNECT_SECONDS):
         connected = await start_connection(candidates, happy_eyeballs_delay=_NEXT_ADDRESS_SECONDS)
-    return Link(*await asyncio.open_connection(sock=connected))
+    loop, reader = asyncio.get_running_loop(), Reader()
+    transport, protocol = await loop.create_connection(
+        partial(asyncio.StreamReaderProtocol, reader), sock=connected
+    )
+    return Link(reader, asyncio.StreamWriter(transport, protocol, reader, loop))
