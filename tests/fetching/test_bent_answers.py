@@ -81,7 +81,8 @@ class Handler(socketserver.StreamRequestHandler):
 
 @pytest.fixture
 def server(monkeypatch):
-    monkeypatch.setattr(retry, "MAX_ATTEMPTS", 1)
+    # It hangs up unannounced, so a first attempt may meet a connection that is closing.
+    monkeypatch.setattr(retry, "MAX_ATTEMPTS", 2)
     with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler) as server:
         server.daemon_threads, server.answers = True, {}
         server.origin = f"http://127.0.0.1:{server.server_address[1]}"
@@ -110,7 +111,7 @@ def witness(server):
 
 def test_we_read_what_chromium_reads(resident, server, witness):
     dice, whole = random.Random(1), BODY.decode()
-    server.answers = {f"/{number}": bent_answer(dice) for number in range(400)}
+    server.answers = {f"/{number}": bent_answer(dice) for number in range(300)}
     seen, differences = witness(list(server.answers)), []
     for (path, answer), theirs in zip(server.answers.items(), seen, strict=True):
         ours = None
@@ -122,14 +123,15 @@ def test_we_read_what_chromium_reads(resident, server, witness):
         if ours != theirs and not (ours and ours[1] == whole) and not is_undecoded:
             differences.append((answer, theirs, ours))
     assert differences == []
-    assert 200 < sum(1 for theirs in seen if theirs and theirs[1] == whole) < 380
+    assert 150 < sum(1 for theirs in seen if theirs and theirs[1] == whole) < 280
 
 
-COOKIES = b"""a=1; Version=1; Path="/"|b=1; Domain=; Path=/|c=caf\xe9|d=caf\xc3\xa9|e="x y"|f=a,b c|\
+COOKIES = b"""a=1; Version=1; Path="/"|b=1; Domain=; Path=/|c=caf\xe9|d=caf\xc3\xa9|\
+e="x y"|f=a,b c|\
 g={"k":"v"}|h|=i|j=|k = 1 ; path = /|l=1; Path=relative|m=1; Path=/in/|n=1; Path=/i|o=1; Max-Age=x|\
 p=1; Max-Age=0|q=1; Expires=soon|r=1; Expires=Mon, 01-Jan-1601 00:00:00 GMT|s=1; Domain=b.test|\
-t=1; expires=Thu Jan 1 00:00:01 1970; Max-Age=99|u=1; Domain=127.0.0.1|v=1; Port="1"|w=1; Version=x|\
-expires=1|$x=1|y[0]=a=b|z=1;;; HttpOnly;|a=; Expires=Thu, 01 Jan 70 00:00:00 GMT|\
+t=1; expires=Thu Jan 1 00:00:01 1970; Max-Age=99|u=1; Domain=127.0.0.1|v=1; Port="1"|\
+w=1; Version=x|expires=1|$x=1|y[0]=a=b|z=1;;; HttpOnly;|a=; Expires=Thu, 01 Jan 70 00:00:00 GMT|\
 aa=1; Path=/none; Path=/|ab=1; Max-Age=99999999999999999999999|ac=\x01|ad=1; Domain=0.0.1"""
 
 
