@@ -54,10 +54,21 @@ class Screenshot:
 
 
 @dataclass(frozen=True)
+class TableLink:
+    """A link in a cell. `row` is an index into `rows`, or None in the header."""
+
+    row: int | None
+    column: int
+    text: str
+    url: str
+
+
+@dataclass(frozen=True)
 class Table:
     caption: str | None
     headers: list[str]
     rows: list[list[str]]
+    links: list[TableLink] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -114,6 +125,10 @@ class Page:
         for name in _PARTS.keys() & body.keys():
             part = body[name]
             body[name] = [vars(item) for item in part] if isinstance(part, list) else vars(part)
+        if self.tables:
+            body["tables"] = [
+                vars(table) | {"links": list(map(vars, table.links))} for table in self.tables
+            ]
         return body
 
     @classmethod
@@ -133,6 +148,8 @@ def _part(kind: Any, given: dict[str, Any] | None) -> Any:
     known = kind.__dataclass_fields__
     if given and not given.keys() <= known.keys():
         given = {name: given[name] for name in given.keys() & known.keys()}
+    if given and kind is Table and given.get("links"):
+        given = given | {"links": [_part(TableLink, link) for link in given["links"]]}
     return given if given is None else kind(**given)
 
 

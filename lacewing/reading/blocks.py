@@ -37,7 +37,17 @@ _LANDMARK_ROLES = {
 class Node:
     """An element that holds blocks. `landmark` and `hidden` are inherited from its ancestors."""
 
-    __slots__ = ("attributes", "end", "hidden", "index", "landmark", "parent", "start", "tag")
+    __slots__ = (
+        "attributes",
+        "end",
+        "has_value",
+        "hidden",
+        "index",
+        "landmark",
+        "parent",
+        "start",
+        "tag",
+    )
 
     def __init__(
         self, tag: str, attributes: Attributes, parent: "Node | None", hidden: bool = False
@@ -47,6 +57,8 @@ class Node:
         self.parent = parent
         # Collapsed tabs, accordions and <details> are not hidden: a click shows them.
         self.hidden: bool = hidden or (parent is not None and parent.hidden)
+        # Whether its own text has the value of a field.
+        self.has_value = False
         # The nearest of `_LANDMARK_TAGS`, by tag or role.
         around = parent.landmark if parent else None
         self.landmark: str | None = tag if tag in _LANDMARK_TAGS else around

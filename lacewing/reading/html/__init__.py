@@ -4,9 +4,11 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from lacewing.options.reading import ReadingOptions
 from lacewing.reading.blocks import Document
-from lacewing.reading.formats import open_body
+from lacewing.reading.formats import Body, open_body
 from lacewing.reading.html.addresses import Resolver, base_url_of, find_links
+from lacewing.reading.html.embedded import place_embedded_article
 from lacewing.reading.html.hidden import reveal_hidden_page
+from lacewing.reading.html.streaming import place_streamed_segments
 from lacewing.reading.html.walker import walk
 from lacewing.reading.limits import check_block_count, check_page_markup, check_tag_count
 from lacewing.reading.metadata import Declared
@@ -21,6 +23,17 @@ def parse_html(source: Source, options: ReadingOptions) -> Document:
     if not body.is_checked:
         check_page_markup(body.html, tags)
     tree = LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
+    if b"<template id=" in markup:
+        place_streamed_segments(tree)
+    document = _walked(source, body, tree, options)
+    if body.is_html and not source.rendering and place_embedded_article(document):
+        return _walked(source, body, tree, options)
+    return document
+
+
+def _walked(
+    source: Source, body: Body, tree: LexborHTMLParser, options: ReadingOptions
+) -> Document:
     declared = Declared(tree)
     base_url = base_url_of(declared.elements["base"], body.saved_from or source.url)
     resolver = Resolver(base_url)

@@ -22,6 +22,8 @@ class Builder:
         self.inline = InlineBuffer()
         self.tables: list[TableDraft] = []
         self.footnotes = Footnotes()
+        # By `mem_id`, elements further on: those read already (None), and tab panels (their label).
+        self.ahead: dict[int, str | None] = {}
         self.node = Node("html", {}, None)
         # The nearest node that starts a line of its own. Text belongs to it.
         self.box = self.node
@@ -110,6 +112,11 @@ class Builder:
         if "\\" in block.text or "{" in block.text:
             mark_typed_math(block)
         self.blocks.append(block)
+
+    def add_label(self, text: str) -> None:
+        """Add the name of what follows, such as a tab's label or the file that code is from."""
+        self.end_block()
+        self.blocks.append(Block("term", text, self.box, self.context.nesting))
 
     def add_block(self, kind: Kind, text: str, node: Node, language: str = "") -> None:
         """Add a block that has no inline content."""

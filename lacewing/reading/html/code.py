@@ -5,7 +5,8 @@ from itertools import islice, pairwise
 
 from selectolax.lexbor import LexborNode
 
-from lacewing.reading.blocks import Node
+from lacewing.reading.blocks import Attributes, Node
+from lacewing.reading.html.roles import MEASURED
 
 _NOT_CODE_CLASSES = frozenset({
     "linenos", "lineno", "linenodiv", "ln", "lnt", "line-number", "linenumber", "line-num",
@@ -17,7 +18,14 @@ _LINE_CLASSES = frozenset({"line", "token-line", "code-line"})
 _LINE_TAGS = ("div", "p", "li", "tr", "pre")
 _ROW_HOLDERS = ("table", "tbody", "tr", "ol")
 # All that may be more than a coloured word. Without any, an element's text is its code.
-_STRUCTURE = ":not(span, code, pre), pre pre, [class*=line], [class*=ln], .gutter"
+_STRUCTURE = (
+    ":not(span, code, pre), pre pre, code + code, [class*=line], [class*=ln], .gutter, .filename"
+)
+_TITLE = "th, caption, figcaption, .filename, .code-title, .code-filename"
+_ADDED = re.compile(r"(?<![a-z])(?:add(?:ed|ition)?|ins(?:erted)?)(?![a-z])").search
+_REMOVED = re.compile(r"(?<![a-z])(?:removed?|del(?:eted|etion)?)(?![a-z])").search
+_IS_LINE = re.compile(r"(?<![a-z])(?:line|block)(?![a-z])").search
+_HOLDS_CODE = re.compile(r"(?<!in)(?<!inline-)code|highlight|terminal|snippet").search
 # Put around each element that is a line, until it is known whether newlines are there already.
 _OPEN, _CLOSE = "\x02", "\x03"
 _EMPTY_LINE = re.compile(f"{_OPEN}{_CLOSE}(?!\n)")
@@ -47,6 +55,10 @@ def code_of(element: LexborNode) -> str:
 
 def _laid_out(copy: LexborNode) -> str:
     """The text of a copy that may be changed, with a newline wherever a browser starts a line."""
+    for title in copy.css(_TITLE):
+        if _is_title(title, copy):
+            title.decompose(recursive=False)
+    lines = []
     for element in {found.mem_id: found for found in copy.css(_STRUCTURE)}.values():
         tag, classes = element.tag, (element.attributes.get("class") or "").split()
         if tag in _ROW_HOLDERS:
@@ -59,15 +71,77 @@ def _laid_out(copy: LexborNode) -> str:
             element.decompose(recursive=False)
         elif tag == "br":
             element.insert_before("\n")
-        elif tag in _LINE_TAGS or not _LINE_CLASSES.isdisjoint(classes):
+        elif tag in _LINE_TAGS or not _LINE_CLASSES.isdisjoint(classes) or _follows_code(element):
             element.insert_before(_OPEN)
             element.insert_after(_CLOSE)
+            lines.append((element, classes))
+    _mark_changes(lines)
     text = copy.text()
     if _OPEN not in text:
         return text
     text = _EMPTY_LINE.sub(f"{_OPEN}\n{_CLOSE}", text)
     text = _EDGES_IN_MID_LINE.sub("\n", _CLOSE_AT_NEWLINE.sub("\n", text))
     return text.replace(_OPEN, "").replace(_CLOSE, "")
+
+
+def _follows_code(element: LexborNode) -> bool:
+    """Whether it is one of several <code> elements with nothing between them."""
+    before = element.prev
+    if before and before.text_content == _CLOSE:
+        before = before.prev
+    return element.tag == "code" and before is not None and before.tag == "code"
+
+
+def _mark_changes(lines: list[tuple[LexborNode, list[str]]]) -> None:
+    """Write the signs of a diff, where only a style sheet draws them."""
+    signs = [_sign(" ".join(classes)) if len(classes) > 1 else " " for _, classes in lines]
+    changed = [(line, sign) for (line, _), sign in zip(lines, signs, strict=True) if sign != " "]
+    if all(line.text().lstrip().startswith(sign) for line, sign in changed):
+        return
+    holders = {line.parent.mem_id for line, _ in changed if line.parent}
+    for (line, _), sign in zip(lines, signs, strict=True):
+        if line.parent and line.parent.mem_id in holders and line.text().strip():
+            first = next(node for node in line.traverse(include_text=True) if node.text_content)
+            if first.text_content == _OPEN:
+                first.insert_after(sign)
+            else:
+                first.insert_before(sign)
+
+
+def _sign(classes: str) -> str:
+    return "+" if _ADDED(classes) else "-" if _REMOVED(classes) else " "
+
+
+def _is_title(found: LexborNode, block: LexborNode) -> bool:
+    """A highlighter may give the same class to a word of the code."""
+    if found.mem_id == block.mem_id or found.css_first("pre, code"):
+        return False
+    return found.tag != "span" or bool(found.next and found.next.tag in ("code", "pre"))
+
+
+def title_of(element: LexborNode, attributes: Attributes) -> str:
+    """The name of the file, where it is inside the code's own element."""
+    title = attributes.get("data-filename") or attributes.get("data-title")
+    if not title and (found := element.css_first(_TITLE)) and _is_title(found, element):
+        title = found.text()
+    return " ".join((title or "").split())
+
+
+def lines_from(first: LexborNode, attributes: Attributes, around: Node) -> list[LexborNode]:
+    """This <code> element and those that follow it, if each is set as a line."""
+    if not (node := first.next) or not (node.tag == "code" or node.is_empty_text_node):
+        return []
+    own = " ".join(attributes.get(name) or "" for name in ("class", "style"))
+    is_line = "box" in (attributes.get(MEASURED) or "") or _IS_LINE(own.replace("inline-block", ""))
+    if not (is_line or _HOLDS_CODE((around.attributes.get("class") or "").lower())):
+        return []
+    lines = [first]
+    while node and (node.tag == "code" or node.is_empty_text_node):
+        if node.tag == "code":
+            lines.append(node)
+        node = node.next
+    is_in_sentence = node is not None and node.is_text_node
+    return lines if len(lines) > 1 and not is_in_sentence else []
 
 
 def is_gutter(numbers: str, code: str) -> bool:

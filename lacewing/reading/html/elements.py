@@ -7,9 +7,10 @@ from selectolax.lexbor import LexborNode
 
 from lacewing.reading.blocks import Attributes, Block, Node
 from lacewing.reading.html.builder import Builder
-from lacewing.reading.html.code import code_of, language_of
+from lacewing.reading.html.code import code_of, language_of, lines_from, title_of
+from lacewing.reading.html.forms import carries_information, read_input, read_select, read_textarea
 from lacewing.reading.html.images import picture_of
-from lacewing.reading.html.math import formula_of, next_node
+from lacewing.reading.html.math import formula_of
 from lacewing.reading.html.roles import Role, is_hidden, role_of
 
 # The whole text of a link that only offers a heading's address, or leads back from a footnote.
@@ -50,6 +51,9 @@ def _button(builder: Builder, element: LexborNode, attributes: Attributes) -> bo
     """A button is a block of its own, unless it is a word in a sentence."""
     if builder.inline.pieces and builder.box.tag == "p":
         return builder.open_inline(element, "button", attributes)
+    # Blocks are judged by what their elements are called, and a button is taken for a control.
+    if carries_information(builder, element, attributes):
+        return builder.open_box("div", {})
     return builder.open_box("button", attributes)
 
 
@@ -74,26 +78,10 @@ def _quotation(builder: Builder, element: LexborNode, attributes: Attributes) ->
     return False
 
 
-def _checkbox(builder: Builder, element: LexborNode) -> None:
-    """A box that begins a list item, and that no one can tick, is the state of a task."""
-    if builder.context.kind == "item" and not builder.inline.pieces:
-        attributes = element.attributes
-        if "disabled" in attributes and (attributes.get("type") or "").lower() == "checkbox":
-            builder.inline.pieces.append("[x] " if "checked" in attributes else "[ ] ")
-
-
-def _icon(builder: Builder, element: LexborNode) -> None:
-    """An icon that is alone in a table's cell is the cell's value, such as "Included"."""
-    if builder.box.tag != "td" or builder.inline.pieces:
-        return
-    if not ((following := next_node(element)) and following.text(strip=True)):
-        title = element.css_first("title")
-        if label := element.attributes.get("aria-label") or (title and title.text()):
-            builder.inline.pieces.append(f"{label} ")
-
-
-def _code_block(builder: Builder, element: LexborNode, attributes: Attributes) -> None:
-    if not (code := code_of(element)):
+def _code_block(
+    builder: Builder, element: LexborNode, attributes: Attributes, code: str = ""
+) -> None:
+    if not (code := code or code_of(element)):
         return
     builder.end_block()
     language = language_of(element, builder.node)
@@ -103,6 +91,8 @@ def _code_block(builder: Builder, element: LexborNode, attributes: Attributes) -
         builder.blocks.pop()
     hidden = is_hidden(attributes, role_of(attributes.get("class")))
     node = Node("pre", attributes, builder.node, hidden)
+    if not hidden and (title := title_of(element, attributes)):
+        builder.add_label(title)
     builder.add_block("code", code, node, language)
 
 
@@ -112,6 +102,11 @@ def _is_label(block: Block, language: str) -> bool:
 
 
 def _code(builder: Builder, element: LexborNode, attributes: Attributes) -> None:
+    if not builder.inline.pieces and (lines := lines_from(element, attributes, builder.node)):
+        builder.ahead |= dict.fromkeys(line.mem_id for line in lines[1:])
+        code = "\n".join(line.text().replace("\xa0", " ").rstrip() for line in lines)
+        _code_block(builder, element, attributes, code.strip("\n"))
+        return
     child = element.first_child
     while child and child.next is None:
         if text := child.text_content:
@@ -185,8 +180,8 @@ BY_TAG: dict[str, Callable[[Builder, LexborNode, Attributes], bool | None]] = {
     **dict.fromkeys(("code", "kbd", "samp", "tt"), _code),
     **dict.fromkeys(("pre", "xmp", "listing", "plaintext"), _code_block),
 }
-# Elements whose text is never read, but which may stand for a word.
-STAND_INS = {"input": _checkbox, "svg": _icon}
+# Fields, which are read by their value.
+STAND_INS = {"input": read_input, "select": read_select, "textarea": read_textarea}
 # Each returns whether it took the element. If not, the class meant something else.
 BY_ROLE: dict[Role | None, Callable[[Builder, LexborNode, Attributes], bool]] = {
     "clutter": lambda builder, element, attributes: True,

@@ -6,7 +6,7 @@ from typing import Literal
 
 from lacewing.reading.blocks import Attributes, Style
 
-Role = Literal["clutter", "hidden", "math", "code", "signature", "title", "lines"]
+Role = Literal["clutter", "hidden", "math", "code", "signature", "title", "lines", "tabs"]
 
 # What a browser saw of an element in a rendered page: "shown" or "hidden", "box" for a block,
 # and "lines" or "flows" where its newlines begin or cease to be shown.
@@ -66,14 +66,17 @@ _PANEL = re.compile(
     r"tabpanel|(?<![a-z])tabs?(?![a-z])|tab(?:bed|content|pane|item)|accordion|collaps|faq|answer"
     r"|spoiler|read-?more|toggle[-_]*content|expand|(?<![a-z])wow |animate"
 )
-# Where React puts streamed content until a script moves it into place.
+_TABS = re.compile(r"(?<![a-z])tab(?:s|bed|list|bar|nav)?(?![a-z])(?![-_]*(?:pane|content|block))")
+# Streamed content whose place in the page was not found.
 _STREAMED = re.compile(r"S:[0-9a-f]+").fullmatch
 
 
 @lru_cache(maxsize=4096)
 def role_of(classes: str | None) -> Role | None:
-    if not classes or _ANY_CLASS.isdisjoint(names := classes.lower().split()):
+    if not classes:
         return None
+    if _ANY_CLASS.isdisjoint(names := classes.lower().split()):
+        return "tabs" if "ab" in classes and _TABS.search(classes.lower()) else None
     role = next(role for role, known in _CLASSES.items() if not known.isdisjoint(names))
     return None if role == "hidden" and _SHOWN_ON_WIDE_SCREENS.search(classes) else role
 

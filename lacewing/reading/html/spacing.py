@@ -16,6 +16,8 @@ def is_set_apart(element: LexborNode, before: str, in_prose: bool) -> bool:
     earlier, later = neighbour.attributes, element.attributes
     if tags == ("a", "a") and earlier.get("href") != later.get("href"):
         return True
+    if tags == ("label", "label"):
+        return True
     if "class" not in earlier and "class" not in later and tags != ("code", "code"):
         return False
     after = _first_text(element)

@@ -12,11 +12,14 @@ from lacewing.reading.html.addresses import Resolver
 from lacewing.reading.html.aria import tag_by_role
 from lacewing.reading.html.builder import Builder
 from lacewing.reading.html.elements import BY_ROLE, BY_TAG, STAND_INS
+from lacewing.reading.html.icons import icon_text
 from lacewing.reading.html.roles import MEASURED, STYLES, UNREAD, is_hidden, keeps_lines, role_of
 from lacewing.reading.html.spacing import is_set_apart
+from lacewing.reading.html.tabs import label_of, pair_tabs
 from lacewing.reading.tags import BOXES
 
 _ANY_BOX = "p, div, li, td, h1, h2, h3, pre"
+_LONGEST_NOTICE = 250
 # With none of these, and no class that has a role, an element is what its tag says.
 _TELLING = frozenset({"role", "style", "hidden", "reversed", MEASURED})
 
@@ -24,15 +27,17 @@ _TELLING = frozenset({"role", "style", "hidden", "reversed", MEASURED})
 def walk(root: LexborNode | None, resolver: Resolver, options: ReadingOptions) -> list[Block]:
     """The blocks inside `root`, in reading order."""
     builder = Builder(resolver, keep_embedded_images=not options.remove_base64_images)
-    pieces = builder.inline.pieces
+    pieces, ahead = builder.inline.pieces, builder.ahead
     entered: list[LexborNode] = []
     element = root.first_child if root else None
     while True:
         if element is None:
             if not entered:
                 break
-            builder.close()
             element = entered.pop()
+            if builder.tables and builder.box is builder.node:
+                _fill_empty_cell(builder, element)
+            builder.close()
         elif (text := element.text_content) is not None:
             if builder.keeps_lines:
                 builder.add_lines(text)
@@ -43,7 +48,9 @@ def walk(root: LexborNode | None, resolver: Resolver, options: ReadingOptions) -
                 STAND_INS[tag](builder, element)
         else:
             attributes = element.attributes
-            if tag == "noscript" or (
+            if ahead and element.mem_id in ahead:
+                steps_in = _enter_expected(builder, element, tag, attributes)
+            elif tag == "noscript" or (
                 attributes
                 and (role_of(attributes.get("class")) or not _TELLING.isdisjoint(attributes))
             ):
@@ -60,6 +67,29 @@ def walk(root: LexborNode | None, resolver: Resolver, options: ReadingOptions) -
         element = element.next
     builder.end_block()
     return builder.blocks
+
+
+def _fill_empty_cell(builder: Builder, element: LexborNode) -> None:
+    cell, pieces = builder.box, builder.inline.pieces
+    if cell.tag in ("td", "th") and not pieces and cell.start == len(builder.blocks):
+        pieces.append(icon_text(element))
+
+
+def _enter_expected(
+    builder: Builder, element: LexborNode, tag: str, attributes: Attributes
+) -> bool | None:
+    """A tab's panel is shown after its label, whichever tab is open."""
+    if (label := builder.ahead.pop(element.mem_id)) is None:
+        return False
+    heading = element.css_first("h2, h3, h4")
+    is_titled = heading and label_of(heading) == label
+    if tag == "pre" or role_of(attributes.get("class")) == "code":
+        builder.add_label(label)
+        return BY_TAG["pre"](builder, element, attributes | {MEASURED: "shown"})
+    builder.open_box(tag, attributes)
+    if not is_titled:
+        builder.add_label(label)
+    return True
 
 
 def _enter_inline(
@@ -88,6 +118,11 @@ def _enter_unusual(
     if "role" in attributes:
         tag = tag_by_role(tag, attributes, builder.node)
     hidden = tag == "noscript" or is_hidden(attributes, role)
+    if role == "tabs" or attributes.get("role") == "tablist":
+        for tab, panel in pair_tabs(element):
+            builder.ahead |= {tab.mem_id: None, panel.mem_id: label_of(tab)}
+    elif attributes.get("role") == "tab" and builder.inline.pieces:
+        builder.inline.pieces.append(" ")
     lines = keeps_lines(attributes, role)
     is_measured_box = "box" in (attributes.get(MEASURED) or "")
     if tag in BOXES or (is_measured_box and tag not in BY_TAG and tag not in STYLES):
@@ -98,5 +133,7 @@ def _enter_unusual(
             builder.keeps_lines = lines
         return True
     if hidden and not builder.node.hidden and tag != "pre":
-        return bool(element.css_first(_ANY_BOX)) and builder.open_box(tag, attributes, hidden)
+        is_long = tag == "noscript" and len(element.text()) > _LONGEST_NOTICE
+        is_a_part = is_long or bool(element.css_first(_ANY_BOX))
+        return is_a_part and builder.open_box(tag, attributes, hidden)
     return _enter_inline(builder, element, tag, attributes, lines)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from lacewing.page import PageBlock, Table
-from lacewing.reading.blocks import Block, Grid
+from lacewing.page import PageBlock, Table, TableLink
+from lacewing.reading.blocks import BREAK, Block, Grid
 from lacewing.reading.html.tables import cell_text
 from lacewing.reading.render.markdown import to_markdown
 
@@ -26,10 +26,33 @@ def to_tables(blocks: Iterable[Block]) -> list[Table]:
 
 def _table(grid: Grid) -> Table:
     """A spanning cell is repeated, so that each row stands alone. Stacked headers are joined."""
-    rows = [[cell_text(cell) for cell in row] for row in grid.rows]
+    rows = [[_cell_value(cell) for cell in row] for row in grid.rows]
     stacks = zip(*rows[: grid.header_rows], strict=True)
     headers = [" / ".join(filter(None, dict.fromkeys(stack))) for stack in stacks]
-    return Table(grid.caption, headers, [row for row in rows[grid.header_rows :] if any(row)])
+    body = [y for y in range(grid.header_rows, len(rows)) if any(rows[y])]
+    numbers = dict.fromkeys(range(grid.header_rows)) | {y: number for number, y in enumerate(body)}
+    links = [
+        TableLink(number, column, text, url)
+        for y, number in numbers.items()
+        for column, cell in enumerate(grid.rows[y])
+        for text, url in _links_in(cell)
+    ]
+    return Table(grid.caption, headers, [rows[y] for y in body], links)
+
+
+def _cell_value(cell: list[Block]) -> str:
+    """A cell with no words has its images' descriptions, or else their addresses."""
+    pictures = (picture for block in cell for picture in block.pictures)
+    return cell_text(cell) or " ".join(picture.alt or picture.url for picture in pictures)
+
+
+def _links_in(cell: list[Block]) -> list[tuple[str, str]]:
+    return [
+        (" ".join("".join(block.pieces[start:end]).replace(BREAK, " ").split()), url)
+        for block in cell
+        for style, start, end, url in block.marks
+        if style == "link"
+    ]
 
 
 def to_page_blocks(blocks: list[Block], scores: list[float], main: list[Block]) -> list[PageBlock]:
