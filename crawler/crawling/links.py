@@ -40,7 +40,6 @@ class LinkFilter:
         skips_destructive: bool = False,
     ) -> None:
         self.order = order
-        self.is_depth_limited = options.max_depth is not None
         self._skips_destructive = skips_destructive
         self._options = options
         self._scope = scope
@@ -136,7 +135,7 @@ class LinkFilter:
         rank: int = 0,
     ) -> Entry:
         # A depth limit needs shortest paths, so then each depth waits for the one before it.
-        first_level = (parent.level // RANKS + self.is_depth_limited) * RANKS
+        first_level = (parent.level // RANKS + (self._options.max_depth is not None)) * RANKS
         level = max(parent.level, first_level + rank)
         return Entry(
             key=self.key(url),

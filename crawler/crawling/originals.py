@@ -25,6 +25,7 @@ _WHOLLY = 0.99
 # And the other way round. The original is read with the site's boilerplate, which may be half.
 _HALF = 0.5
 _REMEMBERED_PAGES = 32
+_REMEMBERED_HASHES = 20_000
 _LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
 # Chinese and Japanese have no spaces between words.
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+")
@@ -49,12 +50,19 @@ class OriginalFinder:
         self._links = links
         self._exclusions = exclusions
         self._texts: dict[str, _Text | None] = {}
+        # The text hash of each original that was read here. An exact copy then costs no request.
+        self._hashes: dict[str, str] = {}
 
     async def original_of(self, entry: Entry, reading: Reading) -> Original | None:
         claim = self._claim_of(reading)
-        if not claim or self._links.refusal(claim[0].url, entry.depth):
+        if not claim:
+            self._note_hash(reading)
             return None
         original, share = claim
+        if self._links.refusal(original.url, entry.depth):
+            return None
+        if self._hashes.get(original.url) == reading.text_hash:
+            return original
         text = await self._text_at(original.url)
         if not text or self._links.key(text.url) == self._links.key(reading.page.url or ""):
             return None
@@ -63,6 +71,11 @@ class OriginalFinder:
         if shared and shared >= share * len(own) and shared >= _HALF * len(text.shingles):
             return replace(original, url=text.url)
         return None
+
+    def _note_hash(self, reading: Reading) -> None:
+        if len(self._hashes) >= _REMEMBERED_HASHES:
+            self._hashes.clear()
+        self._hashes[reading.page.url or ""] = reading.text_hash
 
     def _claim_of(self, reading: Reading) -> tuple[Original, float] | None:
         """The page that this one may be a copy of, and how alike the two must then be."""
@@ -86,9 +99,6 @@ class OriginalFinder:
         url, language = reading.page.url or "", reading.page.metadata.language
         folder = language_folder(url)
         if not (folder and language) or is_among(folder, [language]):
-            return None
-        # Such a page has waited for its original, so the frontier will know it.
-        if self._links.order.is_translation(url) and not self._links.is_depth_limited:
             return None
         for name in (language, language.lower(), language.partition("-")[0]):
             if (other := url.replace(f"/{folder}/", f"/{name}/", 1)) in reading.links:
@@ -121,6 +131,7 @@ class OriginalFinder:
         onward = self._claim_of(page.reading)
         if self._exclusions.of_page(page) or (onward and self._differ(onward[0].url, url)):
             return None
+        self._note_hash(page.reading)
         return _Text(landed, _shingles(page.reading))
 
 

@@ -36,9 +36,9 @@ class CrawlOrder:
         """0 for most URLs. This one was found at `source`, `beside` other links."""
         path = split_url(url).path
         is_variant = self._is_variant(url, path, source, beside)
-        return 4 * self._age(path) + 2 * self.is_translation(url) + is_variant
+        return 4 * self._age(path) + 2 * self._is_translation(url) + is_variant
 
-    def is_translation(self, url: str) -> bool:
+    def _is_translation(self, url: str) -> bool:
         if not (folder := language_folder(url)):
             return False
         if self._wanted:

@@ -67,12 +67,10 @@ def test_marked_pages_are_read_on_request_or_from_a_marked_seed(site):
     assert len(crawl_locally(site.url()).lines) == 8
 
 
-def test_endless_pages_that_give_no_line_still_end(site, monkeypatch):
-    for module in ("lacewing.tally", "crawler.crawling.local"):
-        monkeypatch.setattr(f"{module}.most_unreported", lambda limit: 20)
+def test_endless_pages_that_give_no_line_still_end(crawl, site):
     site["/"] = article("Shop", "/a")
     site["*"] = lambda hit: marked("noindex", article(hit.path, hit.path + "a", hit.path + "b"))
-    crawled = crawl_locally(site.url(), limit=5)
+    crawled = crawl(site.url(), limit=20)
     assert (crawled.paths, crawled.stop_reason) == (["/"], "limit")
     assert "mostly-skipped" in codes(crawled)
 
@@ -117,10 +115,21 @@ def test_the_original_is_the_page_that_a_reader_would_cite(crawl, site, max_dept
     assert "no longer maintained" in crawled.by_path["/1.9/a"]["markdown"]
 
 
-def test_an_untranslated_page_is_a_copy_even_in_the_seeds_folder(site):
-    site["/de/"] = in_language("de", article("Handbuch", "/de/a"))
+@pytest.mark.parametrize("seed", ["/de/", "/en/"])
+def test_an_untranslated_page_is_a_copy_though_it_is_found_first(site, seed):
+    site["/de/"], site["/en/"] = (
+        in_language("de", article("Handbuch", "a")),
+        article("Manual", "/de/"),
+    )
     site["/de/a"] = site["/en/a"] = article("A", "../en/a", text=PROSE)
-    assert originals(crawl_locally(site.url("/de/"), whole_site=True)) == {"/de/a": "/en/a"}
+    assert originals(crawl_locally(site.url(seed), whole_site=True)) == {"/de/a": "/en/a"}
+
+
+def test_a_copy_of_a_page_that_was_read_costs_no_further_request(site):
+    site["/"], site["/a"] = article("Home", "/a"), article("A", "/b")
+    site["/b"] = canonical("/a", article("A"))
+    assert originals(crawl_locally(site.url(), sitemap="skip")) == {"/b": "/a"}
+    assert site.paths() == ["/", "/a", "/b"]
 
 
 def test_an_export_leaves_out_copies_but_not_one_whose_original_was_not_reached(stack, site):

@@ -74,7 +74,8 @@ def _other_links(
         elif _acts(attributes):
             hints.actions.add(resolver[href])
         elif target := attributes.get("data-href") or _target_of(attributes.get("onclick")):
-            yield target, element.text()
+            # Other elements can nest, and the text of each would be read again and again.
+            yield target, element.text(deep=element.tag in ("a", "button"))
     for element in document.declared.elements["a"] if "javascript:" in document.body.html else ():
         href = element.attrs.get("href") or ""
         if href.startswith("javascript:") and (target := _target_of(href)):
