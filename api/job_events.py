@@ -116,6 +116,8 @@ def _row_events(backend: Backend, job: Job, row: Row, brief: bool) -> Iterator[d
             "new_urls": index.accepted(blob.head["found"], row.found),
         }
     states = [state for _, _, state in index.accepted(blob.head["keys"], row.lines)]
+    if blob.damage:
+        states = ["lost"] * (row.end - row.start)
     counts = {state: getattr(row, state) - states.count(state) for state in ("completed", "failed")}
     seconds = max(row.at - (job.started or row.at), 0.001)
     progress = {

@@ -1,5 +1,7 @@
 """What the crawlers of one process share, so that a new job finds its connections warm."""
 
+import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
@@ -12,7 +14,10 @@ from crawler.fetching.guard import AddressGuard
 from crawler.fetching.hosts import HostLimiter, LocalHostLimiter
 from crawler.fetching.robots import RobotsCache
 from crawler.processes.batches import ReadingBatches
-from crawler.processes.pool import ProcessPool
+from crawler.processes.pool import ProcessPool, Result
+from crawler.processes.untrusted import UntrustedWork
+from lacewing.options.jobs import CrawlOptions
+from lacewing.options.monitors import MonitorOptions
 from lacewing.problems import Problem
 from lacewing.settings import FetchSettings
 from lacewing.urls import clean_url
@@ -40,6 +45,9 @@ class Resources:
         # A job's PDFs must not keep a caller who waits from a process.
         self.urgent_pool = ProcessPool()
         self.pool = ProcessPool(cores) if cores > 1 else ProcessPool()
+        self._slow_pool = ProcessPool()
+        self.untrusted = UntrustedWork(self.pool, self._slow_pool)
+        self.urgent_untrusted = UntrustedWork(self.urgent_pool, self._slow_pool)
         self.batches = ReadingBatches(self.pool if cores > 1 else None)
         self.browser: Browser | None = None
 
@@ -48,11 +56,26 @@ class Resources:
         with suppress(Problem):  # Its fetch says what is wrong with it.
             self.guard.allow_host(clean_url(typed))
 
+    async def with_patterns(
+        self, task: Callable[[], Result], options: CrawlOptions | MonitorOptions
+    ) -> Result:
+        """Run a comparison, which applies the caller's `ignore_patterns`, off the event loop."""
+        if options.ignore_patterns:
+            return await self.untrusted.run(task, options.timeout, "`ignore_patterns`")
+        return await asyncio.to_thread(task)
+
     def lend_to(self, crawler: Crawler) -> None:
         _BY_CRAWLER[crawler] = self
 
     async def aclose(self) -> None:
-        for part in (self.batches, self.pool, self.urgent_pool, self.browser, self.client):
+        for part in (
+            self.batches,
+            self.pool,
+            self.urgent_pool,
+            self._slow_pool,
+            self.browser,
+            self.client,
+        ):
             if part:
                 await part.close()
 

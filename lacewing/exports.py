@@ -71,32 +71,37 @@ def markdown_file(line: ResultLine) -> bytes:
 def zip_export(lines: Iterable[ResultLine]) -> Iterator[bytes]:
     """A Markdown file for each page. Only the archive's directory is held until the end."""
     written = _Written()
+    lost: list[str] = []
     with zipfile.ZipFile(written, "w") as archive:
-        for line in _pages(lines):
+        for line in _pages(lines, lost):
             entry = zipfile.ZipInfo(markdown_file_name(line.url), time.gmtime()[:6])
             # A batch may list a URL twice.
             if entry.filename not in archive.NameToInfo:
                 entry.external_attr = 0o644 << 16
                 archive.writestr(entry, markdown_file(line), zipfile.ZIP_DEFLATED)
                 yield written.take()
+        if lost:
+            archive.writestr("INCOMPLETE.txt", _loss_notice(lost).lstrip())
     yield written.take()
 
 
 def llms_txt(lines: Iterable[ResultLine]) -> Iterator[bytes]:
     """An index of the pages, in the llms.txt format."""
-    heading, pages = _with_heading(lines)
+    heading, pages, lost = _with_heading(lines)
     yield f"{heading}\n## Pages\n\n".encode()
     for line in pages:
         about = _as_text(line.metadata.get("description") or "")
         yield f"- [{_title(line)}]({_link(line)}){about and ': '}{about}\n".encode()
+    yield _loss_notice(lost)
 
 
 def llms_full_txt(lines: Iterable[ResultLine]) -> Iterator[bytes]:
     """Every page's Markdown in one file."""
-    heading, pages = _with_heading(lines)
+    heading, pages, lost = _with_heading(lines)
     yield heading.encode()
     for line in pages:
         yield f"\n---\n\n# {_title(line)}\n\nSource: {_link(line)}\n\n{_content(line)}\n".encode()
+    yield _loss_notice(lost)
 
 
 class _Written(RawIOBase):
@@ -130,19 +135,34 @@ def _clipped(text: str, size: int) -> str:
     return text.encode()[:size].decode(errors="ignore")
 
 
-def _pages(lines: Iterable[ResultLine]) -> Iterator[ResultLine]:
-    return (line for line in lines if line.ok)
+def _pages(lines: Iterable[ResultLine], lost: list[str]) -> Iterator[ResultLine]:
+    """Adds to `lost` the cause of each line that the store has lost."""
+    for line in lines:
+        if line.ok:
+            yield line
+        elif line.is_lost:
+            lost.append(line.error["detail"])
 
 
-def _with_heading(lines: Iterable[ResultLine]) -> tuple[str, Iterator[ResultLine]]:
+def _loss_notice(lost: list[str]) -> bytes:
+    if not lost:
+        return b""
+    causes = " ".join(dict.fromkeys(lost))
+    return (
+        f"\nThis export is incomplete: it lacks {len(lost):,} of the results. {causes}\n".encode()
+    )
+
+
+def _with_heading(lines: Iterable[ResultLine]) -> tuple[str, Iterator[ResultLine], list[str]]:
     """The site's name and description are taken from the first page."""
-    pages = _pages(lines)
+    lost: list[str] = []
+    pages = _pages(lines, lost)
     if (first := next(pages, None)) is None:
-        return "# No pages\n", pages
+        return "# No pages\n", pages, lost
     metadata = first.metadata
     name = _as_text(metadata.get("site_name") or metadata.get("title") or host_of(first.url))
     about = _as_text(metadata.get("description") or "")
-    return f"# {name}\n" + (about and f"\n> {about}\n"), chain([first], pages)
+    return f"# {name}\n" + (about and f"\n> {about}\n"), chain([first], pages), lost
 
 
 def _content(line: ResultLine) -> str:

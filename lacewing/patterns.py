@@ -1,8 +1,9 @@
-"""Users' regular expressions. RE2 never backtracks, so none of them can hang a worker."""
+"""Users' regular expressions. RE2 never backtracks, so a search takes linear time."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any
 
 import re2
@@ -10,6 +11,7 @@ import re2
 from lacewing.problems import Code, Problem
 
 MAX_PATTERN_LENGTH = 1000
+MAX_INSTRUCTIONS = 40_000
 _ERASING_SECONDS = 2
 
 _RE2_OPTIONS = re2.Options()
@@ -23,19 +25,32 @@ def check_patterns(patterns: list[str]) -> list[str]:
     for pattern in patterns:
         if not 0 < len(pattern) <= MAX_PATTERN_LENGTH:
             raise ValueError(f"a pattern must have 1 to {MAX_PATTERN_LENGTH:,} characters")
-        try:
-            _compiled(pattern)
-        except re2.error as error:
-            raise ValueError(
-                f"{pattern[:100]!r} is not a valid pattern ({error.args[0].decode()[:100]})."
-                " The syntax is RE2's, which has no look-around and no back-references"
-            ) from None
+    check_total_size(map(_checked, patterns))
     return patterns
+
+
+def _checked(pattern: str) -> Any:
+    try:
+        return compiled(pattern)
+    except ValueError as error:
+        raise ValueError(
+            f"{pattern[:100]!r} is not a valid pattern ({error})."
+            " The syntax is RE2's, which has no look-around and no back-references"
+        ) from None
+
+
+def check_total_size(programs: Iterable[Any]) -> None:
+    """At worst, a search takes time in proportion to the program's size times the text's."""
+    if any(size > MAX_INSTRUCTIONS for size in accumulate(one.programsize for one in programs)):
+        raise ValueError(
+            f"are too complex together: they compile to over {MAX_INSTRUCTIONS:,} instructions."
+            " Use fewer or shorter ones, with smaller counts in braces"
+        )
 
 
 def matches_any(patterns: Sequence[str], text: str) -> bool:
     """Whether one of them matches somewhere in the text."""
-    return any(_compiled(pattern).search(text) for pattern in patterns)
+    return any(compiled(pattern).search(text) for pattern in patterns)
 
 
 def erase(patterns: Sequence[str], text: str) -> str:
@@ -44,7 +59,7 @@ def erase(patterns: Sequence[str], text: str) -> str:
     deadline = time.thread_time() + _ERASING_SECONDS
     for pattern in patterns:
         kept, position = [], 0
-        for match in _compiled(f"(?m){pattern}").finditer(text):
+        for match in compiled(f"(?m){pattern}").finditer(text):
             kept.append(text[position : match.start()])
             position = match.end()
             if time.thread_time() > deadline:
@@ -58,5 +73,9 @@ def erase(patterns: Sequence[str], text: str) -> str:
 
 
 @lru_cache(maxsize=256)
-def _compiled(pattern: str) -> Any:
-    return re2.compile(pattern, _RE2_OPTIONS)
+def compiled(pattern: str) -> Any:
+    """Raises `ValueError`."""
+    try:
+        return re2.compile(pattern, _RE2_OPTIONS)
+    except re2.error as error:
+        raise ValueError(error.args[0].decode(errors="replace")[:100]) from None

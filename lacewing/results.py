@@ -46,6 +46,11 @@ class ResultLine(dict[str, Any]):
     def title(self) -> str | None:
         return self.metadata.get("title") if self.metadata else None
 
+    @property
+    def is_lost(self) -> bool:
+        """Whether it stands in for a line that the store has lost. No other lacks its URL."""
+        return not self.ok and self.url == "" and self.index is None
+
     def merged(self, members: dict[str, Any]) -> Self:
         return type(self)(self | members)
 

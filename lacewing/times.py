@@ -6,6 +6,8 @@ import time
 from contextlib import suppress
 from datetime import UTC, datetime
 
+# Between the machines of one server.
+_CLOCK_SKEW_SECONDS = 5
 _DURATION = re.compile(r"(\d+(?:\.\d+)?)\s*(ms|s|m|h|d|w)?", re.IGNORECASE)
 _UNIT_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
@@ -32,3 +34,8 @@ def parse_duration(value: object) -> float:
         if math.isfinite(seconds):
             return seconds
     raise ValueError("must be seconds, or a duration such as 15m, 2h or 1d")
+
+
+def is_fresh(moment: float, max_age: float) -> bool:
+    """A moment in the future is from before the clock was set back, so its age is unknown."""
+    return -_CLOCK_SKEW_SECONDS <= time.time() - moment <= max_age

@@ -2,7 +2,7 @@
 # What the Makefile needs from the system, on Debian, Ubuntu or macOS.
 #
 #     setup.sh programs    find or install Redis and Chromium
-#     setup.sh venv DIR    make a virtual environment with Python 3.11 or later
+#     setup.sh venv DIR    make a virtual environment with Python 3.11 to 3.14
 set -eu
 
 has() {
@@ -53,7 +53,9 @@ want_chromium() {
         has chromium-headless-shell chromium chromium-browser google-chrome; then
         return
     elif is_macos; then
-        [ -d /Applications/Chromium.app ] || [ -d "/Applications/Google Chrome.app" ] && return
+        for folder in /Applications "$HOME/Applications"; do
+            [ -d "$folder/Chromium.app" ] || [ -d "$folder/Google Chrome.app" ] && return
+        done
         cure="brew install --cask chromium"
         has brew && $cure && return
     elif grep -qs '^ID=ubuntu' /etc/os-release; then
@@ -68,12 +70,15 @@ want_chromium() {
     echo "Going on without Chromium. To render pages that need JavaScript, run: $cure" >&2
 }
 
+# Several dependencies have no wheels for Python 3.15 yet.
 find_python() {
+    check='import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))'
     for python in ${PYTHON:-python3 python3.14 python3.13 python3.12 python3.11}; do
-        has "$python" && "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' && return
+        has "$python" && "$python" -c "$check" 2>/dev/null && return
     done
-    if is_macos; then cure="brew install python"; else cure="sudo apt-get install python3.11-venv"; fi
-    echo "Lacewing needs Python 3.11 or later. Set PYTHON to one, or run: $cure" >&2
+    # A Linux release packages one Python, which is the one that was just refused.
+    if is_macos; then cure="brew install python@3.14"; else cure="uv python install 3.14"; fi
+    echo "Lacewing needs Python 3.11 to 3.14. Set PYTHON to one, or run: $cure" >&2
     exit 1
 }
 

@@ -6,6 +6,7 @@ import os
 import signal
 import socket
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from secrets import token_hex
@@ -44,7 +45,7 @@ def preload() -> None:
     load_components()
 
 
-def main() -> None:
+def main(feed_watchdog: Callable[[], None]) -> None:
     """Work until SIGTERM or SIGINT."""
     logs.configure("worker")
     # Sites load when first asked for, but the operator should hear now if theirs is broken.
@@ -53,22 +54,30 @@ def main() -> None:
 
         report_broken()
     with fork_server():
-        run(_serve(Backend.from_environment(), FetchSettings.from_environment()))
+        run(_serve(Backend.from_environment(), FetchSettings.from_environment(), feed_watchdog))
 
 
-async def _serve(backend: Backend, fetching: FetchSettings) -> None:
+async def _serve(
+    backend: Backend, fetching: FetchSettings, feed_watchdog: Callable[[], None]
+) -> None:
     stopping = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stopping.set)
     worker_id = f"{socket.gethostname()}-{os.getpid()}-{token_hex(2)}"
     if not (consumer := await _connect(backend, worker_id, stopping)):
         return
+    _each_second(feed_watchdog)
     client = backend.connect_async()
     limiter = RedisHostLimiter(fetching, client)
     async with open_spider(PageSpider, Resources(fetching, limiter)) as spider:
         # A component may close it, as for using too much memory. The supervisor starts another.
         spider.crawler.signals.connect(stopping.set, signals.spider_closed)
         await _work(Runtime(worker_id, backend, client, limiter, spider, stopping), consumer)
+
+
+def _each_second(call: Callable[[], None]) -> None:
+    call()
+    asyncio.get_running_loop().call_later(1, _each_second, call)
 
 
 async def _connect(backend: Backend, worker_id: str, stopping: asyncio.Event) -> Consumer | None:

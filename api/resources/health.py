@@ -27,6 +27,7 @@ class Health:
     status: Literal["ok", "unavailable"]
     version: str
     redis: bool
+    store: bool
     workers: int
     # Whether a worker has a Chromium. Static scraping needs none.
     browser: bool
@@ -40,11 +41,13 @@ def liveness() -> Liveness:
 
 @routes.serve("GET", "/health", gives=[Health], statuses=[200, 503])
 def health() -> Response:
-    """Whether a scrape could succeed now."""
+    """Whether a scrape and a job could succeed now."""
     client = services().backend.redis
     try:
         redis, workers, browser = True, len(live_workers(client)), has_browser(client)
     except RedisError:
         redis, workers, browser = False, 0, False
-    state = Health("ok" if workers else "unavailable", VERSION, redis, workers, browser)
-    return json_response(state, 200 if workers else 503)
+    store = services().backend.store.is_reachable()
+    is_ok = workers and store
+    state = Health("ok" if is_ok else "unavailable", VERSION, redis, store, workers, browser)
+    return json_response(state, 200 if is_ok else 503)

@@ -14,6 +14,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from cli import terminal
+from cli.serving.redis_checks import check_server
 from cli.serving.supervisor import Supervisor
 from lacewing.problems import Code, Problem, invalid
 from worker.data_format import check_format
@@ -106,7 +107,8 @@ class PrivateRedis:
 
 def is_up(url: str) -> bool:
     try:
-        _ping(url)
+        with _client(url) as client:
+            client.ping()
     except redis.RedisError:
         return False
     return True
@@ -114,7 +116,8 @@ def is_up(url: str) -> bool:
 
 def check_outside(url: str) -> None:
     try:
-        _ping(url)
+        with _client(url) as client:
+            check_server(client)
     except ValueError:
         raise invalid(
             "LACEWING_REDIS_URL is not a Redis URL.",
@@ -130,9 +133,8 @@ def check_outside(url: str) -> None:
         ) from None
 
 
-def _ping(url: str) -> None:
-    with redis.Redis.from_url(url, socket_connect_timeout=5, retry=Retry(NoBackoff(), 0)) as client:
-        client.ping()
+def _client(url: str) -> redis.Redis:
+    return redis.Redis.from_url(url, socket_connect_timeout=5, retry=Retry(NoBackoff(), 0))
 
 
 def _socket_in(data_dir: Path) -> Path:

@@ -1,5 +1,6 @@
 """Keeps child processes running, and leaves none behind."""
 
+import faulthandler
 import gc
 import multiprocessing
 import os
@@ -10,18 +11,22 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from cli import terminal
 from crawler.processes.fork_server import FORKS
+from lacewing.options.declare import option
 from lacewing.problems import Code, Problem
+from lacewing.settings import Settings
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 STOP_GRACE = 6.0
 FIRST_BACK_OFF, LONGEST_BACK_OFF = 0.1, 10.0
 # A child that lived this long is not in a crash loop.
 STEADY_AFTER = 10.0
+WATCH_SECONDS = 0.1
 
 _CONTEXT = multiprocessing.get_context("fork") if FORKS else multiprocessing.get_context("spawn")
 
@@ -32,6 +37,39 @@ _WARDEN = ("/bin/sh", "-c", "read _; kill -s KILL 0")
 
 class Stopped(Exception):
     """A signal asked the supervisor to stop."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class WatchdogSettings(Settings):
+    stuck_after: float = option(
+        30.0, "Replace a worker whose event loop stands still this long.", duration=True, least=2
+    )
+
+
+class Watchdog:
+    """A target that is given a function to call every second, and is stuck once it stops."""
+
+    def __init__(self, target: Callable[[Callable[[], None]], object]) -> None:
+        self._target = target
+        self.limit = WatchdogSettings.from_environment().stuck_after
+        # Shared with the child. It is negative until the child's first call.
+        self._silence = _CONTEXT.RawValue("d", -1)
+
+    def __call__(self) -> None:
+        faulthandler.register(signal.SIGUSR1)
+        self._target(self._feed)
+
+    def _feed(self) -> None:
+        self._silence.value = 0
+
+    def reset(self) -> None:
+        self._silence.value = -1
+
+    def has_expired(self) -> bool:
+        """It counts the supervisor's rounds, so a pause of the whole machine is no one's fault."""
+        if self._silence.value >= 0:
+            self._silence.value += WATCH_SECONDS
+        return bool(self._silence.value > self.limit)
 
 
 class Child:
@@ -52,6 +90,8 @@ class Child:
         self._start()
 
     def _start(self) -> None:
+        if isinstance(self._target, Watchdog):
+            self._target.reset()
         self._warden = subprocess.Popen(
             _WARDEN, stdin=subprocess.PIPE, process_group=0, pass_fds=self._held
         )
@@ -90,6 +130,13 @@ class Child:
             self._back_off = FIRST_BACK_OFF if steady else min(self._back_off * 2, LONGEST_BACK_OFF)
             self._restart_at = now + self._back_off
             terminal.say(f"{self.name} {ending}; restarting it in {self._back_off:g} s.")
+        elif isinstance(self._target, Watchdog) and self._target.has_expired():
+            terminal.say(f"{self.name} has been stuck for {self._target.limit:g} s.")
+            assert self._process.pid
+            # This has it write where it is stuck, even from native code.
+            os.kill(self._process.pid, signal.SIGUSR1)
+            time.sleep(WATCH_SECONDS)
+            self.kill()
 
     def ask_to_stop(self) -> None:
         self._process.terminate()
@@ -170,9 +217,9 @@ class Supervisor:
                     )
 
     def watch(self) -> None:
-        """Restart the children that die, until a signal asks us to stop."""
+        """Restart the children that die or get stuck, until a signal asks us to stop."""
         while True:
-            self._pause(0.1)
+            self._pause(WATCH_SECONDS)
             for child in self._children():
                 child.revive_if_dead()
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from cli.cores import usable_cores
+from cli.serving.supervisor import Watchdog
 from lacewing.options.declare import Options, option
 from lacewing.settings import Settings, check_networks
 
@@ -42,7 +43,7 @@ def worker_targets(count: int) -> dict[str, Callable[[], object]]:
     from worker.process import main, preload
 
     preload()
-    return {f"worker-{number}": main for number in range(1, count + 1)}
+    return {f"worker-{number}": Watchdog(main) for number in range(1, count + 1)}
 
 
 def check_settings(group: type[Settings] = Settings) -> None:

@@ -16,14 +16,22 @@ _NAMES = (
     "google-chrome",
     "google-chrome-stable",
 )
+# On macOS a browser is an application, and on no PATH.
+_APPLICATION_FOLDERS = ("/Applications", "~/Applications")
+_APPLICATIONS = ("Chromium", "Google Chrome")
 _PLAYWRIGHT_FOLDERS = ("~/.cache/ms-playwright", "~/Library/Caches/ms-playwright")
-_PLAYWRIGHT_BUILDS = ("chromium_headless_shell-*/*/*headless?shell", "chromium-*/*/chrome")
+_PLAYWRIGHT_BUILDS = (
+    "chromium_headless_shell-*/*/*headless?shell",
+    "chromium-*/*/chrome",
+    "chromium-*/*/*.app/Contents/MacOS/*",
+)
 
 
 def find_chromium(settings: FetchSettings) -> str | None:
     if settings.chromium:
         return shutil.which(Path(settings.chromium).expanduser())
-    return next(filter(None, map(shutil.which, [*_NAMES, *_playwright_builds()])), None)
+    candidates = [*_NAMES, *_playwright_builds(), *_applications()]
+    return next(filter(None, map(shutil.which, candidates)), None)
 
 
 def require_chromium(settings: FetchSettings) -> str:
@@ -31,6 +39,14 @@ def require_chromium(settings: FetchSettings) -> str:
         return found
     cause = "LACEWING_CHROMIUM names no program" if settings.chromium else "none is installed"
     raise Problem(Code.BROWSER_UNAVAILABLE, f"The page needs a browser, and {cause}.")
+
+
+def _applications() -> list[str]:
+    return [
+        str(Path(folder, f"{name}.app/Contents/MacOS/{name}").expanduser())
+        for name in _APPLICATIONS
+        for folder in _APPLICATION_FOLDERS
+    ]
 
 
 def _playwright_builds() -> list[str]:

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import re
 from contextlib import ExitStack, suppress
 from itertools import takewhile
 from typing import Any
@@ -47,6 +48,11 @@ _SWITCHES = [
     "--disable-quic",
     "--autoplay-policy=user-gesture-required",
 ]
+# Playwright's words, then those of the setuid helper, and the places where Chromium gives up.
+_SANDBOX_FAILURE = re.compile(
+    r"sandboxing failed|Failed to move to new namespace|SUID sandbox|setuid sandbox"
+    r"|FATAL:\S*(?:zygote_host|sandbox|credentials\.cc)"
+)
 
 logger = logging.getLogger(__name__)
 
@@ -82,7 +88,7 @@ class ChromiumProvider(PlaywrightBrowserProvider):  # type: ignore[misc]
         try:
             browser: Browser = await super().launch_browser()
         except Error as error:
-            if not (options["chromium_sandbox"] and "sandboxing failed" in error.message):
+            if not (options["chromium_sandbox"] and _SANDBOX_FAILURE.search(error.message)):
                 raise
             logger.warning("This system cannot run Chromium's sandbox, so it runs without one.")
             options["chromium_sandbox"] = False

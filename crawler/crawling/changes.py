@@ -1,8 +1,9 @@
 """What a page's line says has become of it since an earlier crawl."""
 
-import asyncio
+from functools import partial
 from typing import Any
 
+from crawler.resources import Resources
 from lacewing.changes import Change, Snapshot, compare, page_snapshot
 from lacewing.changes.offers import offer_lines
 from lacewing.changes.snapshots import half_read
@@ -16,7 +17,7 @@ _COMPARED = ("markdown", "text", "structured_data", "full_markdown", "blocks")
 
 
 async def change_since(
-    old: ResultLine | None, new: ResultLine, options: CrawlOptions
+    old: ResultLine | None, new: ResultLine, options: CrawlOptions, resources: Resources
 ) -> dict[str, Any]:
     """The line's `CHANGE_FIELDS`. Raises `Problem` if the page cannot be compared."""
     if old is None:
@@ -26,12 +27,12 @@ async def change_since(
     # The two crawls may have asked for different formats.
     shared = [name for name in _COMPARED if name in old and name in new]
     if options.compare == "fields":
-        change = await asyncio.to_thread(_field_change, old, new, options)
+        change = await resources.with_patterns(partial(_field_change, old, new, options), options)
     elif old.content_hash == new.content_hash and not _offers_differ(old, new):
         change = None
     elif "markdown" in shared or "text" in shared:
         old, new = (ResultLine({name: body[name] for name in shared}) for body in (old, new))
-        change = await asyncio.to_thread(_text_change, old, new, options)
+        change = await resources.with_patterns(partial(_text_change, old, new, options), options)
     else:
         return {"change": "modified"}
     return {"change": "modified"} | change.to_dict() if change else UNCHANGED

@@ -1,6 +1,7 @@
 """Which of the URLs that a visit found go into the frontier, and why the rest do not."""
 
-import asyncio
+import math
+import time
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -8,6 +9,7 @@ from dataclasses import replace
 from crawler.crawling.context import LeftOut
 from crawler.crawling.frontier import DEPENDS_ON_THE_WAY, Entry, Outcome, Skip
 from crawler.crawling.logins import log_out_refusal
+from crawler.crawling.time_slices import in_time_slices
 from crawler.fetching.rules import RobotsRules
 from crawler.policy.destructive import destructive_refusal
 from crawler.policy.keys import fetchable, url_key
@@ -17,21 +19,20 @@ from crawler.policy.refusal import Refusal
 from crawler.policy.scope import Scope
 from crawler.policy.trails import Trail
 from crawler.policy.traps import Traps
-from lacewing.options.jobs import CrawlScope
+from lacewing.options.jobs import CrawlOptions
 from lacewing.problems import Problem
 from lacewing.reading.source import Reading
 from lacewing.urls import MAX_URL_LENGTH, clean_url, host_of, without_credentials
 
 _MAX_KNOWN_URLS = 20_000
 _MAX_CITATION_LENGTH = 200
-# A sitemap brings so many links that other work on the event loop must get between them.
-_LINKS_AT_ONCE = 500
+_OFFERING_SECONDS = 1
 
 
 class LinkFilter:
     def __init__(
         self,
-        options: CrawlScope,
+        options: CrawlOptions,
         scope: Scope,
         robots: Callable[[str], RobotsRules | None],
         order: CrawlOrder,
@@ -65,9 +66,9 @@ class LinkFilter:
         # After a redirect the page may prove a repeat, whose links the frontier drops.
         may_be_dropped = parent.kind == "page" and self.key(source) != parent.key
         new = [(url, text) for url, text in links.items() if url not in self._known]
-        for number, (url, text) in enumerate(new, 1):
-            if number % _LINKS_AT_ONCE == 0:
-                await asyncio.sleep(0)
+        # `timeout` is a page's, and a sitemap stands for thousands.
+        timeout = math.inf if parent.kind == "sitemaps" else self._options.timeout
+        async for url, text in in_time_slices(new, timeout):
             citation = _citation(source, text)
             refusal, trail = self.refusal(url, depth, text), None
             if not refusal:
@@ -98,8 +99,13 @@ class LinkFilter:
             if entry.gives_line:
                 links[entry.url] = entry.citation["text"] if entry.citation else ""
             elif entry.kind == "links":
-                held = entry.memo.items()
-                links |= {url: text for url, text in held if not self.refusal(url, entry.depth + 1)}
+                # This cannot pause. What it has no time for is judged when it is due.
+                late = time.monotonic() + _OFFERING_SECONDS
+                links |= {
+                    url: text
+                    for url, text in entry.memo.items()
+                    if time.monotonic() > late or not self.refusal(url, entry.depth + 1)
+                }
         return links
 
     async def keep_scheduled(

@@ -201,7 +201,8 @@ class CrawlPages:
         change = {}
         if self._earlier:
             known = await self._recall(self.links.key(now.body.url))
-            change = await change_since(known.body if known else None, now.body, self._options)
+            old, resources = known.body if known else None, self._job.scraper.resources
+            change = await change_since(old, now.body, self._options, resources)
         await self._record_page(outcome, now, change, scraped)
         if original and outcome.line:
             outcome.line.body["duplicate_of"] = original.url

@@ -107,7 +107,8 @@ class SiteProbe:
                 linked = [entry for entry in seed.found if entry.url in visit.output.links]
                 with suppress(SpiderClosing):
                     await self._look_around(pages, linked, findings)
-                if reader.fingerprints:
+                # A seed whose links could not be followed stays a failure.
+                if reader.fingerprints and not (seed.line and seed.line.state == "failed"):
                     again, pages = Outcome(entry=seed.entry), self._pages()
                     await pages.record(again, await pages.read_again(seed.entry, result))
                     seed.line = again.line

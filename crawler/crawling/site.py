@@ -10,6 +10,7 @@ from crawler.crawling.logins import LoginWatch
 from crawler.crawling.pages import CrawlPages, Plan
 from crawler.crawling.probe import SiteProbe
 from crawler.crawling.sitemaps import SitemapWalk
+from crawler.crawling.time_slices import in_time_slices
 from lacewing.options.jobs import CrawlOptions
 
 
@@ -55,7 +56,7 @@ class SiteVisitor:
         assert self._job.earlier
         outcome = Outcome(entry=entry)
         lines, cursor = await self._job.earlier.lines(entry.memo or 0)
-        for page in filter(None, map(Remembered.of, lines)):
+        async for page in in_time_slices(filter(None, map(Remembered.of, lines))):
             url, depth = page.body.url, page.body.depth
             if not pages.links.refusal(url, depth):
                 rank = pages.links.order.rank(url)

@@ -26,6 +26,10 @@ MAX_CHILDREN = max(2, min(os.cpu_count() or 1, 4))
 IDLE_SECONDS = 60
 
 
+class OutOfTime(Problem):
+    pass
+
+
 @dataclass(eq=False)
 class _Child:
     connection: socket.socket
@@ -77,14 +81,22 @@ class ProcessPool:
         self._dying: set[asyncio.Future[Any]] = set()
 
     async def run(
-        self, task: Callable[..., Result], seconds: float, observe: Observer | None = None
+        self,
+        task: Callable[..., Result],
+        seconds: float,
+        observe: Observer | None = None,
+        *,
+        running_seconds: float | None = None,
     ) -> Result:
-        """What a picklable `task` returns or raises. It gets `observe=` if that is given."""
+        """What a picklable `task` returns or raises. It gets `observe=` if that is given.
+
+        `seconds` includes the wait for a child, and `running_seconds` does not.
+        """
         try:
-            async with asyncio.timeout(seconds), self._places:
+            async with asyncio.timeout(seconds), self._places, asyncio.timeout(running_seconds):
                 kind, outcome = await self._run_in_child(task, seconds, observe)
         except TimeoutError:
-            raise Problem(
+            raise OutOfTime(
                 Code.TOO_COMPLEX,
                 "Reading it did not finish within the time limit.",
                 hint="Raise `timeout`.",

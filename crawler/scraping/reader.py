@@ -17,6 +17,7 @@ from crawler.resources import resources_of
 from crawler.scraping.images import ImageDownloads
 from lacewing import prices
 from lacewing.options.scrape import ScrapeOptions
+from lacewing.options.selectors import may_be_slow
 from lacewing.problems import Code, Problem
 from lacewing.reading.formats import is_heavy
 from lacewing.reading.source import Observer, Reading, Source
@@ -51,6 +52,9 @@ class PageReader:
         pool = resources.urgent_pool if fetch.urgent else resources.pool
         if fetch.is_quarantined or _is_heavy(source, options):
             reading = await pool.run(task, fetch.remaining, self.observe)
+        elif _has_slow_selectors(source, options):
+            untrusted = resources.urgent_untrusted if fetch.urgent else resources.untrusted
+            reading = await untrusted.run(task, fetch.remaining, "the selectors", self.observe)
         elif fetch.urgent:
             reading = task(observe=self.observe)
         else:
@@ -94,6 +98,15 @@ class PageReader:
             return await self.crawler.engine.download_async(request)
         except IgnoreRequest as error:
             raise problem_of(error) from None
+
+
+def _has_slow_selectors(source: Source, options: ScrapeOptions) -> bool:
+    rules = (options.extract_schema or {}).values()
+    selectors = [*options.include_selectors, *options.exclude_selectors]
+    selectors += [source.logged_in_selector or "", *(rule["selector"] for rule in rules)]
+    # A nested field is looked for inside each match, and a match's text may hold all the others.
+    repeats = any("fields" in rule or rule.get("multiple") for rule in rules)
+    return repeats or may_be_slow(selectors)
 
 
 def _is_heavy(source: Source, options: ScrapeOptions) -> bool:

@@ -15,7 +15,7 @@ from selectolax.lexbor import LexborHTMLParser
 from crawler.fetching.guard import unguarded
 from crawler.fetching.state import Fetch
 from crawler.fetching.transport.routes import Router
-from crawler.search.calls import get_json
+from crawler.search.calls import JsonAnswer, get_json
 from crawler.search.harvest import Hit, HitPage
 from crawler.search.settings import SearchSettings
 from crawler.spiders.base import LacewingSpider
@@ -30,6 +30,7 @@ _CODE_SITES = ["github.com", "stackoverflow.com", "gitlab.com", "readthedocs.io"
 _MAX_SITES = 5
 # These would choose an engine, a language or a time-out, or redirect to another site.
 _COMMAND = re.compile(r"(?<!\S)(?:[!:<?\\]\S*|\S+!)(?!\S)")
+_TIMED_ENGINE = re.compile(r"\btotal_\d+_([^;]+);")
 _EMPHASIS = re.compile("</?strong>")
 _MAX_TEXT_LENGTH = 2000
 
@@ -52,17 +53,23 @@ class Backend(ABC):
         """Pages count from 0, and `deadline` is monotonic."""
 
     def _narrowed(self, sites: list[str]) -> str:
-        query = _COMMAND.sub(r'"\g<0>"', self.request.query)
+        query = self._query()
         narrowed = f"{query} {' OR '.join(f'site:{site}' for site in sites)}"
-        fits = 0 < len(sites) <= _MAX_SITES and len(narrowed) <= MAX_QUERY_LENGTH
-        return narrowed if fits else query
+        return narrowed if 0 < len(sites) <= _MAX_SITES and self._fits(narrowed) else query
+
+    def _query(self) -> str:
+        return _COMMAND.sub(r'"\g<0>"', self.request.query)
+
+    def _fits(self, text: str) -> bool:
+        return len(text) <= MAX_QUERY_LENGTH
+
+    def warnings(self) -> list[str]:
+        return []
 
     async def _get(
         self, url: str, query: dict[str, Any], headers: dict[str, str], *, by_proxy: bool = False
-    ) -> tuple[int, Any]:
-        """The status and JSON of an API's answer, which is None if it is no JSON.
-
-        The operator chose the address, so it may be private. That is why this has a connection
+    ) -> JsonAnswer:
+        """The operator chose the address, so it may be private. That is why this has a connection
         of its own: what the scraper's guard allows, any caller can scrape.
         """
         given = {name: value for name, value in query.items() if value is not None}
@@ -92,12 +99,13 @@ class Searxng(Backend):
             "categories": "it" if self.request.kind == "code" else self.request.kind,
             "time_range": self.request.period,
         }
-        match await self._get(f"{root}/search", query, {}):
+        answer = await self._get(f"{root}/search", query, {})
+        match answer.status, answer.body:
             case 200, {"results": [], "unresponsive_engines": [_, *_] as silent}:
                 doubt = f"some engines did not answer: {silent}"[:500]
-                if not number:
+                if not (number or _some_engine_answered(silent, answer.server_timing)):
                     raise _failure(f"it found nothing, and {doubt}")
-                # An engine that is down for good must not make every last page a failure.
+                # One engine may be suspended for weeks, and the others' silence is an answer.
                 return HitPage([], False, doubt)
             case 200, {"results": list(rows)}:
                 return HitPage(_hits(rows, "content"), True)
@@ -115,6 +123,20 @@ class Brave(Backend):
     _LAST_PAGE = 9
     # Requests that leave a second apart may arrive closer together.
     _MARGIN = 1.1
+    _MAX_WORDS = 50
+
+    def _query(self) -> str:
+        words = super()._query()[:MAX_QUERY_LENGTH].split()
+        return " ".join(words[: self._MAX_WORDS])
+
+    def _fits(self, text: str) -> bool:
+        return super()._fits(text) and len(text.split()) <= self._MAX_WORDS
+
+    def warnings(self) -> list[str]:
+        if self._fits(super()._query()):
+            return []
+        limit = f"{self._MAX_WORDS} words and {MAX_QUERY_LENGTH} characters"
+        return [f"Brave takes {limit}, so the end of the query was left out."]
 
     async def page(self, text: str, number: int, deadline: float) -> HitPage:
         period, is_news = self.request.period, self.request.kind == "news"
@@ -124,7 +146,8 @@ class Brave(Backend):
             "offset": number,
             "freshness": period and f"p{period[0]}",
         }
-        match await self._ask("news" if is_news else "web", query, deadline):
+        answer = await self._ask("news" if is_news else "web", query, deadline)
+        match answer.status, answer.body:
             case 200, {"results": list(rows)}:
                 has_next = True
             case 200, {"web": {"results": list(rows)}} as body:
@@ -138,7 +161,7 @@ class Brave(Backend):
         hits = [Hit(hit.url, _plain(hit.title), _plain(hit.description)) for hit in _hits(rows)]
         return HitPage(hits, has_next and number < self._LAST_PAGE)
 
-    async def _ask(self, index: str, query: dict[str, Any], deadline: float) -> tuple[int, Any]:
+    async def _ask(self, index: str, query: dict[str, Any], deadline: float) -> JsonAnswer:
         url, limiter = f"{self.settings.brave_url.rstrip('/')}/{index}/search", self.spider.limiter
         await limiter.set_crawl_delay(host_of(url), self._MARGIN / self.settings.brave_rps)
         permit = await limiter.acquire(host_of(url), deadline=deadline, urgent=True)
@@ -189,6 +212,15 @@ def configured_backends(
         ResultsPage: settings.browser_search,
     }
     return [kind(settings, spider, request) for kind, is_on in switches.items() if is_on]
+
+
+def _some_engine_answered(silent: list[Any], server_timing: str) -> bool:
+    """SearXNG lists those that failed as [name, why], and times the others in a header."""
+    failures = {str(row[0]): str(row[-1]) for row in silent if isinstance(row, list) and row}
+    if "total;dur=" in server_timing:
+        return bool(set(_TIMED_ENGINE.findall(server_timing)) - failures.keys())
+    # A proxy may drop the header. A suspended engine was not asked, so this search did not fail.
+    return all(why.startswith("Suspended") for why in failures.values())
 
 
 def _failure(cause: str) -> Problem:

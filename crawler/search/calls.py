@@ -2,7 +2,7 @@
 
 import re
 from contextlib import closing
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
@@ -16,8 +16,14 @@ from lacewing.problems import Problem
 from lacewing.urls import clean_url
 
 
-async def get_json(router: Router, url: str, headers: dict[str, str]) -> tuple[int, Any]:
-    """The status and JSON of the answer, which is None if it is no JSON."""
+class JsonAnswer(NamedTuple):
+    status: int
+    # None if it is no JSON.
+    body: Any
+    server_timing: str
+
+
+async def get_json(router: Router, url: str, headers: dict[str, str]) -> JsonAnswer:
     url, credentials = split_credentials(clean_url(url))
     headers = {"Accept-Encoding": ACCEPT_ENCODING} | credentials | headers
     message = Message("GET", url, [(name.encode(), headers[name].encode()) for name in headers])
@@ -32,8 +38,8 @@ async def get_json(router: Router, url: str, headers: dict[str, str]) -> tuple[i
         problem.detail = re.sub(name, "the backend", problem.detail, count=1)
         raise
     try:
-        return answer.status, orjson.loads(
-            decompress(answer.body, answer.codings, MAX_BODY_BYTES)[0]
-        )
+        body = orjson.loads(decompress(answer.body, answer.codings, MAX_BODY_BYTES)[0])
     except orjson.JSONDecodeError:
-        return answer.status, None
+        body = None
+    timing = b", ".join(answer.values(b"server-timing")).decode(errors="replace")
+    return JsonAnswer(answer.status, body, timing)

@@ -61,7 +61,7 @@ async def gather(
             if failure or harvest.pages[0]:
                 break
         if not failure or harvest.count(request) > request.offset:
-            return harvest, _in_words(failures)
+            return harvest, _in_words(failures) + backend.warnings()
     raise _no_answer(failures)
 
 

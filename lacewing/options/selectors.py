@@ -1,15 +1,30 @@
 """Checks on the CSS selectors that users give, so that a bad one fails before any fetch."""
 
+import re
 from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
+MAX_SELECTOR_LENGTH = 5000
 MAX_SCHEMA_DEPTH = 8
 MAX_SCHEMA_FIELDS = 200
 _RULE_TYPES = {"selector": str, "attr": str, "multiple": bool, "fields": dict}
+_QUICK_LENGTH = 500
+# Names, classes, ids and attributes, joined only by `>`, `+` and commas.
+_LOCAL = re.compile(r"(?:[\w.#*-]|\[[^\[\]\\]*+\]|\s*+[>+,]\s*+)*+")
+
+
+def may_be_slow(selectors: list[str]) -> bool:
+    """Whether matching could take more than one quick look at each element.
+
+    Lexbor tries every way to satisfy ` `, `~` and `:has()`, which takes exponential time.
+    """
+    return sum(map(len, selectors)) > _QUICK_LENGTH or not all(map(_LOCAL.fullmatch, selectors))
 
 
 def check_selector(selector: str) -> str:
+    if len(selector) > MAX_SELECTOR_LENGTH:
+        raise ValueError(f"a selector may have {MAX_SELECTOR_LENGTH:,} characters")
     try:
         LexborHTMLParser("").css(selector)
     except SelectolaxError:

@@ -10,7 +10,7 @@ import orjson
 from lacewing.extraction import Extraction, Pagination, SiteLabel
 from lacewing.options.typed import ExtractRequest
 from lacewing.problems import Code, Problem, RequestContext, invalid
-from lacewing.times import iso_time
+from lacewing.times import is_fresh, iso_time
 from lacewing.urls import host_of
 from sites.catalog.catalog import Catalog, address_for, chosen_resources
 from sites.catalog.entries import Address, ResourceEntry
@@ -60,7 +60,7 @@ class EnvelopeBuilder:
         return None if self._has_failed or (self._records and is_spent) else self._next
 
     def takes_cached(self, cached: Record | None) -> bool:
-        if not cached or self._request.fresh or time.time() - cached.extracted_at > self._max_age:
+        if not cached or self._request.fresh or not is_fresh(cached.extracted_at, self._max_age):
             return False
         self._take(cached)
         return True

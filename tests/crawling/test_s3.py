@@ -10,6 +10,7 @@ import pytest
 
 from lacewing.problems import Problem
 from tests.harness import jobs
+from tests.harness.site import Reply
 from tests.harness.waiting import wait_until
 from worker.store import Store
 
@@ -63,3 +64,33 @@ def test_a_crawl_is_stored_read_and_purged_on_s3(s3_store, make_stack, site):
     assert not list(stack.data_dir.glob("store/**/*.zst"))
     assert stack.client.delete(f"/v1/crawl/{job['id']}?purge=true").is_success
     assert not list(s3_store.paths("jobs"))
+    assert stack.client.get("/health").json()["store"]
+    missing = Store("s3://missing/lacewing")
+    assert not missing.is_reachable()
+    with pytest.raises(Problem, match="NoSuchBucket"):
+        missing.get("key")
+
+
+@pytest.fixture
+def mock_s3(site, monkeypatch):
+    for name, value in (CREDENTIALS | {"AWS_ENDPOINT_URL": site.origin}).items():
+        monkeypatch.setenv(name, value)
+    return Store(LOCATION)
+
+
+@pytest.mark.parametrize(("status", "code"), [(403, "InvalidAccessKeyId"), (400, "ExpiredToken")])
+def test_an_error_keeps_its_code_and_message(mock_s3, site, status, code):
+    fields = f"<Code>{code}</Code>\n<Message>Not so.</Message><Token-0>hush</Token-0>"
+    site["*"] = Reply(f'<?xml version="1.0" encoding="UTF-8"?>\n<Error>{fields}</Error>', status)
+    with pytest.raises(Problem, match=f"{status}.*{code}: Not so.$") as caught:
+        mock_s3.get("key")
+    assert "hush" not in str(caught.value) and not mock_s3.is_reachable()
+
+
+def test_deleting_needs_no_bulk_request(mock_s3, site):
+    site["*"] = lambda hit: Reply(status=204 if hit.method == "DELETE" else 501)
+    site["/pages/lacewing/gone"] = Reply(status=404)
+    mock_s3.delete("a", "b")
+    assert sorted(site.paths()) == ["/pages/lacewing/a", "/pages/lacewing/b"]
+    mock_s3.delete("gone", *map(str, range(30)))
+    assert len(set(site.paths())) == 33

@@ -98,6 +98,9 @@ def test_exclusion_wins_and_the_seed_passes_both():
         ("**/tag/**", "/tag/a /blog/tag/a", "/tags/a"),
         ("*/tag/*", "/blog/tag/a /en/blog/tag/a", "/blog/tags/a"),
         ("/{en,fr}/v[0-9]/**", "/en/v1/a /fr/v2/", "/de/v1/a"),
+        ("/v{8..10}/{a,b/{c,d}}/*", "/v9/a/x /v10/b/d/x", "/v7/a/x /v9/b/x"),
+        ("/{a}/[!x-z],{b", "/{a}/c,{b", "/a/c,b /{a}/y,{b"),
+        ("/" + "{a,b}" * 30, "/" + "ab" * 15, "/ab"),
         ("/café/**", "/caf%C3%A9/a", "/cafe/a"),
         ("/", "/", "/a"),
         ("/**", "/ /a/b", ""),
@@ -111,7 +114,7 @@ def test_globs_as_typed(glob, taken, left):
     assert matched == taken.split()
 
 
-@pytest.mark.parametrize("glob", ["^/blog/.*$", "/blog/.*", " ", "{a,b}" * 30, "/{1..999999999}"])
+@pytest.mark.parametrize("glob", ["^/blog/.*$", "/blog/.*", " ", "/[z-a]", "/{1..999999999}"])
 def test_a_glob_that_cannot_be_meant_is_refused(glob):
     with pytest.raises(Problem):
         PathGlob(glob)

@@ -38,7 +38,7 @@ def brave(found, key="key"):
         size, number = int(query["count"]), int(query["offset"])
         if hit.headers["X-Subscription-Token"] != key:
             return as_json({"error": {"code": "SUBSCRIPTION_TOKEN_INVALID"}}, 422)
-        if size > 20 or number > 9 or len(query["q"]) > 400:
+        if size > 20 or number > 9 or len(query["q"]) > 400 or len(query["q"].split()) > 50:
             return as_json({"error": {"code": "VALIDATION"}}, 422)
         results = [
             {"url": url, "title": title, "description": f"<strong>{escape(text)}</strong>"}

@@ -1,5 +1,7 @@
+import json
 import shutil
 import threading
+from dataclasses import replace
 
 import pytest
 
@@ -59,6 +61,40 @@ def test_finding_nothing_is_no_failure(search, both):
     both["/search"] = searxng([])
     found = search()
     assert (found.backend, found.results, found.has_more) == ("searxng", [], False)
+
+
+def with_suspended_engine(answer, timing):
+    """As SearXNG's `get_translated_errors` and `post_request` write it."""
+    body = json.loads(answer.body) | {"unresponsive_engines": [["google", "Suspended: CAPTCHA"]]}
+    return replace(as_json(body), headers={"Server-Timing": timing} if timing else {})
+
+
+@pytest.mark.parametrize("timing", ["total;dur=9.1, render;dur=0, total_0_bing;dur=8.2", None])
+def test_a_suspended_engine_does_not_fail_an_empty_result(search, both, timing):
+    def answer(hit):
+        found = rows(3, "a.org") if query_of(hit)["q"] == "number" else []
+        return with_suspended_engine(searxng(found)(hit), timing)
+
+    both["/search"] = answer
+    empty, narrowed = search(query="nothing"), search(include_domains=["a.org"])
+    assert (empty.backend, empty.count) == ("searxng", 0) and "google" in empty.warnings[0]
+    assert (narrowed.backend, narrowed.count) == ("searxng", 3)
+
+
+def test_with_every_engine_suspended_the_next_backend_is_asked(search, both):
+    timing = "total;dur=1.2, render;dur=0"
+    both["/search"] = lambda hit: with_suspended_engine(searxng([])(hit), timing)
+    assert search().backend == "brave"
+
+
+@pytest.mark.parametrize(
+    ("query", "is_cut"), [("a " * 50, False), ("a " * 51, True), ("!abcdef " * 50, True)]
+)
+def test_brave_gets_no_more_words_than_it_takes(search, site, configure, query, is_cut):
+    site["/web/search"] = brave(rows(3, "a.org"))
+    configure(brave_api_key="key", brave_url=site.url())
+    found = search(query=query, include_domains=["a.org"])
+    assert (found.count, bool(found.warnings)) == (3, is_cut)
 
 
 def test_a_later_page_that_fails_keeps_the_earlier_ones(search, both):

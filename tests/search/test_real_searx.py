@@ -56,7 +56,10 @@ def settings(database, port):
         "locales": {"en": "English"},
         "doi_resolvers": {"none": "http://127.0.0.1/"},
         "default_doi_resolver": "none",
-        "engines": [engine(database, category) for category in ("general", "news", "it")],
+        "engines": [
+            *(engine(database, category) for category in ("general", "news", "it")),
+            engine(database, "it") | {"name": "broken", "shortcut": "b", "query_str": "SELECT x"},
+        ],
     }
 
 
@@ -117,3 +120,9 @@ def test_it_accepts_each_period(search, days):
 
 def test_its_commands_in_a_query_stay_words(search):
     assert search("!news number").count == 0
+
+
+def test_one_broken_engine_neither_fails_an_empty_result_nor_stops_the_retry(search):
+    empty = search(query="nothing", category="code")
+    assert empty.count == 0 and "broken" in empty.warnings[0]
+    assert search(category="code", include_domains=["it.org"]).count == 1

@@ -3,6 +3,7 @@
 A blob holds all that a crawl task offered. Its row in the job's index marks what was accepted.
 """
 
+import logging
 from functools import cached_property
 from secrets import token_hex
 from typing import Any
@@ -11,9 +12,11 @@ import orjson
 
 from crawler.crawling.frontier import Outcome
 from lacewing.urls import without_credentials
-from worker.store import Store
+from worker.store import DamagedBlob, Store
 
 URLS = "urls"
+
+logger = logging.getLogger(__name__)
 
 
 def folder(job_id: str) -> str:
@@ -26,7 +29,7 @@ def path(job_id: str, name: str) -> str:
 
 def write(store: Store, job_id: str, outcomes: list[Outcome]) -> str:
     """Lists everything in the order in which commit.lua marks it. Returns the blob's name."""
-    head: dict[str, list[Any]] = {"keys": [], "skips": [], "found": [], "events": []}
+    head = _empty_head()
     records: list[Any] = [head]
     for outcome in outcomes:
         if line := outcome.line:
@@ -40,9 +43,20 @@ def write(store: Store, job_id: str, outcomes: list[Outcome]) -> str:
     return name
 
 
+def _empty_head() -> dict[str, list[Any]]:
+    return {"keys": [], "skips": [], "found": [], "events": []}
+
+
 class Blob:
+    """One with `damage` has an empty head, and a failure in place of each line."""
+
     def __init__(self, store: Store, job_id: str, name: str) -> None:
-        self._records = store.get(path(job_id, name)).split(b"\n")
+        self.damage: DamagedBlob | None = None
+        try:
+            self._records = store.get(path(job_id, name)).split(b"\n")
+        except DamagedBlob as damage:
+            logger.error("%s", damage)
+            self._records, self.damage = [orjson.dumps(_empty_head())], damage
 
     @cached_property
     def head(self) -> dict[str, list[Any]]:
@@ -50,6 +64,8 @@ class Blob:
         return head
 
     def line(self, position: int) -> bytes:
+        if self.damage:
+            return orjson.dumps({"ok": False, "url": "", "error": self.damage.to_dict()})
         return self._records[1 + 2 * position]
 
     def memo(self, position: int) -> bytes:

@@ -13,6 +13,7 @@ import orjson
 
 from crawler.crawling.earlier import Remembered
 from crawler.crawling.frontier import Entry, Line, Outcome
+from lacewing.problems import Problem
 from lacewing.results import ResultLine
 from worker.backend import Backend
 from worker.jobs import blobs, index, records, results
@@ -68,7 +69,7 @@ def inherited_blobs(backend: Backend, job_id: str) -> list[str]:
 
 def _own_segment(backend: Backend, job_id: str, row: Row) -> Segment:
     blob = Blob(backend.store, job_id, row.blob)
-    return Segment(blob, [position for _, position in row.positions()])
+    return Segment(blob, [] if blob.damage else [position for _, position in row.positions()])
 
 
 def _inherited_segment(backend: Backend, job_id: str, name: str) -> Segment:
@@ -84,13 +85,17 @@ def inherit(backend: Backend, job_id: str) -> None:
     inherit(backend, since)
     draft, names = f"{job_key(job_id)}:carried:{token_hex(4)}", []
     unreached = _unreached(backend, job_id, since)
-    while lines := list(islice(unreached, _LINES_PER_BLOB)):
-        outcomes = [Outcome(entry=Entry(key=line.key, url=""), line=line) for line in lines]
-        names.append(blobs.write(backend.store, job_id, outcomes))
-        with backend.redis.pipeline() as pipeline:
-            pipeline.hset(draft, mapping={line.key: names[-1] for line in lines})
-            pipeline.expire(draft, _DRAFT_SECONDS)
-            pipeline.execute()
+    try:
+        while lines := list(islice(unreached, _LINES_PER_BLOB)):
+            outcomes = [Outcome(entry=Entry(key=line.key, url=""), line=line) for line in lines]
+            names.append(blobs.write(backend.store, job_id, outcomes))
+            with backend.redis.pipeline() as pipeline:
+                pipeline.hset(draft, mapping={line.key: names[-1] for line in lines})
+                pipeline.expire(draft, _DRAFT_SECONDS)
+                pipeline.execute()
+    except Problem:  # Or each try would leave a full disk fuller.
+        backend.store.delete(*(blobs.path(job_id, name) for name in names))
+        raise
     if not _INHERIT(backend.redis, id=job_id, draft=draft, blobs=" ".join(names)):
         backend.store.delete(*(blobs.path(job_id, name) for name in names))
 

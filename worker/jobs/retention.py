@@ -1,6 +1,10 @@
 """Deleting: purges, expired jobs, and blobs that no commit accepted."""
 
+import logging
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from lacewing.problems import Code, Problem
@@ -13,6 +17,8 @@ _ENDED, _UNSWEPT = "lw:jobs:ended", "lw:jobs:unswept"
 # By then no crawl task is still writing to a job that has ended.
 _SWEEP_DELAY_SECONDS = 60
 _JOBS_AT_ONCE = 200
+
+logger = logging.getLogger(__name__)
 
 
 def purge(backend: Backend, job_id: str) -> None:
@@ -38,18 +44,30 @@ def sweep(backend: Backend, job_id: str) -> None:
 
 def apply(backend: Backend) -> None:
     for job_id in _ended_before(backend, _ENDED, backend.settings.retention):
-        if not _purge_if_unused(backend, job_id):
-            # Look again later, so that it does not block those behind it.
-            backend.redis.zincrby(_ENDED, _SWEEP_DELAY_SECONDS, job_id)
+        with _or_later(backend, _ENDED, job_id):
+            purge(backend, job_id)
     for job_id in _ended_before(backend, _UNSWEPT, _SWEEP_DELAY_SECONDS):
-        sweep(backend, job_id)
-        backend.redis.zrem(_UNSWEPT, job_id)
+        with _or_later(backend, _UNSWEPT, job_id):
+            sweep(backend, job_id)
+            backend.redis.zrem(_UNSWEPT, job_id)
+
+
+@contextmanager
+def _or_later(backend: Backend, key: str, job_id: str) -> Iterator[None]:
+    """A job that cannot be dealt with now must not block those behind it."""
+    try:
+        yield
+    except Problem as problem:
+        if problem.code is not Code.CONFLICT:
+            logger.warning("Retention of job %s must wait: %s", job_id, problem)
+        backend.redis.zadd(key, {job_id: _SWEEP_DELAY_SECONDS}, xx=True, incr=True)
 
 
 def _purge_if_unused(backend: Backend, job_id: str) -> bool:
     users: Any = backend.redis.smembers(f"{records.job_key(job_id)}:users")
     for user in users:
-        memory.inherit(backend, user.decode())
+        # This copies at most what the purge then frees, so a nearly full disk must not stop it.
+        memory.inherit(replace(backend, store=backend.store.without_margin()), user.decode())
     purged = bool(_PURGE(backend.redis, id=job_id))
     if purged:
         sweep(backend, job_id)

@@ -93,7 +93,7 @@ def retry(backend: Backend, who: Submitter, job: Job) -> Job:
     failed = (
         line
         for line in results.parsed_lines(backend, job)
-        if not line.ok and line.change != "removed"
+        if not line.ok and line.change != "removed" and not line.is_lost
     )
     urls = [given[line.index] if given else line.url for line in failed]
     inherited = dump(job.options, BatchOptions) | {"include_links": job.options.include_links}

@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+from functools import partial
 from http.cookiejar import CookieJar
 from typing import Any
 
@@ -38,7 +39,8 @@ async def check_page(runtime: Runtime, monitor: Monitor) -> Finding:
     if page.render_error:
         raise half_read(page.render_error)
     await metrics.add_one(runtime.redis, metrics.page("monitor", page.strategy))
-    snapshot = await asyncio.to_thread(_snapshot_of, page, monitor.options)
+    task = partial(_snapshot_of, page, monitor.options)
+    snapshot = await runtime.spider.scraper.resources.with_patterns(task, monitor.options)
     found = await asyncio.to_thread(_against_baseline, runtime.backend.store, monitor, snapshot)
     found["baseline"]["strategy"] = page.strategy
     return Finding(**found, credits=page.credits, final_url=page.url, warnings=page.warnings)
@@ -52,9 +54,8 @@ async def check_resource(runtime: Runtime, monitor: Monitor) -> Finding:
     extraction = await extract(runtime, options.for_resource(), may_render=monitor.payer.may_render)
     if extraction.error:
         raise Problem.from_dict(extraction.error)
-    snapshot = await asyncio.to_thread(
-        Snapshot.of_fields, extraction.data or {}, options.ignore_patterns
-    )
+    task = partial(Snapshot.of_fields, extraction.data or {}, options.ignore_patterns)
+    snapshot = await runtime.spider.scraper.resources.with_patterns(task, options)
     found = await asyncio.to_thread(_against_baseline, runtime.backend.store, monitor, snapshot)
     return Finding(**found, credits=extraction.credits)
 

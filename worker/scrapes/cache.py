@@ -13,6 +13,7 @@ import zstandard
 
 from lacewing.options.declare import option
 from lacewing.settings import Settings
+from lacewing.times import is_fresh
 
 _KEEP_SECONDS = 7 * 86_400
 # No one page may push out more than this part of the others.
@@ -58,7 +59,7 @@ class PageCache:
             pipeline.hget(self._pages, key)
             pipeline.zscore(self._times, key)
             packed, kept_at = pipeline.execute()
-        if packed is None or time.time() - kept_at > min(max_age, self._keep_seconds):
+        if packed is None or not is_fresh(kept_at, min(max_age, self._keep_seconds)):
             return None
         return Cached(zstandard.decompress(packed), kept_at)
 

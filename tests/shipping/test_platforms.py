@@ -1,0 +1,52 @@
+"""Finding a Python and a browser on systems unlike this one."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from crawler.browser.executable import find_chromium
+from lacewing.settings import FetchSettings
+
+SETUP = Path(__file__).parents[2] / "scripts/setup.sh"
+
+
+def program(path, script=""):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{script}\n")
+    path.chmod(0o755)
+
+
+def python(path, version):
+    """Our Python, claiming that version. In place of making a venv, it prints its name."""
+    code = f"import sys; sys.version_info = {version}; exec(sys.argv[1])"
+    program(path, f'[ "$1" = -m ] && echo {path.name} || exec {sys.executable} -c "{code}" "$2"')
+
+
+@pytest.fixture
+def setup_on_macos(tmp_path):
+    program(tmp_path / "bin/uname", "echo Darwin")
+    settings = {"PATH": tmp_path / "bin", "HOME": tmp_path, "LACEWING_REDIS_URL": "unused"}
+    return lambda *arguments: subprocess.run(
+        [shutil.which("sh"), SETUP, *arguments], env=settings, capture_output=True, text=True
+    )
+
+
+def test_a_python_that_is_too_new_is_passed_over(setup_on_macos, tmp_path):
+    python(tmp_path / "bin/python3", (3, 15, 0))
+    refused = setup_on_macos("venv", tmp_path / "venv")
+    assert refused.returncode == 1 and "brew install python@3.14" in refused.stderr
+    python(tmp_path / "bin/python3.14", (3, 14, 9))
+    assert setup_on_macos("venv", tmp_path / "venv").stdout == "python3.14\n"
+
+
+@pytest.mark.parametrize("name", ["Google Chrome", "Chromium"])
+def test_an_application_that_setup_accepts_is_found(setup_on_macos, tmp_path, monkeypatch, name):
+    executable = tmp_path / f"Applications/{name}.app/Contents/MacOS/{name}"
+    program(executable)
+    assert setup_on_macos("programs").stderr == ""
+    for variable in ("HOME", "PATH", "PLAYWRIGHT_BROWSERS_PATH"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    assert find_chromium(FetchSettings()).endswith(f"/{name}.app/Contents/MacOS/{name}")
