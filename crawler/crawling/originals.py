@@ -20,7 +20,7 @@ from lacewing.reading.source import Reading
 from lacewing.urls import host_of, without_credentials
 
 # How much of a copy's text its original must have: if the site calls it a copy, and if not.
-_MOSTLY = 0.75
+_MOSTLY = 2 / 3
 _WHOLLY = 0.99
 # And the other way round. The original is read with the site's boilerplate, which may be half.
 _HALF = 0.5

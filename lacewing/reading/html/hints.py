@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from html import unescape
 from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
@@ -14,8 +15,8 @@ _WEB = ("http://", "https://")
 _MAX_LINK_TEXT = 300
 # One selector, since each costs a pass over the tree.
 _SELECTOR = (
-    "select, [onclick], [data-href], a[hreflang], a[data-method], a[data-turbo-method],"
-    " a[data-confirm], a[data-turbo-confirm]"
+    "select, [onclick], tr[data-href], a:is([href^='javascript:'], [hreflang], [data-method],"
+    " [data-turbo-method], [data-confirm], [data-turbo-confirm]), iframe, object, embed"
 )
 _SERIES = frozenset({"next", "prev", "previous"})
 _PAGE_FILE = r"""[^\s'"<>]{1,2000}?\.(?:[sx]?html?|pdf)(?:[?#][^\s'"]{0,2000})?"""
@@ -26,7 +27,8 @@ _SCRIPT_TARGET = re.compile(
     rf"""|[(,]\s*(['"])(?P<named>{_PAGE_FILE})\3\s*[,)]"""
 )
 _ACTS = re.compile(r"confirm\s*\(|submit\s*\(|\b(?:post|ajax|fetch)\s*\(", re.IGNORECASE)
-_NAMES_A_PAGE = re.compile(rf"https?://\S+|{_PAGE_FILE}").fullmatch
+_IS_PAGE_FILE = re.compile(_PAGE_FILE).fullmatch
+_WRITTEN_LINK = re.compile(r"""<a\s[^<>]{0,500}?href=['"]?([^\s'"<>]{1,2000})""", re.IGNORECASE)
 _GOES_TO_VALUE = re.compile(r"(?:location(?:\.href)?\s*=|open\s*\()[^+;'\"]{0,200}\.value(?!\s*\+)")
 _TEXT_LINK = re.compile(
     r"(?<!\w)\[(?P<text>[^\[\]\n]{0,300})\]\((?P<target>[^\s()<>]{1,2000})(?:\)| \")"
@@ -45,7 +47,7 @@ def find_hints(document: Document) -> CrawlHints:
             name = (meta.attrs.get("name") or "").strip().lower()
             hints.meta[name] = f"{hints.meta.get(name, '')},{content}"
     declared = document.declared
-    hints.has_router = "hashchange" in document.body.html and "hashchange" in declared.code()
+    hints.has_router = "hashchange" in declared.code()
     if declared.scripts and (hints.has_router or document.source.rendering):
         _note_fragments(document, hints)
     return hints
@@ -71,15 +73,25 @@ def _other_links(
                 yield href, attributes.get("title") or ""
         elif element.tag == "select":
             yield from _jump_menu(element)
+        elif element.tag in ("iframe", "object", "embed"):
+            yield from _framed(element.tag, attributes)
         elif _acts(attributes):
             hints.actions.add(resolver[href])
-        elif target := attributes.get("data-href") or _target_of(attributes.get("onclick")):
+        elif target := _target_of(element.tag, attributes):
             # Other elements can nest, and the text of each would be read again and again.
             yield target, element.text(deep=element.tag in ("a", "button"))
-    for element in document.declared.elements["a"] if "javascript:" in document.body.html else ():
-        href = element.attrs.get("href") or ""
-        if href.startswith("javascript:") and (target := _target_of(href)):
-            yield target, element.text()
+
+
+def _framed(tag: str, attributes: dict[str, str | None]) -> Iterator[tuple[str, str]]:
+    """A frame that loads late or is written in place, or a page shown as an object."""
+    target = attributes.get("data") or attributes.get("src") or ""
+    if tag == "iframe":
+        if late := attributes.get("data-src"):
+            yield late, attributes.get("title") or ""
+        for link in _WRITTEN_LINK.finditer(attributes.get("srcdoc") or ""):
+            yield unescape(link[1]), ""
+    elif attributes.get("type") == "text/html" or _IS_PAGE_FILE(target):
+        yield target, ""
 
 
 def _acts(attributes: dict[str, str | None]) -> bool:
@@ -89,8 +101,13 @@ def _acts(attributes: dict[str, str | None]) -> bool:
     return asks or method.lower() != "get" or "confirm(" in (attributes.get("onclick") or "")
 
 
-def _target_of(script: str | None) -> str | None:
-    if script and not _ACTS.search(script) and (found := _SCRIPT_TARGET.search(script)):
+def _target_of(tag: str | None, attributes: dict[str, str | None]) -> str | None:
+    """Where a click goes. On anything but a table's row, `data-href` is mostly for a request."""
+    if tag == "tr" and (target := attributes.get("data-href")):
+        return target
+    href = attributes.get("href") or ""
+    script = f"{attributes.get('onclick') or ''};{href if href.startswith('javascript:') else ''}"
+    if not _ACTS.search(script) and (found := _SCRIPT_TARGET.search(script)):
         return found["opened"] or found["named"]
     return None
 
@@ -104,7 +121,12 @@ def _jump_menu(menu: LexborNode) -> Iterator[tuple[str, str]]:
     for option in menu.css("option[value]"):
         value = (option.attrs.get("value") or "").strip()
         is_path = value.startswith(("/", "./", "../", "?")) and not is_field
-        if is_path or _NAMES_A_PAGE(value) or (are_urls and re.search("[/.?]", value)):
+        if (
+            is_path
+            or value.startswith(_WEB)
+            or _IS_PAGE_FILE(value)
+            or (are_urls and re.search("[/.?]", value))
+        ):
             yield value, option.text()
 
 
