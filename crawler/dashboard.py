@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from scrapyd.config import Config
+from scrapyd.interfaces import IEnvironment
 from scrapyd.website import Root
 from twisted.web import pages
 from twisted.web.server import Request
@@ -18,6 +19,9 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 class Dashboard(Root):  # type: ignore[misc]
     def __init__(self, config: Config, app: Any) -> None:
         super().__init__(config, app)
+        # Scrapyd would put scrapy.cfg's module in its place.
+        if module := os.getenv("SCRAPY_SETTINGS_MODULE"):
+            app.getComponent(IEnvironment).settings["default"] = module
         self._has_password = all(
             os.getenv(f"SCRAPYD_{name.upper()}") or config.get(name, "")
             for name in ("username", "password")

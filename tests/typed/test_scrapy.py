@@ -102,6 +102,8 @@ def scrapyd(project, settings):
         port = free.getsockname()[1]
     configuration = project / "scrapy.cfg"
     configuration.write_text(configuration.read_text().replace(":6800", f":{port}"))
+    (project / "mine.py").write_text("from crawler.settings import *\nBOT_NAME = 'my-own-bot'")
+    settings = settings | {"SCRAPY_SETTINGS_MODULE": "mine"}
     command = [PROGRAMS / "scrapyd", "--pidfile=", "--logfile=scrapyd.log"]
     with (
         subprocess.Popen(
@@ -134,7 +136,8 @@ def test_scrapyd_runs_a_site_and_shows_its_job(scrapyd, orchard):
     job_id = scrapyd.post("/schedule.json", data=job).json()["jobid"]
     (done,) = wait_until(lambda: scrapyd.get("/listjobs.json").json()["finished"], timeout=90)
     assert json.loads(scrapyd.get(done["items_url"]).text)["name"] == "pebbles"
-    assert "Spider closed (finished)" in scrapyd.get(done["log_url"]).text
+    log = scrapyd.get(done["log_url"]).text
+    assert ("Spider closed (finished)" in log, "my-own-bot" in log) == (True, True)
     assert f"{job_id}.jl" in scrapyd.get("/jobs").text
 
 
