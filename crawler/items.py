@@ -9,7 +9,7 @@ from crawler.callbacks import Output, problem_of
 from lacewing.problems import Code, Problem
 from lacewing.results import ResultLine
 
-# Jobs go by these, so a pipeline may change them but cannot take them away.
+# Jobs go by these, so a pipeline may change them, but not their types or presence.
 _ESSENTIAL = frozenset(
     {"ok", "url", "index", "depth", "citation", "change", "error"}
     | {"metadata", "strategy", "content_hash", "credits"}
@@ -49,7 +49,10 @@ class PendingItem:
             raise output.problem()
         item = type(self.item)(items[0])
         for name, value in self.essentials.items():
-            item.setdefault(name, value)
+            if value is None:
+                item.setdefault(name, value)
+            elif not isinstance(item.get(name), str if isinstance(value, str) else type(value)):
+                item[name] = value
         return item
 
     def _as_json(self) -> dict[str, Any]:

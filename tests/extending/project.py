@@ -39,6 +39,8 @@ class Pipeline:
             item["price"] = Decimal("1.50")
             item["markdown"] += "!"
             del item["content_hash"]
+            if "blank-members" in item["url"]:
+                item.update(url=None, metadata="")
         return item if isinstance(item, UrlItem) else dict(item)
 
 

@@ -43,6 +43,13 @@ def test_a_page_that_a_component_stops_is_a_failure(server, site, path, code):
     assert scrape(server, site.url(path))["code"] == line["error"]["code"] == f"ERR::{code}"
 
 
+def test_members_that_a_job_needs_keep_their_types(server, site):
+    site["*"], url = article("Home"), site.url("/blank-members")
+    job = jobs.finished(server.stack, jobs.start(server.stack, url=url))
+    for page in (scrape(server, url), *jobs.results(server.stack, job["id"])):
+        assert (page["url"], page["metadata"]["title"]) == (url, "Home")
+
+
 def test_a_maps_urls_are_items(server, site):
     site["/"] = article("Home", "/kept", "/drop-item")
     found = server.stack.client.post("/v1/map", json={"url": site.url()}).json()
