@@ -16,7 +16,7 @@ VARIABLE = "SCRAPY_SETTINGS_MODULE"
 FEED_EXPORTER = "scrapy.extensions.feedexport.FeedExporter"
 _OURS = "crawler.settings"
 # Above the command line's, which is Scrapy's highest.
-_FIXED_PRIORITY = 100
+FIXED_PRIORITY = 100
 _FIXED = "DOWNLOADER SCHEDULER REMOTE_CONTROL_ENABLED TELNETCONSOLE_ENABLED TWISTED_REACTOR"
 # The settings that have no effect, as patterns, after the reason.
 _IGNORED = {
@@ -27,7 +27,7 @@ _IGNORED = {
         "AUTOTHROTTLE_* DOWNLOAD_SLOTS *_PER_IP RANDOMIZE_DOWNLOAD_DELAY DOWNLOAD_DELAY_JITTER"
     ),
     "Lacewing's own component replaces the one that reads it": (
-        "RETRY_* REDIRECT_* METAREFRESH_* COOKIES_* COMPRESSION_* DOWNLOADER_STATS"
+        "RETRY_* REDIRECT_* METAREFRESH_* COOKIES_DEBUG COMPRESSION_* DOWNLOADER_STATS"
     ),
     "Lacewing has its own HTTP client": (
         "*DNS* HTTPPROXY_* DOWNLOAD_HANDLERS DOWNLOAD_HANDLERS_BY_NAME DOWNLOADER_CLIENT*"
@@ -38,7 +38,9 @@ _IGNORED = {
 _IGNORED_BY_BUILT_IN_SPIDERS = {
     "the built-in spiders have their own frontier": "JOBDIR* DUPEFILTER_* SCHEDULER_* DEPTH_PRIO*",
     "the built-in spiders take the option `timeout`": "DOWNLOAD_TIMEOUT",
-    "it applies only to spiders of your own": "HTTPAUTH_* HTTPERROR_* REFER* URLLENGTH_LIMIT",
+    "it applies only to spiders of your own": (
+        "COOKIES_ENABLED HTTPAUTH_* HTTPERROR_* REFER* URLLENGTH_LIMIT"
+    ),
 }
 _IGNORED_OUTSIDE_SCRAPY = {
     "it applies only under `scrapy crawl` and scrapyd": (
@@ -79,7 +81,7 @@ def enforce(settings: BaseSettings, *, is_built_in: bool) -> list[str]:
     warnings = _ignored(settings, _IGNORED | (_IGNORED_BY_BUILT_IN_SPIDERS if is_built_in else {}))
     _report(warnings)
     for name in _FIXED.split():
-        settings.set(name, _defaults()[name], _FIXED_PRIORITY)
+        settings.set(name, _defaults()[name], FIXED_PRIORITY)
     return warnings
 
 

@@ -24,7 +24,7 @@ from crawler.callbacks import cancellable
 from crawler.configuration import report_ignored
 from crawler.downloadermiddlewares.headers import HeadersMiddleware
 from crawler.downloadermiddlewares.redirect import RedirectMiddleware
-from crawler.downloadermiddlewares.retry import RetryMiddleware
+from crawler.downloadermiddlewares.retry import MAX_ATTEMPTS, RetryMiddleware
 from crawler.fetching.hosts import Permit
 from crawler.fetching.origins import split_credentials, stays_on
 from crawler.fetching.robots import check_allowed
@@ -89,7 +89,7 @@ class PoliteDownloader(Downloader):
 
     async def _download_for_engine(self, request: Request) -> Response:
         with cancellable():
-            if fetch := request.meta.get(FETCH):
+            if isinstance(fetch := request.meta.get(FETCH), Fetch):
                 return await _Download(self, request, fetch).run(self.middleware)
             is_filtered = request.meta.pop(FILTERED, False)
             try:
@@ -103,11 +103,12 @@ class PoliteDownloader(Downloader):
 
     def _filter_redirect(self, request: Request, response: Response) -> None:
         """In Scrapy a redirect is scheduled anew, so one to a page already seen is dropped."""
-        landed, fingerprint = Request(response.url), self.crawler.request_fingerprinter.fingerprint
+        fingerprint = self.crawler.request_fingerprinter.fingerprint
         scheduler: Any = self.crawler.engine.scheduler
-        if fingerprint(landed) != fingerprint(request.replace(method="GET", body=b"")) and (
-            scheduler.df.request_seen(landed)
+        if fingerprint(request.replace(url=response.url)) != fingerprint(request) and (
+            scheduler.df.request_seen(response.request)
         ):
+            request.errback = None  # A duplicate is no failure.
             raise IgnoreRequest(f"It redirects to {response.url}, which has been requested.")
 
     async def _download_plain(self, request: Request) -> Response:
@@ -116,8 +117,16 @@ class PoliteDownloader(Downloader):
         if self.crawler.engine.state is EngineState.SPIDER_OPEN:
             self.resources.guard.allow_host(clean_url(request.url))
         timeout = request.meta.get("download_timeout") or self.settings.getfloat("DOWNLOAD_TIMEOUT")
+        if statuses := getattr(self.crawler.spider, "handle_httpstatus_list", None):
+            request.meta.setdefault("handle_httpstatus_list", statuses)
+        if self.settings.getbool("COOKIES_ENABLED") and not request.meta.get("dont_merge_cookies"):
+            jar = self._jars[request.meta.get("cookiejar")]
+            # As in Scrapy: it may be a copy of a request that had another host or jar.
+            request.headers.pop("Cookie", None)
+        else:
+            jar = CookieJar()
         while True:
-            fetch = Fetch(timeout=timeout, cookies=self._jars[request.meta.get("cookiejar")])
+            fetch = Fetch(timeout=timeout, cookies=jar)
             try:
                 return await _Download(self, request, fetch, is_plain=True).run(self.middleware)
             except Problem as problem:
@@ -155,8 +164,7 @@ class _Download:
                 for _ in range(MAX_HOPS):
                     outcome = await middleware.download_async(self._transfer, request)
                     if isinstance(outcome, Response):
-                        # Spiders copy `response.meta` into their next request, another fetch.
-                        request.meta.pop(FETCH, None)
+                        self._restore_meta(request.meta)
                         outcome.request = request
                         return outcome
                     request = self._next_hop(request, outcome)
@@ -168,6 +176,14 @@ class _Download:
         finally:
             fetch.last_failure = None
             fetch.release_permit(self._limiter)
+
+    def _restore_meta(self, meta: dict[str, Any]) -> None:
+        """Spiders copy `response.meta` into their next request, which is another fetch."""
+        meta.pop(FETCH, None)
+        if self._is_plain:
+            own = self._wanted.meta
+            meta.pop("verbatim_url", None)
+            meta.update({key: own[key] for key in (FETCH, "verbatim_url") if key in own})
 
     def _first_hop(self) -> Request:
         fetch, wanted = self._fetch, self._wanted
@@ -262,6 +278,9 @@ class _Download:
                 Hop(url, time.monotonic() - started, status, None if status else error)
             )
             crawler.signals.send_catch_log(signals.request_left_downloader, **about)
+            retries = 0 if request.meta.get("dont_retry") else request.meta.get("max_retry_times")
+            if retries is not None:
+                fetch.attempt = max(fetch.attempt, MAX_ATTEMPTS - retries)
 
     async def _wait_for_host(self, host: str) -> None:
         """The time limit starts after this wait."""

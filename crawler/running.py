@@ -20,6 +20,7 @@ from crawler.scheduler import FrontierScheduler
 from crawler.spiders.base import LacewingSpider
 from crawler.spiders.jobs import JobSpider
 from lacewing.problems import Code, Problem
+from lacewing.tally import closing_reason
 
 AnySpider = TypeVar("AnySpider", bound=LacewingSpider)
 Result = TypeVar("Result")
@@ -108,7 +109,7 @@ async def run_job(spider_class: type[JobSpider], job: JobContext, resources: Res
     if job.error:
         raise job.error
     if not job.has_started and (reason := crawler.stats.get_value("finish_reason")) != "shutdown":
-        await job.frontier.stop(reason or "cancelled")
+        await job.frontier.stop(closing_reason(reason or "cancelled"))
 
 
 def _not_configured(what: str, cause: object) -> Problem:

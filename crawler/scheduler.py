@@ -19,6 +19,7 @@ from crawler.callbacks import OUTPUT, Output, collect_outputs, current_output
 from crawler.crawling.context import JobContext
 from crawler.crawling.loop import FrontierLoop, Visitor
 from crawler.fetching.state import FILTERED
+from lacewing.tally import closing_reason
 
 
 class FrontierScheduler(Scheduler):
@@ -95,5 +96,5 @@ class FrontierScheduler(Scheduler):
         for output in self._unfinished:
             output.abort()
         if self._loop:
-            await self._loop.close(reason)
+            await self._loop.close(closing_reason(reason))
         super().close(reason)

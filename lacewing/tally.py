@@ -45,6 +45,11 @@ def most_unreported(limit: float) -> float:
     return max(1000, 30 * limit)
 
 
+def closing_reason(reason: str) -> str:
+    """A spider's reason for closing must not pass for one of ours, which decide the status."""
+    return f"closespider_{reason}" if reason in _OWN_STOP_REASONS else reason
+
+
 def closing_warnings(stop_reason: str | None) -> list[str]:
     if not stop_reason or stop_reason in _OWN_STOP_REASONS:
         return []

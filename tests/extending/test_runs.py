@@ -1,11 +1,13 @@
 """Ordinary Scrapy spiders as jobs."""
 
+import time
 from contextlib import closing
 
 import psutil
 import pytest
 
 import lacewing
+from tests.accounts.team import SECRET, bearer, sign_up
 from tests.extending.conftest import SPIDERS
 from tests.harness import jobs
 from tests.harness.site import Reply, article, redirect
@@ -50,7 +52,8 @@ def spider_processes(stack):
 
 def test_spiders_are_listed_with_those_that_cannot_load(stack):
     listed = lacewing.Client(stack.url).spiders()
-    assert [spider.name for spider in listed.spiders] == ["headings", "listed", "rules"]
+    names = ["headings", "listed", "outdated", "readings", "rules", "scripted"]
+    assert [spider.name for spider in listed.spiders] == names
     assert listed.spiders[0].description == "Each page's heading."
     assert ["reactor" in broken.error for broken in listed.broken] == [True]
 
@@ -111,6 +114,7 @@ def test_a_private_address_is_refused(stack, refused_site):
     [
         ("/raise", "partial", "exhausted"),
         ("/close", "partial", "enough"),
+        ("/close?limit", "partial", "closespider_limit"),
         ("/die", "failed", "error"),
     ],
 )
@@ -121,6 +125,68 @@ def test_a_spider_that_does_not_finish_never_passes_for_whole(
     job, lines = run(stack, "headings", url=site.url())
     assert (job["status"], job["stop_reason"]) == (status, stop_reason)
     assert headings(lines) in (["Home"], [] if path == "/die" else ["Home"])
+
+
+def items(lines, member):
+    return [line["item"][member] for line in lines if member in line.get("item", ())]
+
+
+def test_requests_are_filtered_as_in_scrapy(stack, site):
+    site["/echo"] = lambda hit: hit.body.decode() or hit.path.partition("?")[2]
+    site["/form"] = redirect("/echo", 307)
+    site["/old"] = site["/older"] = redirect("/echo?new")
+    forms = [{"url": site.url("/form"), "method": "POST", "body": body} for body in "ab"]
+    copies = [{"url": site.url(f"/echo?copy#{part}")} for part in "ab"]
+    moved = [{"url": site.url(path)} for path in ("/old", "/older")]
+    first = {"url": site.url("/echo?first"), "cb_kwargs": {"then": copies}}
+    _, lines = run(stack, "scripted", requests=[*forms, *moved, first])
+    assert sorted(items(lines, "text")) == ["a", "b", "copy", "first", "new"]
+    assert items(lines, "failed") == []
+
+
+def test_meta_keys_and_cookies_mean_what_they_do_in_scrapy(stack, site):
+    site["/login"] = Reply(status=302, headers={"Location": "/home", "Set-Cookie": "user=ann"})
+    site["/see"], site["/down"], site["*"] = redirect("/on", 303), Reply(status=500), "page"
+    then = [
+        {"url": site.url("/same")},
+        {"url": site.url("/other"), "meta": {"cookiejar": 2}},
+        {"url": site.url("/none"), "meta": {"dont_merge_cookies": True}, "headers": {}},
+    ]
+    requests = [
+        {"url": site.url("/login"), "cb_kwargs": {"then": then}},
+        {"url": site.url("/see"), "meta": {"fetch": "details"}},
+        {"url": site.url("/down?0"), "meta": {"dont_retry": True}},
+        {"url": site.url("/down?1"), "meta": {"max_retry_times": 1}},
+    ]
+    _, lines = run(stack, "scripted", requests=requests)
+    cookies = {hit.path: hit.headers["Cookie"] for hit in site.hits}
+    assert [cookies[path] for path in ("/same", "/other", "/none")] == ["user=ann", None, None]
+    assert [site.paths().count(path) for path in ("/down?0", "/down?1", "/on")] == [1, 2, 0]
+    assert {"ok": True, "item": {"status": 303, "text": "", "own": "details"}} in lines
+
+
+def test_a_run_inherits_nothing_from_another_accounts(make_stack, site, tmp_path):
+    folders = {"RUN_JOBDIR": tmp_path / "state", "RUN_CACHE": tmp_path / "cache"}
+    stack = make_stack(SETTINGS | folders | {"LACEWING_ADMIN_SECRET": SECRET})
+    site["/"] = lambda hit: hit.headers["Authorization"]
+    for user in ("ann", "bob"):
+        stack.client.headers.update(bearer(sign_up(stack.client).key))
+        requests = [{"url": site.url(), "headers": {"Authorization": user}}]
+        job, lines = run(stack, "scripted", requests=requests)
+        assert (items(lines, "text"), "JOBDIR" in job["warnings"][0]) == ([user], True)
+
+
+def test_a_restart_loses_no_item_that_differs_only_in_its_time(stack, site, tmp_path):
+    times = [str(int(time.time()) - age) for age in (3600, 0)]
+    site["/a"], site["/b"] = times[0], Reply(times[1], delay=1)
+    urls = [site.url("/a"), site.url("/b")]
+    _, lines = run(stack, "readings", urls=urls, marker=str(tmp_path / "started"))
+    assert sorted(items(lines, "at")) == times
+
+
+def test_a_spider_that_scrapy_would_not_start_fails(stack):
+    job, _ = run(stack, "outdated")
+    assert (job["status"], "start_requests" in job["error"]["detail"]) == ("failed", True)
 
 
 def test_a_missing_argument_is_named(stack):

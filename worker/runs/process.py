@@ -8,10 +8,13 @@ import logging
 import signal
 import sys
 from contextlib import aclosing
+from pathlib import Path
 
 from redis import RedisError
+from scrapy import Spider
+from scrapy.settings import Settings
 
-from crawler.configuration import FEED_EXPORTER, enforce
+from crawler.configuration import FEED_EXPORTER, FIXED_PRIORITY, enforce
 from crawler.processes.child import exit_with
 from crawler.resources import Resources
 from crawler.running import load_components, make_crawler, run
@@ -65,10 +68,13 @@ async def _run(backend: Backend, job: Job, lease: str) -> None:
     load_components()
     installed().catalog.check_spider(request.spider)
     limiter = RedisHostLimiter(settings, backend.connect_async())
+    spider = installed().spiders[request.spider]
+    if hasattr(spider, "start_requests") and spider.start is Spider.start:
+        detail = "The spider has `start_requests`, which this version of Scrapy never calls."
+        raise Problem(Code.EXTRACTION_FAILED, detail, hint="Make it `async def start(self)`.")
     async with aclosing(Resources(settings, limiter)) as resources:
-        crawler = make_crawler(installed().spiders[request.spider], resources)
-        crawler.settings["EXTENSIONS_BASE"][FEED_EXPORTER] = 0  # The spider may name feeds.
-        warnings = enforce(crawler.settings, is_built_in=False)
+        crawler = make_crawler(spider, resources)
+        warnings = _configure(crawler.settings, job)
         frontier = RedisFrontier(backend, limiter, job, lease)
         recorder = Recorder(crawler, backend, frontier, job, warnings)
         crawl = asyncio.create_task(crawler.crawl_async(**request.arguments))
@@ -82,6 +88,20 @@ async def _run(backend: Backend, job: Job, lease: str) -> None:
         crawl.result()
         logger.info("The spider closed", extra=logs.fields(stats=str(crawler.stats.get_stats())))
         await recorder.finish(crawler.stats.get_value("finish_reason") or "start_error")
+
+
+def _configure(settings: Settings, job: Job) -> list[str]:
+    """Returns the job's warnings."""
+    settings["EXTENSIONS_BASE"][FEED_EXPORTER] = 0  # The spider may name feeds.
+    # The cache goes by the request alone, and a spider may log in with its caller's password.
+    cache = Path(settings["HTTPCACHE_DIR"], "accounts", job.account)
+    settings.set("HTTPCACHE_DIR", str(cache), FIXED_PRIORITY)
+    warnings = enforce(settings, is_built_in=False)
+    if settings["JOBDIR"]:
+        # It would skip the pages that another job, or a start that was killed, had only seen.
+        settings.set("JOBDIR", None, FIXED_PRIORITY)
+        warnings.append("The Scrapy setting JOBDIR has no effect: each run starts afresh.")
+    return warnings
 
 
 if __name__ == "__main__":

@@ -29,6 +29,7 @@ from crawler.signals import download_failed
 from lacewing import prices
 from lacewing.problems import Code, Problem
 from lacewing.results import ResultLine
+from lacewing.tally import closing_reason
 from lacewing.urls import without_credentials
 from worker.backend import Backend
 from worker.jobs import records
@@ -91,7 +92,7 @@ class Recorder:
         await self.commit()
         if reason != "finished":
             if not self._stopping:
-                await self._frontier.stop(reason)
+                await self._frontier.stop(closing_reason(reason))
             return
         job = await asyncio.to_thread(records.find, self._backend, self._job.id)
         if extra := job and job.tally.completed - self._occurrences.total():
@@ -121,7 +122,10 @@ class Recorder:
             members = as_json(item)
         except Problem as problem:
             return self._fail(_url_of(response), problem)
-        content = _TIME.sub(_unless_now, orjson.dumps(members, option=orjson.OPT_SORT_KEYS))
+        whole = orjson.dumps(members, option=orjson.OPT_SORT_KEYS)
+        # A recent time may be all that tells two items apart, and pages come in any order.
+        if (content := _TIME.sub(_unless_now, whole)) != whole:
+            content += _url_of(response).encode()
         self._occurrences[digest := blake2b(content, digest_size=12).digest()] += 1
         key = f"{digest.hex()}-{self._occurrences[digest]}"
         self._add(key, "completed", ResultLine(ok=True, item=members))

@@ -23,7 +23,7 @@ class Headings(scrapy.Spider):
         if "/raise" in response.url:
             raise KeyError("price")
         if "/close" in response.url:
-            raise CloseSpider("enough")
+            raise CloseSpider(response.url.partition("?")[2] or "enough")
         if "/die" in response.url:
             os.kill(os.getpid(), signal.SIGKILL)
         yield Heading(response.css("h1::text").get(), datetime.now())
