@@ -16,6 +16,13 @@ def code_block(text: str, language: str = "") -> str:
     return f'<pre><code class="language-{language}">{escape(text)}</code></pre>'
 
 
+def located(**place: int | str) -> str:
+    """The attributes that say which `page`, `sheet` or `slide` an element's blocks are on."""
+    return "".join(
+        f' data-{name.replace("_", "-")}="{escape(str(value))}"' for name, value in place.items()
+    )
+
+
 def document(parts: Iterable[str], about: Mapping[str, str | None] | None = None) -> str:
     """`about` holds the title and the values of `<meta>` tags, by name."""
     head = [

@@ -11,10 +11,14 @@ from pypdfium2.raw import FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY
 
 from lacewing.problems import Code, Problem
 from lacewing.reading.formats.markup import document
-from lacewing.reading.formats.pdf.lines import columns_of, rows_of
-from lacewing.reading.formats.pdf.margins import PageLayout, drop_running_rows
+from lacewing.reading.formats.pdf.drawings import read_drawing
+from lacewing.reading.formats.pdf.fields import field_words
+from lacewing.reading.formats.pdf.headings import read_bookmarks, set_heading_levels
+from lacewing.reading.formats.pdf.layout import PageLayout, lay_out
+from lacewing.reading.formats.pdf.margins import drop_running_rows
+from lacewing.reading.formats.pdf.tags import Structure, read_structure
 from lacewing.reading.formats.pdf.text_blocks import TextBlockGrouper
-from lacewing.reading.formats.pdf.words import PageWords, Word, upright
+from lacewing.reading.formats.pdf.words import PageWords
 from lacewing.reading.formats.pdf.writing import HtmlWriter
 
 MAX_PAGES = 2000
@@ -30,18 +34,14 @@ _OCR_HINT = "Lacewing does no OCR. Add a text layer with a tool such as OCRmyPDF
 
 def pdf_to_html(data: bytes) -> tuple[str, list[str]]:
     """The document, and a warning if some of its pages gave no text."""
-    layouts, about, unread = _read(data)
+    layouts, about, unread, marks = _read(data)
     if not any(layout.rows for layout in layouts):
         raise Problem(Code.EMPTY, "The PDF has no text; it may be a scan.", hint=_OCR_HINT)
     body_size = _body_size(layouts)
     drop_running_rows(layouts, body_size)
-    columns = [
-        column
-        for layout in layouts
-        for rows in (layout.rows, *layout.turned)
-        for column in columns_of(rows)
-    ]
-    html = document(HtmlWriter(TextBlockGrouper(columns, body_size).all).html(), about)
+    blocks = TextBlockGrouper(layouts, body_size).all
+    set_heading_levels(blocks, marks)
+    html = document(HtmlWriter(blocks).html(), about)
     if not unread:
         return html, []
     listed = ", ".join(map(str, unread[:20])) + (", …" if len(unread) > 20 else "")
@@ -52,12 +52,15 @@ def _read(data: bytes) -> tuple[list[PageLayout], dict[str, str | None], list[in
     with _PDFIUM, closing(_open(data)) as pdf:
         if len(pdf) > MAX_PAGES:
             raise _too_long(f"{len(pdf):,} pages; the limit is {MAX_PAGES:,}")
+        pdf.init_forms()
         layouts, unread, word_count = [], [], 0
         for index in range(len(pdf)):
             try:
                 with closing(pdf[index]) as page:
-                    words = PageWords(page).read()
-                    layouts.append(_layout(words, page.get_bbox()))
+                    structure = read_structure(page)
+                    words = PageWords(page, structure.tags).read()
+                    words += field_words(page)
+                    layouts.append(lay_out(index+1, words, read_drawing(page), structure, page.get_bbox()))
                     if not words and any(page.get_objects()):
                         unread.append(index + 1)
             except pypdfium2.PdfiumError:
@@ -67,7 +70,7 @@ def _read(data: bytes) -> tuple[list[PageLayout], dict[str, str | None], list[in
                 raise _too_long(f"more than {MAX_WORDS:,} words, which is the limit")
         if not layouts:
             raise _damaged()
-        return layouts, _about(pdf), unread
+        return layouts, _about(pdf), unread, read_bookmarks(pdf)
 
 
 def _open(data: bytes) -> Any:
@@ -93,16 +96,6 @@ def _damaged() -> Problem:
 
 def _too_long(what: str) -> Problem:
     return Problem(Code.TOO_COMPLEX, f"The PDF has {what}.", hint="Split it, and read each part.")
-
-
-def _layout(words: list[Word], box: tuple[float, float, float, float]) -> PageLayout:
-    by_direction = defaultdict(list)
-    for word in words:
-        by_direction[word.style.quarter_turns].append(word)
-    main, *others = sorted(by_direction, key=lambda turns: -len(by_direction[turns])) or [0]
-    top, bottom = sorted((upright(*box[:2], main)[1], upright(*box[2:], main)[1]))
-    turned = [rows_of(by_direction[turns]) for turns in others]
-    return PageLayout(rows_of(by_direction[main]), top, bottom, turned)
 
 
 def _body_size(layouts: list[PageLayout]) -> float:

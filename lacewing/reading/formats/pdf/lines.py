@@ -1,10 +1,15 @@
 """Joins words into lines, and puts the lines of a page's columns in reading order."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from operator import attrgetter
 
 from lacewing.reading.formats.pdf.words import Word
+
+LIST_MARKER = re.compile(r"[•◦▪■●○‣∙·–*-]|(\d{1,3})[.)]")
+DOT_LEADER = re.compile(r"(?: ?\.){5,} ?")
 
 # Distances are in ems: multiples of the font's size.
 _WIDEST_SPACE = 0.8
@@ -14,26 +19,44 @@ _FEWEST_COLUMN_LINES = 2
 _GUTTERS_TRIED = 6
 _MOST_COLUMNS = 6
 _OPENING_ROWS = 2
+_LEFT = attrgetter("left")
 
 
 class TextLine:
     """Words that stand side by side: a whole line, or the part of one between wide gaps."""
 
+    __slots__ = ("baseline", "is_bold", "is_code", "left", "right", "size", "text", "words")
+
     def __init__(self, words: list[Word]) -> None:
         self.words = words
+        first = words[0]
+        self.left, self.right, self.baseline = first.left, first.right, first.baseline
+        self.size, self.is_bold, self.is_code, _ = style = first.style
+        self.text = first.text
+        if len(words) == 1:
+            return
         self.text = " ".join([word.text for word in words])
-        self.left = min([word.left for word in words])
-        self.right = max([word.right for word in words])
-        sizes: defaultdict[float, int] = defaultdict(int)
-        self.is_bold = self.is_code = True
+        is_mixed = False
         for word in words:
+            if word.right > self.right:
+                self.right = word.right
+            elif word.left < self.left:
+                self.left = word.left
+            if word.style is not style:
+                is_mixed = True
+        if is_mixed:
+            self._weigh_styles()
+
+    def _weigh_styles(self) -> None:
+        sizes: defaultdict[float, int] = defaultdict(int)
+        for word in self.words:
             size, is_bold, is_fixed_width, _ = word.style
             # Code within prose is often set smaller, and does not speak for the line.
             sizes[size] += 1 if is_fixed_width else 10 * len(word.text)
             self.is_bold &= is_bold
             self.is_code &= is_fixed_width
         self.size = max(sizes, key=sizes.__getitem__)
-        self.baseline = next(word.baseline for word in words if word.style.size == self.size)
+        self.baseline = next(word.baseline for word in self.words if word.style.size == self.size)
 
 
 # The parts that share a baseline, left to right.
@@ -41,13 +64,44 @@ Row = list[TextLine]
 
 
 def rows_of(words: list[Word]) -> list[Row]:
+    return into_rows(parts_of(words))
+
+
+def parts_of(words: list[Word]) -> list[TextLine]:
+    """Joins each word to the one that was drawn before it, if they are neighbours."""
     parts: list[list[Word]] = []
+    before = None
     for word in words:
-        if parts and _are_neighbours(parts[-1][-1], word):
+        em = word.style.size
+        if before and before.style.size > em:
+            em = before.style.size
+        if (
+            before
+            and word.left - before.right < _WIDEST_SPACE * em > before.left - word.right
+            and abs(word.baseline - before.baseline) < _SAME_BASELINE * em
+            and word.tag is before.tag
+        ):
             parts[-1].append(word)
         else:
             parts.append([word])
-    return _rows(map(TextLine, parts))
+        before = word
+    return list(map(TextLine, parts))
+
+
+def into_rows(parts: Iterable[TextLine]) -> list[Row]:
+    rows: list[Row] = []
+    for part in sorted(parts, key=attrgetter("baseline")):
+        if rows and part.baseline - rows[-1][0].baseline < _SAME_BASELINE * part.size:
+            rows[-1].append(part)
+        else:
+            rows.append([part])
+    for row in rows:
+        row.sort(key=_LEFT)
+    return rows
+
+
+def joined(parts: Row) -> TextLine:
+    return parts[0] if len(parts) == 1 else TextLine([w for part in parts for w in part.words])
 
 
 def columns_of(rows: list[Row], depth: int = 1) -> Iterator[list[Row]]:
@@ -61,29 +115,13 @@ def columns_of(rows: list[Row], depth: int = 1) -> Iterator[list[Row]]:
         yield rows
 
 
-def _are_neighbours(before: Word, word: Word) -> bool:
-    em = max(before.style.size, word.style.size)
-    gap = max(word.left - before.right, before.left - word.right)
-    return gap < _WIDEST_SPACE * em and abs(word.baseline - before.baseline) < _SAME_BASELINE * em
-
-
-def _rows(parts: Iterable[TextLine]) -> list[Row]:
-    rows: list[Row] = []
-    for part in sorted(parts, key=lambda part: part.baseline):
-        if rows and part.baseline - rows[-1][0].baseline < _SAME_BASELINE * part.size:
-            rows[-1].append(part)
-        else:
-            rows.append([part])
-    return [sorted(row, key=lambda part: part.left) for row in rows]
-
-
-def _is_prose(part: TextLine) -> bool:
+def is_prose(part: TextLine) -> bool:
     return part.right - part.left > _NARROWEST_COLUMN * part.size and not part.is_code
 
 
 def _gutters(rows: list[Row]) -> list[float]:
     """Where a column might start: just left of where many lines of prose do."""
-    starts = Counter(round(part.left) for row in rows for part in row if _is_prose(part))
+    starts = Counter(round(part.left) for row in rows for part in row if is_prose(part))
     common = starts.most_common(_GUTTERS_TRIED)
     return sorted(start - 3 for start, count in common if count >= _FEWEST_COLUMN_LINES)
 
@@ -95,7 +133,7 @@ def _regions(rows: list[Row], gutter: float) -> list[list[Row]]:
         left = [part for row in band for part in row if part.left < gutter]
         right = [part for row in band for part in row if part.left >= gutter]
         if not crosses and _are_columns(left, right) and not _is_table(band, gutter):
-            regions += [_rows(left), _rows(right), []]
+            regions += [into_rows(left), into_rows(right), []]
         else:
             regions[-1] += band
         regions[-1] += opening
@@ -107,7 +145,7 @@ def _without_opening(band: list[Row], gutter: float) -> tuple[list[Row], list[Ro
     for index in range(max(len(band) - _OPENING_ROWS, 0), len(band)):
         right = [part for row in band[index:] for part in row if part.left >= gutter]
         first = band[index][0]
-        if first.is_bold and first.left < gutter and not any(map(_is_prose, right)):
+        if first.is_bold and first.left < gutter and not any(map(is_prose, right)):
             return band[:index], band[index:]
     return band, []
 
@@ -115,7 +153,7 @@ def _without_opening(band: list[Row], gutter: float) -> tuple[list[Row], list[Ro
 def _are_columns(left: list[TextLine], right: list[TextLine]) -> bool:
     """Columns are mostly prose on both sides, which the cells of a table are not."""
     for side in (left, right):
-        prose = [part for part in side if _is_prose(part)]
+        prose = [part for part in side if is_prose(part)]
         length = sum(len(part.text) for part in side if not part.is_code)
         if len(prose) < _FEWEST_COLUMN_LINES or sum(len(p.text) for p in prose) < 0.6 * length:
             return False
@@ -125,5 +163,5 @@ def _are_columns(left: list[TextLine], right: list[TextLine]) -> bool:
 def _is_table(band: list[Row], gutter: float) -> bool:
     """Whether most rows that reach both sides have a short cell beside their long ones."""
     rows = [row for row in band if row[0].left < gutter <= row[-1].left]
-    with_cells = sum(len(row) > 2 and not all(map(_is_prose, row)) for row in rows)
+    with_cells = sum(len(row) > 2 and not all(map(is_prose, row)) for row in rows)
     return with_cells > 0.7 * len(rows)

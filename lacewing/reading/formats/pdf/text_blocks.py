@@ -4,71 +4,112 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import pairwise
 from typing import Literal
 
-from lacewing.reading.formats.pdf.lines import Row, TextLine
+from lacewing.reading.formats.pdf.layout import PageLayout
+from lacewing.reading.formats.pdf.lines import (
+    DOT_LEADER,
+    LIST_MARKER,
+    Row,
+    TextLine,
+    columns_of,
+    joined,
+)
+from lacewing.reading.formats.pdf.tables.model import Table
+from lacewing.reading.formats.pdf.tables.unruled import split_at_tables
 
-LIST_MARKER = re.compile(r"[•◦▪■●○‣∙·–*-]|(\d{1,3})[.)]")
-DOT_LEADER = re.compile(r"(?: ?\.){5,} ?")
-_SENTENCE_END = re.compile(r"[.!?:。！？][\"'”’)\]]?$")
+_SENTENCE_END = re.compile(r"[.!?:。！？؟][\"'”’)\]]?$")
 _NUMBERED_CAPITALS = re.compile(r"(?:[IVX]+\.|\d+\.?) [A-Z][A-Z ,&-]{4,}")
 # In ems.
-_CELL_GAP = 1.1
 _INDENT = 0.7
 _COMMON_LEADING = 1.3
 _MAX_HEADING_LENGTH = 200
-# Past this, it is the scattered labels of a map or a chart.
-_MOST_COLUMNS = 60
+_MOST_BLOCKS_BETWEEN = 8
 
-Kind = Literal["paragraph", "heading", "item", "code", "table"]
+# An aside is text that is no part of the flow, as a watermark is.
+Kind = Literal["paragraph", "heading", "item", "code", "table", "aside"]
 
 
-@dataclass
+@dataclass(eq=False)
 class TextBlock:
     kind: Kind
-    # A row per line. Only a table's rows have more than one part.
-    rows: list[Row]
+    # Empty for a table.
+    lines: list[TextLine]
+    page: int
+    last_page: int
+    table: Table | None = None
+    heading_level: int = 0
 
     @property
-    def lines(self) -> list[TextLine]:
-        return [row[0] for row in self.rows]
+    def text(self) -> str:
+        return " ".join([line.text for line in self.lines])
 
 
 class TextBlockGrouper:
-    """Takes a document's columns in order."""
+    """Takes a document's pages in order."""
 
-    def __init__(self, columns: list[list[Row]], body_size: float) -> None:
+    def __init__(self, layouts: list[PageLayout], body_size: float) -> None:
         self._body_size = body_size
-        self._leadings = _usual_leadings(columns)
+        columns = [list(layout.columns()) for layout in layouts]
+        self._leadings = _usual_leadings([column for page in columns for column in page])
         self.all: list[TextBlock] = []
-        for column in columns:
-            blocks = list(self._blocks(column))
-            if interrupted := self._interrupted_by(blocks[0]):
-                interrupted.rows += blocks.pop(0).rows
-            self.all += blocks
+        self._tables: set[Table] = set()
+        stamped: set[str] = set()
+        for layout, own in zip(layouts, columns, strict=True):
+            for column in own:
+                self._add(list(self._blocks(column, layout)))
+            turned = [column for rows in layout.turned for column in columns_of(rows)]
+            for column in turned:
+                self._add_asides(list(self._blocks(column, layout)))
+            # A watermark is on every page, and is worth saying once.
+            for stamp in layout.stamps:
+                if stamp.text not in stamped:
+                    stamped.add(stamp.text)
+                    self.all.append(TextBlock("aside", [stamp], layout.number, layout.number))
 
-    def _blocks(self, column: list[Row]) -> Iterator[TextBlock]:
+    def _add(self, blocks: list[TextBlock]) -> None:
+        if blocks and (interrupted := self._continued_by(blocks[0])):
+            interrupted.last_page = blocks[0].page
+            interrupted.lines += blocks.pop(0).lines
+        self.all += blocks
+
+    def _add_asides(self, blocks: list[TextBlock]) -> None:
+        for block in blocks:
+            block.kind = "table" if block.table else "aside"
+        self.all += blocks
+
+    def _blocks(self, column: list[Row], layout: PageLayout) -> Iterator[TextBlock]:
         right_edge = max(row[-1].right for row in column)
-        for has_cells, run in groupby(map(_cells, column), lambda cells: len(cells) > 1):
-            rows = list(run)
-            if has_cells and len(rows) > 1 and 1 < len(column_spans(rows)) <= _MOST_COLUMNS:
-                yield TextBlock("table", rows)
+        groups: list[Table | list[TextLine]] = []
+        for item in split_at_tables(column, layout.rules):
+            if isinstance(item, Table):
+                if item not in self._tables:
+                    self._tables.add(item)
+                    groups.append(item)
                 continue
-            groups: list[list[TextLine]] = []
-            for line in map(_joined, rows):
-                if groups and self._continues(groups[-1], line, right_edge):
-                    groups[-1].append(line)
-                else:
-                    groups.append([line])
-            yield from (
-                TextBlock(self._kind(lines), [[line] for line in lines]) for lines in groups
-            )
+            line, last = joined(item), groups[-1] if groups else None
+            if isinstance(last, list) and self._continues(last, line, right_edge):
+                last.append(line)
+            else:
+                groups.append([line])
+        for group in groups:
+            if isinstance(group, Table):
+                yield TextBlock("table", [], layout.number, layout.number, group)
+            else:
+                yield TextBlock(self._kind(group), group, layout.number, layout.number)
 
     def _continues(self, lines: list[TextLine], line: TextLine, right_edge: float) -> bool:
         last, em = lines[-1], line.size
         drop = (line.baseline - last.baseline) / em
         leading = self._leadings.get(em, _COMMON_LEADING)
+        tag, last_tag = line.words[0].tag, last.words[0].tag
+        if tag and last_tag and not (last.is_code and line.is_code):
+            if tag is last_tag:
+                return drop < 2 * leading and not _starts_item(line)
+            # Some programs tag every line as a paragraph.
+            if tag.heading_level or tag.starts_item or not line.text[0].islower():
+                return False
         if last.is_code and line.is_code:
             return drop < 2.4 * leading
         resized = abs(em - last.size) > 0.08 * em and not (line.is_code or last.is_code)
@@ -91,7 +132,10 @@ class TextBlockGrouper:
 
     def _kind(self, lines: list[TextLine]) -> Kind:
         text = " ".join(line.text for line in lines)
-        if self._is_heading(lines, text):
+        tag = lines[0].words[0].tag
+        if tag and tag.starts_item and not tag.heading_level:
+            return "item"
+        if (tag and tag.heading_level) or self._is_heading(lines, text):
             return "heading"
         if all(line.is_code for line in lines):
             return "code"
@@ -111,28 +155,21 @@ class TextBlockGrouper:
     def _is_large(self, line: TextLine) -> bool:
         return line.size > 1.15 * self._body_size
 
-    def _interrupted_by(self, first: TextBlock) -> TextBlock | None:
-        """The paragraph that goes on in this column, with perhaps some footnotes in between."""
-        line = first.rows[0][0]
-        if first.kind != "paragraph" or not line.text[0].islower():
-            return None
-        for block in self.all[:-6:-1]:
-            last = block.rows[-1][0]
-            if last.size > 0.95 * line.size:
-                is_open = block.kind in ("paragraph", "item")
-                return block if is_open and not _SENTENCE_END.search(last.text) else None
+    def _continued_by(self, first: TextBlock) -> TextBlock | None:
+        """The block that goes on in this column, with perhaps some footnotes in between."""
+        size = self._body_size if first.table else first.lines[0].size
+        for block in self.all[: -_MOST_BLOCKS_BETWEEN - 1 : -1]:
+            if block.table:
+                is_next = first.table and first.page == block.last_page + 1
+                return block if is_next and first.table and block.table.extend(first.table) else None
+            last = block.lines[-1]
+            is_footnote = last.size < 0.95 * size and block.kind != "code"
+            if block.kind == "aside" or is_footnote:
+                continue
+            is_open = block.kind in ("paragraph", "item") and not _SENTENCE_END.search(last.text)
+            runs_on = first.kind == "paragraph" and first.lines[0].text[0].islower()
+            return block if is_open and runs_on else None
         return None
-
-
-def column_spans(rows: list[Row]) -> list[tuple[float, float]]:
-    """The left and right edges of a table's columns."""
-    spans: list[tuple[float, float]] = []
-    for left, right in sorted((cell.left, cell.right) for row in rows for cell in row):
-        if spans and left <= spans[-1][1]:
-            spans[-1] = (spans[-1][0], max(spans[-1][1], right))
-        else:
-            spans.append((left, right))
-    return spans
 
 
 def _usual_leadings(columns: list[list[Row]]) -> dict[float, float]:
@@ -147,23 +184,5 @@ def _usual_leadings(columns: list[list[Row]]) -> dict[float, float]:
     return {size: drop for (size, drop), _ in reversed(drops.most_common()) if 1 <= drop < 2.5}
 
 
-def _cells(row: Row) -> Row:
-    """The row's parts, joined wherever the gap is too narrow to be that between cells."""
-    is_code = all(part.is_code for part in row)
-    if is_code or _starts_item(row[0], alone=True) or any(DOT_LEADER.search(p.text) for p in row):
-        return [_joined(row)]
-    cells = [[row[0]]]
-    for before, part in pairwise(row):
-        if part.left - before.right < _CELL_GAP * part.size:
-            cells[-1].append(part)
-        else:
-            cells.append([part])
-    return [_joined(cell) for cell in cells]
-
-
-def _joined(row: Row) -> TextLine:
-    return row[0] if len(row) == 1 else TextLine([word for part in row for word in part.words])
-
-
-def _starts_item(line: TextLine, alone: bool = False) -> bool:
-    return (len(line.words) == 1) == alone and bool(LIST_MARKER.fullmatch(line.words[0].text))
+def _starts_item(line: TextLine) -> bool:
+    return len(line.words) > 1 and bool(LIST_MARKER.fullmatch(line.words[0].text))

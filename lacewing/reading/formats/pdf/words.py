@@ -3,12 +3,19 @@
 import ctypes
 import math
 import re
+import struct
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
-from itertools import repeat, starmap
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
+
+from lacewing.reading.formats.pdf import calls
+
+# The direction of text that runs along no edge of the page, as a watermark does.
+SLANTED = 4
+RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
 # PDFium marks a hyphen at a line's end with a code of its own, and puts no break after it.
 _LINE_END_HYPHENS = "\x02\ufffe"
@@ -16,22 +23,37 @@ _WORD = re.compile(rf"[^\s\x00{_LINE_END_HYPHENS}]+[{_LINE_END_HYPHENS}]?")
 _SPELLINGS = {
     **dict.fromkeys(range(32)),
     **dict.fromkeys(map(ord, _LINE_END_HYPHENS), "-"),
-    **str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\uf0b7": "•"}),
+    **str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}),
+    # The bullets of the Symbol and Wingdings fonts.
+    **dict.fromkeys([0xF0B7, 0xF0A7, 0xF06C, 0xF06E, 0xF076, 0xF0D8], "•"),
 }
+_SPECIAL = re.compile(
+    rf"[\x01-\x08\x0e-\x1b\ud800-\uf8ff\ufb00-\ufb04\ufffe]|{RIGHT_TO_LEFT.pattern}"
+)
 _BOLD_FONT = re.compile(rb"bold|black|heavy|demi|-medi(?:ital)?$|cmbx|cmb\d|sfbx", re.IGNORECASE)
 _FIXED_FONT = re.compile(rb"mono(?!type)|monl|courier|consol|menlo|tt\d|typewriter", re.IGNORECASE)
-_DIGIT = re.compile("[0-9]")
 _MAX_LINKS = 500
+_MOST_TILT = math.radians(10)
 
 
 class Style(NamedTuple):
     size: float
-    is_bold: bool
-    is_fixed_width: bool
-    quarter_turns: int
+    is_bold: bool = False
+    is_fixed_width: bool = False
+    # Quarter turns, or `SLANTED`.
+    direction: int = 0
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
+class Tag:
+    """The paragraph, heading or list item that a tagged PDF puts some words in."""
+
+    order: int
+    heading_level: int = 0
+    starts_item: bool = False
+
+
+@dataclass(slots=True, eq=False)
 class Word:
     """Placed as if its text ran left to right, with `baseline` growing down the page."""
 
@@ -40,7 +62,8 @@ class Word:
     right: float
     baseline: float
     style: Style
-    url: str | None
+    tag: Tag | None = None
+    url: str | None = None
 
 
 class _Link(NamedTuple):
@@ -51,94 +74,162 @@ class _Link(NamedTuple):
     url: str
 
 
-def upright(x: float, y: float, quarter_turns: int) -> tuple[float, float]:
-    """A point of the page, as seen along text that is turned so far."""
-    return ((x, -y), (y, x), (-x, y), (-y, -x))[quarter_turns]
+def upright(x: float, y: float, direction: int) -> tuple[float, float]:
+    """A point of the page, as seen along text that runs in that direction."""
+    return ((x, -y), (y, x), (-x, y), (-y, -x), (x, -y))[direction]
 
 
 class PageWords:
-    def __init__(self, page: Any) -> None:
+    """`tags` are by the number that marks a piece of the page's content."""
+
+    def __init__(self, page: Any, tags: Mapping[int, Tag]) -> None:
         self._links = _links(page)
+        self._tags = tags
         self._text_page = page.get_textpage()
         self._handle = self._text_page.raw
-        self._styles: dict[bytes, Style] = {}
+        self._runs: dict[int | None, tuple[float, Style, Tag | None]] = {}
+        self._styles: dict[tuple[int | None, float, bytes], Style] = {}
         # PDFium's answers are written to these, since making one costs more than the call.
-        self._x, self._y, self._box = ctypes.c_double(), ctypes.c_double(), pdfium.FS_RECTF()
+        self._x, self._y = ctypes.c_double(), ctypes.c_double()
+        self._origin_out = ctypes.byref(self._x), ctypes.byref(self._y)
+        self._matrix = (ctypes.c_float * 6)()
 
     def read(self) -> list[Word]:
-        # By character, since offsets into the page's text as a whole drift from these indexes.
-        indexes = range(self._text_page.count_chars())
-        codes = map(pdfium.FPDFText_GetUnicode, repeat(self._handle), indexes)
-        text = "".join([chr(code) if code < 0x110000 else " " for code in codes])
+        text = self._text()
+        matches = list(_WORD.finditer(text))
+        firsts = [match.start() for match in matches]
+        lasts = [match.end() - 1 for match in matches]
+        objects = map(calls.char_object, repeat(self._handle), firsts)
+        last_objects = map(calls.char_object, repeat(self._handle), lasts)
+        places = self._boxes(firsts), self._boxes(lasts), objects, last_objects
         words: list[Word] = []
-        for match in _WORD.finditer(text):
-            if self._is_stack(match):
-                words += starmap(self._word, enumerate(match[0], match.start()))
+        runs, has_special = self._runs, _SPECIAL.search(text)
+        for match, box, last_box, drawn, last_drawn in zip(matches, *places, strict=True):
+            baseline, style, tag = runs.get(drawn) or self._run(match.start(), drawn)
+            if (
+                not (has_special and _SPECIAL.search(match[0]))
+                and not style.direction
+                and box[0] <= last_box[0]
+                and (drawn == last_drawn or self._is_one_run(match, drawn, last_drawn))
+            ):
+                words.append(Word(match[0], box[0], last_box[2], baseline, style, tag))
             else:
-                words.append(self._word(match.start(), match[0]))
+                words += self._by_character(match)
+        if self._links:
+            self._add_links(words)
+        return words
+
+    def _text(self) -> str:
+        """One character for each of PDFium's indexes."""
+        count = self._text_page.count_chars()
+        buffer = (ctypes.c_ushort * (2 * count + 1))()
+        length = pdfium.FPDFText_GetText(self._handle, 0, count, buffer) - 1
+        text = bytes(buffer)[: 2 * max(length, 0)].decode("utf-16-le", "ignore")
+        if len(text) == length == count:
+            return text
+        codes = map(calls.char_code, repeat(self._handle), range(count))
+        return "".join([chr(code) if code < 0x110000 else " " for code in codes])
+
+    def _boxes(self, indexes: list[int] | range) -> Iterator[tuple[float, ...]]:
+        """The left, top, right and bottom of each of those characters."""
+        boxes = bytearray(16 * len(indexes) + 1)
+        slots = map(ctypes.byref, repeat(ctypes.c_char.from_buffer(boxes)), range(0, len(boxes), 16))
+        sum(map(calls.char_box, repeat(self._handle), indexes, slots))
+        return struct.iter_unpack("4f", boxes[:-1])
+
+    def _is_one_run(self, match: re.Match[str], drawn: int | None, last_drawn: int | None) -> bool:
+        baseline, _, tag = self._runs[drawn]
+        last = self._runs.get(last_drawn) or self._run(match.end() - 1, last_drawn)
+        return abs(last[0] - baseline) < 1 and last[2] is tag
+
+    def _by_character(self, match: re.Match[str]) -> list[Word]:
+        """The slow way, for what is raised, turned, or joined by PDFium in error.
+
+        Its order for right-to-left letters cannot be trusted, so each stays a word of its own.
+        """
+        indexes = range(*match.span())
+        words: list[Word] = []
+        by_letter = RIGHT_TO_LEFT.search(match[0])
+        for index, char, box in zip(indexes, match[0], self._boxes(indexes), strict=True):
+            drawn = calls.char_object(self._handle, index)
+            baseline, style, tag = self._runs.get(drawn) or self._run(index, drawn)
+            left, right = _along(box, style.direction)
+            if by_letter or not words or _is_apart(words[-1], left, baseline, style, tag):
+                words.append(Word(char, left, right, baseline, style, tag))
+                continue
+            word = words[-1]
+            # So that 10⁶ does not become 106.
+            is_power = "0" <= char <= "9" and _is_raised(word, baseline, style)
+            word.text += "⁰¹²³⁴⁵⁶⁷⁸⁹"[int(char)] if is_power else char
+            word.left, word.right = min(word.left, left), max(word.right, right)
+        for word in words:
+            # Letters past U+FFFF come as pairs of surrogates.
+            text = word.text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "ignore")
+            word.text = text.translate(_SPELLINGS)
         return [word for word in words if word.text]
 
-    def _is_stack(self, match: re.Match[str]) -> bool:
-        """PDFium takes a column of single figures for vertical writing, and joins them."""
-        text = match[0]
-        if text.isalpha() or len(text) == 1 or not text.isascii():
-            return False
-        first, last = match.start(), match.end() - 1
-        (left, top), (right, bottom) = self._origin(first), self._origin(last)
-        return abs(left - right) < abs(top - bottom) and self._style(first).quarter_turns == 0
+    def _run(self, index: int, drawn: int | None) -> tuple[float, Style, Tag | None]:
+        """The baseline, style and tag of the text object that drew a character."""
+        handle, pointer = self._handle, ctypes.c_void_p(drawn)
+        calls.char_matrix(handle, index, self._matrix)
+        calls.char_origin(handle, index, *self._origin_out)
+        key = calls.object_font(pointer), calls.char_size(handle, index), bytes(self._matrix)[:16]
+        if (style := self._styles.get(key)) is None:
+            style = self._styles[key] = self._style(index, key[1])
+        x, y = self._x.value, self._y.value
+        baseline = upright(x, y, style.direction)[1] if style.direction else -y
+        tag = self._tags.get(calls.object_mark(pointer)) if self._tags else None
+        run = self._runs[drawn] = baseline, style, tag
+        return run
 
-    def _word(self, first: int, text: str) -> Word:
-        style = self._style(first)
-        turns = style.quarter_turns
-        edges = self._edges(first, turns) + self._edges(first + len(text) - 1, turns)
-        x, y = self._origin(first)
-        text = self._spelled(first, text)
-        return Word(text, min(edges), max(edges), upright(x, y, turns)[1], style, self._url(x, y))
+    def _style(self, index: int, size: float) -> Style:
+        font = ctypes.create_string_buffer(128)
+        pdfium.FPDFText_GetFontInfo(self._handle, index, font, len(font), None)
+        a, b, c, d = self._matrix[:4]
+        size, angle = abs(size * math.hypot(c, d)), math.atan2(b, a)
+        if not math.isfinite(size + angle):
+            return Style(1)
+        turns = round(angle / (math.pi / 2))
+        return Style(
+            max(round(size, 1), 1),
+            bool(_BOLD_FONT.search(font.value)),
+            bool(_FIXED_FONT.search(font.value)),
+            turns % 4 if abs(angle - turns * math.pi / 2) < _MOST_TILT else SLANTED,
+        )
 
-    def _url(self, x: float, y: float) -> str | None:
-        for left, bottom, right, top, url in self._links:
-            if bottom <= y + 1 < top and left <= x + 1 < right:
-                return url
-        return None
+    def _add_links(self, words: list[Word]) -> None:
+        for word in words:
+            x, y = word.left + 1, word.baseline - 1
+            if direction := word.style.direction:
+                # Each of these turns is its own inverse.
+                x, y = upright(x, y, direction)
+            else:
+                y = -y
+            for left, bottom, right, top, url in self._links:
+                if bottom <= y < top and left <= x < right:
+                    word.url = url
+                    break
 
-    def _spelled(self, first: int, text: str) -> str:
-        if not text.isalpha():
-            text = _DIGIT.sub(partial(self._placed, first), text)
-            # Letters past U+FFFF come as pairs of surrogates.
-            text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "ignore")
-        return text.translate(_SPELLINGS)
 
-    def _placed(self, first: int, digit: re.Match[str]) -> str:
-        """Raised digits stay raised, so that 10⁶ does not become 106."""
-        index, size = first + digit.start(), self._style(first).size
-        is_small = self._style(index).size < 0.85 * size
-        is_raised = is_small and self._origin(index)[1] > self._origin(first)[1] + 0.2 * size
-        return "⁰¹²³⁴⁵⁶⁷⁸⁹"[int(digit[0])] if is_raised else digit[0]
+def _along(box: tuple[float, ...], direction: int) -> tuple[float, float]:
+    left, top, right, bottom = box
+    return ((left, right), (bottom, top), (-right, -left), (-top, -bottom), (left, right))[direction]
 
-    def _origin(self, index: int) -> tuple[float, float]:
-        pdfium.FPDFText_GetCharOrigin(self._handle, index, self._x, self._y)
-        return self._x.value, self._y.value
 
-    def _edges(self, index: int, quarter_turns: int) -> tuple[float, float]:
-        """Of a character, along its line."""
-        pdfium.FPDFText_GetLooseCharBox(self._handle, index, box := self._box)
-        start, end = (box.bottom, box.top) if quarter_turns % 2 else (box.left, box.right)
-        return (start, end) if quarter_turns < 2 else (-start, -end)
+def _is_apart(word: Word, left: float, baseline: float, style: Style, tag: Tag | None) -> bool:
+    """PDFium joins a column of single figures, and a cell to one that overflows into it."""
+    if style.direction != word.style.direction or tag is not word.tag:
+        return True
+    if style.direction == SLANTED:
+        return False
+    em = max(style.size, word.style.size)
+    is_stacked = abs(baseline - word.baseline) > 0.7 * em and word.text.isascii()
+    return is_stacked or (left < word.right - 1.5 * em and left > word.left)
 
-    def _style(self, index: int) -> Style:
-        text_object = bytes(pdfium.FPDFText_GetTextObject(self._handle, index))
-        if text_object not in self._styles:
-            matrix, font = pdfium.FS_MATRIX(), ctypes.create_string_buffer(128)
-            pdfium.FPDFText_GetMatrix(self._handle, index, matrix)
-            pdfium.FPDFText_GetFontInfo(self._handle, index, font, len(font), None)
-            size = pdfium.FPDFText_GetFontSize(self._handle, index) * math.hypot(matrix.c, matrix.d)
-            self._styles[text_object] = Style(
-                max(round(abs(size), 1), 1),
-                bool(_BOLD_FONT.search(font.value)),
-                bool(_FIXED_FONT.search(font.value)),
-                round(math.atan2(matrix.b, matrix.a) / (math.pi / 2)) % 4,
-            )
-        return self._styles[text_object]
+
+def _is_raised(word: Word, baseline: float, style: Style) -> bool:
+    size = word.style.size
+    return style.size < 0.85 * size and baseline < word.baseline - 0.2 * size
 
 
 def _links(page: Any) -> list[_Link]:

@@ -1,116 +1,111 @@
 """Writes blocks as HTML, mending the words that line ends broke."""
 
 import re
-from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator
 from html import escape
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 
-from lacewing.reading.formats.markup import code_block, link
-from lacewing.reading.formats.pdf.lines import TextLine
-from lacewing.reading.formats.pdf.text_blocks import (
-    DOT_LEADER,
-    LIST_MARKER,
-    TextBlock,
-    column_spans,
-)
+from lacewing.reading.formats.markup import code_block, link, located
+from lacewing.reading.formats.pdf.hyphens import Hyphens
+from lacewing.reading.formats.pdf.lines import DOT_LEADER, LIST_MARKER, TextLine
+from lacewing.reading.formats.pdf.tables.model import Table
+from lacewing.reading.formats.pdf.text_blocks import TextBlock
 from lacewing.reading.formats.pdf.words import Word
 
-_LETTERS = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
-_SUBSECTION = re.compile(r"(?<=\w)\.\d")
 _UNSPACED_SCRIPT = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
 # The width of a character in a fixed-width font, in ems, and the most of them in one gap.
 _PITCH = 0.6
 _WIDEST_GAP = 120
+# In ems: how much further in than another a list item starts, when it is under that one.
+_NESTING = 0.8
 
 
 class HtmlWriter:
     def __init__(self, blocks: list[TextBlock]) -> None:
         self._blocks = blocks
-        inner_words = (word.text for p in blocks for row in p.rows for word in row[0].words[1:-1])
-        self._vocabulary = set(_LETTERS.findall(" ".join(inner_words).lower()))
-        ranks = sorted({_rank(block) for block in blocks if block.kind == "heading"})
-        self._levels = {rank: min(level, 6) for level, rank in enumerate(ranks, 1)}
+        lines = (block.table.lines if block.table else block.lines for block in blocks)
+        self._hyphens = Hyphens("\n".join([line.text for line in chain(*lines)]))
 
     def html(self) -> Iterator[str]:
-        for list_tag, run in groupby(self._blocks, _list_tag):
-            blocks = list(run)
-            if list_tag:
-                start = _marker_number(blocks[0]) or 1
-                items = "".join(f"<li>{self._inline(p.lines, skip=1)}</li>" for p in blocks)
-                yield f'<{list_tag} start="{start}">{items}</{list_tag}>'
-            else:
-                yield from map(self._element, blocks)
+        for is_list, run in groupby(self._blocks, lambda block: block.kind == "item"):
+            if is_list:
+                yield self._lists(list(run))
+                continue
+            for (page, last_page), blocks in groupby(run, lambda b: (b.page, b.last_page)):
+                html = "".join(map(self._element, blocks))
+                yield f"<div{located(page=page, last_page=last_page)}>{html}</div>"
 
     def _element(self, block: TextBlock) -> str:
+        if block.table:
+            return self._table(block.table)
         if block.kind == "code":
             return code_block(_code(block.lines))
-        if block.kind == "table":
-            return self._table(block)
-        is_heading = block.kind == "heading"
-        tag = f"h{self._levels[_rank(block)]}" if is_heading else "p"
+        tag = f"h{block.heading_level}" if block.kind == "heading" else "p"
         return f"<{tag}>{self._inline(block.lines)}</{tag}>"
 
-    def _table(self, block: TextBlock) -> str:
-        starts = [left for left, _ in column_spans(block.rows)]
-        rows: list[str] = []
-        for row in block.rows:
-            cells: list[list[TextLine]] = [[] for _ in starts]
+    def _lists(self, items: list[TextBlock]) -> str:
+        html: list[str] = []
+        # The tag and the left edge of each list that is open.
+        lists: list[tuple[str, float]] = []
+        for above, item in zip([items[0], *items], items, strict=False):
+            line = item.lines[0]
+            marker = LIST_MARKER.fullmatch(line.words[0].text)
+            number = marker and marker[1]
+            tag, step = "ol" if number else "ul", _NESTING * line.size
+            if lists and line.baseline < above.lines[0].baseline:
+                # Another column or page has other margins.
+                lists = [(name, left + line.left - lists[-1][1]) for name, left in lists]
+            while lists and line.left < lists[-1][1] + step:
+                if lists[-1][0] == tag and (len(lists) == 1 or line.left > lists[-1][1] - step):
+                    break
+                html.append(f"</li></{lists.pop()[0]}>")
+            if not lists or line.left >= lists[-1][1] + step:
+                lists.append((tag, line.left))
+                html.append(f'<{tag} start="{number or 1}">')
+            place = located(page=item.page, last_page=item.last_page)
+            html.append(f"<li{place}>{self._inline(item.lines, skip=bool(marker))}")
+        return "".join(html + [f"</li></{tag}>" for tag, _ in reversed(lists)])
+
+    def _table(self, table: Table) -> str:
+        slots = Counter(chain(*table.rows))
+        html = []
+        for number, row in enumerate(table.rows):
+            tag = "th" if number < table.header_rows else "td"
+            html.append("<tr>")
             for cell in row:
-                cells[bisect_right(starts, cell.left) - 1].append(cell)
-            tag = "th" if not rows and (row[0].is_bold or len(starts) > 2) else "td"
-            rows.append("".join(f"<{tag}>{self._inline(cell)}</{tag}>" for cell in cells))
-        return f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
+                if count := slots.pop(cell, 0):
+                    across = row.count(cell) if count > 1 else 1
+                    spans = f' colspan="{across}" rowspan="{count // across}"' if count > 1 else ""
+                    html.append(f"<{tag}{spans}>{self._inline(cell.lines)}</{tag}>")
+        return f"<table>{''.join(html)}</table>"
 
     def _inline(self, lines: list[TextLine], skip: int = 0) -> str:
-        pieces: list[tuple[str, str | None]] = []
-        for line, following in zip(lines, [*lines[1:], None], strict=False):
-            pieces += [(f"{word.text} ", word.url) for word in line.words]
-            if following:
-                pieces[-1] = (self._line_end(line.words[-1], following.words[0]), pieces[-1][1])
+        if len(lines) == 1 and len(lines[0].words) == 1 and not lines[0].words[0].url:
+            return escape(lines[0].text)
+        words = [word for line in lines for word in line.words]
+        texts = [word.text + " " for word in words]
+        end = -1
+        for line, following in pairwise(lines):
+            end += len(line.words)
+            texts[end] = self._line_end(line.words[-1], following.words[0])
         html = []
-        for url, run in groupby(pieces[skip:], lambda piece: piece[1]):
-            text = DOT_LEADER.sub(" … ", "".join(text for text, _ in run))
+        for url, run in groupby([word.url for word in words[skip:]]):
+            text = "".join(texts[skip : (skip := skip + len(list(run)))])
+            if "..." in text or ". . ." in text:
+                text = DOT_LEADER.sub(" … ", text)
             html.append(link(url, text) if url else escape(text))
         return "".join(html).strip()
 
     def _line_end(self, last: Word, first: Word) -> str:
         """The last word of a line, with what belongs between it and the next."""
-        if last.text.endswith("\u00ad"):
-            return last.text[:-1]
-        if len(last.text) > 1 and last.text.endswith("-"):
-            return last.text[:-1] if self._is_broken_word(last.text[:-1], first.text) else last.text
-        in_one_url = last.url is not None and last.url == first.url and "/" in last.text
-        joined = in_one_url or _UNSPACED_SCRIPT.match(last.text[-1] + first.text[0])
-        return last.text if joined else f"{last.text} "
-
-    def _is_broken_word(self, before: str, after: str) -> bool:
-        """Tells "exam-ple" from "well-known" by how the document spells them elsewhere."""
-        if not (before[-1].isalpha() and after[0].islower()):
-            return False
-        head = _LETTERS.findall(before.lower())[-1:]
-        tail = _LETTERS.findall(after.lower())[:1]
-        if "".join(head + tail) in self._vocabulary:
-            return True
-        are_words = all(len(half) > 3 and half in self._vocabulary for half in head + tail)
-        return not (are_words or "-".join(head + tail) in self._vocabulary)
-
-
-def _rank(heading: TextBlock) -> tuple[int, int]:
-    """Larger headings come first; of one size, "2" comes before "2.1"."""
-    line = heading.rows[0][0]
-    return -round(line.size), len(_SUBSECTION.findall(line.words[0].text))
-
-
-def _marker_number(item: TextBlock) -> int | None:
-    match = LIST_MARKER.fullmatch(item.rows[0][0].words[0].text)
-    return int(match[1]) if match and match[1] else None
-
-
-def _list_tag(block: TextBlock) -> str | None:
-    if block.kind != "item":
-        return None
-    return "ul" if _marker_number(block) is None else "ol"
+        text = last.text
+        if text[-1] == "\u00ad":
+            return text[:-1]
+        if len(text) > 1 and text[-1] in "-\u2010":
+            return text[:-1] if self._hyphens.is_break(text[:-1], first.text) else text
+        in_one_url = last.url is not None and last.url == first.url and "/" in text
+        return text if in_one_url or _UNSPACED_SCRIPT.match(text[-1] + first.text[0]) else f"{text} "
 
 
 def _code(lines: list[TextLine]) -> str:

@@ -1,0 +1,107 @@
+"""Lays out one page: its rows of text with its tables among them, and what is set apart."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from lacewing.reading.formats.pdf.bidi import in_logical_order
+from lacewing.reading.formats.pdf.drawings import Drawing, Extent, Rules
+from lacewing.reading.formats.pdf.lines import (
+    Row,
+    TextLine,
+    columns_of,
+    into_rows,
+    parts_of,
+    rows_of,
+)
+from lacewing.reading.formats.pdf.tables.ruled import with_ruled_tables
+from lacewing.reading.formats.pdf.tags import Structure
+from lacewing.reading.formats.pdf.words import SLANTED, Word, upright
+
+# How many times larger than the text that it lies over a level watermark is.
+_WATERMARK_SCALE = 2.5
+# The share of a page's lines that must have tags for their order to be followed.
+_LEAST_TAGGED = 0.7
+
+
+@dataclass
+class PageLayout:
+    """The rows of a page between its top and bottom edges."""
+
+    number: int
+    rows: list[Row]
+    top: float
+    bottom: float
+    rules: Rules
+    # Text that runs another way, as the label of an axis does.
+    turned: list[list[Row]] = field(default_factory=list)
+    # Text that is slanted, or that lies over other text.
+    stamps: list[TextLine] = field(default_factory=list)
+
+    def columns(self) -> Iterator[list[Row]]:
+        """Runs of rows in reading order: that of the tags, or else that of the layout."""
+        parts = [part for row in self.rows for part in row]
+        tagged = [part for part in parts if part.words[0].tag]
+        if len(tagged) > _LEAST_TAGGED * len(parts):
+            yield from _in_tagged_order(tagged)
+            yield from columns_of(into_rows(part for part in parts if not part.words[0].tag))
+        else:
+            yield from columns_of(self.rows)
+
+
+def lay_out(
+    number: int, words: list[Word], drawing: Drawing, structure: Structure, edges: Extent
+) -> PageLayout:
+    by_direction: defaultdict[int, list[Word]] = defaultdict(list)
+    for word in words:
+        by_direction[word.style.direction].append(word)
+    # A page that is all slanted was only scanned or placed askew.
+    slanted = by_direction.pop(SLANTED, []) if len(by_direction) > 1 else []
+    main, *others = sorted(by_direction, key=lambda way: -len(by_direction[way])) or [0]
+    top, bottom = sorted((upright(*edges[:2], main)[1], upright(*edges[2:], main)[1]))
+    words, is_mirrored = in_logical_order(by_direction[main])
+    rules = drawing.rules(main, is_mirrored)
+    parts, stamps = _without_watermarks(parts_of(words))
+    parts = with_ruled_tables(structure.with_tables(parts), rules)
+    turned = [rows_of(in_logical_order(by_direction[way])[0]) for way in others]
+    if slanted:
+        stamps.append(TextLine(slanted))
+    return PageLayout(number, into_rows(parts), top, bottom, rules, turned, stamps)
+
+
+def _without_watermarks(parts: list[TextLine]) -> tuple[list[TextLine], list[TextLine]]:
+    sizes = sorted([part.size for part in parts])
+    least = _WATERMARK_SCALE * sizes[len(sizes) // 2] if sizes else 0
+    large = [part for part in parts if part.size > least and len(part.text) > 2]
+    stamps = [
+        stamp
+        for stamp in large[:20]
+        if any(
+            part.size <= least
+            and 0 < stamp.baseline - part.baseline < 0.6 * stamp.size
+            and part.left < stamp.right - stamp.size / 2 < part.right + stamp.right - stamp.left
+            and part.right > stamp.left + stamp.size / 2
+            for part in parts
+        )
+    ]
+    return [part for part in parts if part not in stamps] if stamps else parts, stamps
+
+
+def _in_tagged_order(parts: list[TextLine]) -> Iterator[list[Row]]:
+    """A new column starts wherever the next block is not under the last, or beside its line."""
+
+    def order(part: TextLine) -> int:
+        return tag.order if (tag := part.words[0].tag) else 0
+
+    column: list[TextLine] = []
+    lowest = 0.0
+    for _, run in groupby(sorted(parts, key=order), order):
+        for block in columns_of(into_rows(run)):
+            first = block[0][0]
+            if column and first.baseline < lowest - 0.5 * first.size:
+                yield into_rows(column)
+                column = []
+            column += (part for row in block for part in row)
+            lowest = block[-1][0].baseline
+    yield into_rows(column)

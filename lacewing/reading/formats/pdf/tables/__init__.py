@@ -1,0 +1,1 @@
+"""Tables: where they are on a page, then their columns, rows and cells."""

@@ -1,0 +1,120 @@
+"""Tells the lines that start a row from those that a cell wrapped onto."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+from lacewing.reading.formats.pdf.lines import TextLine
+from lacewing.reading.formats.pdf.tables.columns import is_number
+
+# In ems between baselines. Lines closer than this are cells set at different heights in one row.
+_OVERLAP = 0.8
+_WIDEST_LEADING = 1.65
+
+
+class Entry(NamedTuple):
+    """The text of one cell on one line, and the last column that it reaches."""
+
+    text: TextLine
+    last: int
+    is_number: bool
+
+
+class Line(NamedTuple):
+    baseline: float
+    size: float
+    # By first column.
+    entries: dict[int, Entry]
+
+    @property
+    def has_span(self) -> bool:
+        return any(entry.last > first for first, entry in self.entries.items())
+
+
+def entry_of(text: TextLine, last: int) -> Entry:
+    return Entry(text, last, bool(is_number(text.text)))
+
+
+class RowFinder:
+    """`widths` are the room for text in each column."""
+
+    def __init__(self, widths: list[float]) -> None:
+        self._widths = widths
+
+    def in_header(self, lines: list[Line]) -> list[list[Line]]:
+        """Headings are stacked freely. Only one that is over several columns ends a row."""
+        rows = [lines[:1]]
+        for line in lines[1:]:
+            spans = {
+                column
+                for above in rows[-1]
+                for first, entry in above.entries.items()
+                for column in range(first + 1, entry.last + 1)
+                if first not in line.entries or line.entries[first].last != entry.last
+            }
+            if spans & line.entries.keys():
+                rows.append([line])
+            else:
+                rows[-1].append(line)
+        return rows
+
+    def between_rules(self, lines: list[Line], is_boxed: bool) -> list[list[Line]]:
+        """Where rules part most rows, it takes strong signs to find more."""
+        columns = range(len(self._widths))
+        stacks = [sum(c in ln.entries and ln.entries[c].is_number for ln in lines) for c in columns]
+        labels = [
+            ln for ln in lines if any(not entry.is_number for entry in ln.entries.values())
+            and any(entry.is_number and stacks[c] > 1 for c, entry in ln.entries.items())
+        ]  # fmt: skip
+        records = [
+            line for line in lines if len(line.entries) == len(columns)
+            and not any(entry.text.text[0].islower() for entry in line.entries.values())
+        ]  # fmt: skip
+        is_several = len(labels) > 1 or max(stacks) > 2 or (not is_boxed and len(records) > 1)
+        return self.by_text(lines) if is_several else [lines]
+
+    def by_text(self, lines: list[Line]) -> list[list[Line]]:
+        drops = [(b.baseline - a.baseline) / b.size for a, b in pairwise(lines)]
+        leading = min((drop for drop in drops if drop > _OVERLAP + 0.1), default=1)
+        widest = min(1.2 * leading, _WIDEST_LEADING)
+        # Rows that are set further apart than the lines of a cell need no other sign.
+        is_spaced = sum(drop > widest for drop in drops) > max(1, len(drops) / 4)
+        rows, above = [lines[:1]], dict(lines[0].entries)
+        for line, drop in zip(lines[1:], drops, strict=True):
+            if drop <= widest and self._continues(above, line, drop, is_spaced):
+                rows[-1].append(line)
+                above.update(line.entries)
+            else:
+                rows.append([line])
+                above = dict(line.entries)
+        return rows
+
+    def _continues(self, above: dict[int, Entry], line: Line, drop: float, is_spaced: bool) -> bool:
+        shared = [(c, above[c], entry) for c, entry in line.entries.items() if c in above]
+        if any(upper.is_number and lower.is_number for _, upper, lower in shared):
+            return False
+        if drop < _OVERLAP:
+            return True
+        if not shared:
+            return 0 not in line.entries or 0 not in above
+        if any(upper.text.is_bold != lower.text.is_bold for _, upper, lower in shared):
+            return 0 not in line.entries and len(shared) == 1
+        wraps = [self._wraps(column, upper.text, lower.text) for column, upper, lower in shared]
+        if 0 not in line.entries and 0 in above:
+            return any(wraps) or (is_spaced and not any(e.is_number for _, _, e in shared))
+        if len(shared) == len(above) == len(line.entries) > 1:
+            return all(wraps) and (is_spaced or all(_runs_on(a.text, b.text) for _, a, b in shared))
+        return all(wraps)
+
+    def _wraps(self, column: int, upper: TextLine, lower: TextLine) -> bool:
+        first = lower.words[0]
+        needed = upper.right - upper.left + 0.25 * lower.size + first.right - first.left
+        width = self._widths[column]
+        if _runs_on(upper, lower):
+            return needed > 0.6 * width
+        is_outdented = lower.left < upper.left - lower.size / 2
+        return needed > width - lower.size > 5 * lower.size and not is_outdented
+
+
+def _runs_on(upper: TextLine, lower: TextLine) -> bool:
+    is_open = len(upper.text) > 1 and upper.text[-1] in "-,/&"
+    return is_open or lower.text[0] == "(" or (lower.text[0].islower() and " " in upper.text)

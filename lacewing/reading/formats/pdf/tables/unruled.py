@@ -1,0 +1,94 @@
+"""Finds the tables in a column of text that only their alignment marks out."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from lacewing.reading.formats.pdf.drawings import Box, Rules
+from lacewing.reading.formats.pdf.lines import DOT_LEADER, LIST_MARKER, Row, TextLine
+from lacewing.reading.formats.pdf.tables.columns import is_number
+from lacewing.reading.formats.pdf.tables.grid import build_table
+from lacewing.reading.formats.pdf.tables.model import Table, TableLine
+from lacewing.reading.formats.pdf.tables.ruled import is_chart, rules_in
+
+# In ems.
+_CELL_GAP = 1.1
+_WIDEST_DROP = 3.2
+_MOST_LINES_BETWEEN = 8
+# What numbers a section, a clause or a note.
+_is_label = re.compile(r"[A-Z]?[\d.]*\.\d*|\(?\w{1,4}\)|\[\w+\]|[a-zA-Z]\.|[^\w\s]").fullmatch
+
+
+def split_at_tables(column: list[Row], rules: Rules) -> Iterator[Table | Row]:
+    """The column's tables, ruled or not, and its other rows."""
+    rows: list[Row] = []
+    for row in column:
+        if tables := [part.table for part in row if isinstance(part, TableLine)]:
+            yield from _with_unruled(rows, rules)
+            yield from tables
+            rows, row = [], [part for part in row if not isinstance(part, TableLine)]
+        if row:
+            rows.append(row)
+    yield from _with_unruled(rows, rules)
+
+
+def _with_unruled(rows: list[Row], rules: Rules) -> Iterator[Table | Row]:
+    has_cells = list(map(_has_cells, rows))
+    start = 0
+    while start < len(rows):
+        end = _end_of_run(rows, has_cells, start) if has_cells[start] else start + 1
+        run = rows[start:end]
+        if sum(has_cells[start:end]) > 1 and (table := _table(run, rules)):
+            yield table
+        else:
+            yield from run
+        start = end
+
+
+def _has_cells(row: Row) -> bool:
+    if len(row) == 1:
+        return False
+    figures = sum(bool(is_number(part.text)) for part in row)
+    if figures > 2 and not row[0].is_code:
+        return True
+    if all(part.is_code for part in row) or any(DOT_LEADER.search(part.text) for part in row):
+        return False
+    if LIST_MARKER.fullmatch(row[0].text) or (_is_label(row[0].text) and not figures > 1):
+        row = row[1:]
+    return any(b.left - a.right > _CELL_GAP * b.size for a, b in pairwise(row))
+
+
+def _end_of_run(rows: list[Row], has_cells: list[bool], start: int) -> int:
+    last, end = start, start + 1
+    for index in range(start + 1, len(rows)):
+        row, cells = rows[index], rows[last]
+        drop = (row[0].baseline - rows[index - 1][0].baseline) / row[0].size
+        if drop > _WIDEST_DROP or row[0].size > 1.2 * max(part.size for part in cells):
+            break
+        if has_cells[index]:
+            last, end = index, index + 1
+            continue
+        under = [part for part in cells if part.left < row[-1].right and row[0].left < part.right]
+        is_beside = row[0].left > cells[0].right
+        is_prose = len(under) > 1 and not is_beside and len(row) == 1
+        if is_prose or index - last > _MOST_LINES_BETWEEN:
+            break
+        if end == index and drop < 1.5 and under and (is_beside or _is_wrapped(row[0], under[0])):
+            end += 1
+    return end
+
+
+def _is_wrapped(line: TextLine, above: TextLine) -> bool:
+    return line.text[0].islower() and line.size == above.size and line.left > above.left - 1
+
+
+def _table(rows: list[Row], rules: Rules) -> Table | None:
+    left, right = min(row[0].left for row in rows), max(row[-1].right for row in rows)
+    box = Box(left, rows[0][0].baseline, right, rows[-1][0].baseline)
+    if is_chart(box, rules):
+        return None
+    table = build_table(rows, rules_in(box, rules.horizontal), [])
+    if not table:
+        return None
+    full = sum(len({cell for cell in row if cell.lines}) > 1 for row in table.rows)
+    return table if full > 1 and 2 * full > len(table.rows) else None
