@@ -3,12 +3,13 @@
 import re
 import unicodedata
 from itertools import groupby
+from operator import gt
 
 from lacewing.reading.formats.pdf.lines import rows_of
 from lacewing.reading.formats.pdf.words import RIGHT_TO_LEFT, Word
 
 # In ems.
-_NARROWEST_SPACE = 0.12
+_NARROWEST_SPACE = 0.17
 _WIDEST_SPACE = 0.8
 _LETTER = r"[^\W\d_\u0590-\u08ff\ufb1d-\ufefc]"
 _LEFT_TO_RIGHT = re.compile(_LETTER)
@@ -24,7 +25,7 @@ def in_logical_order(words: list[Word]) -> tuple[list[Word], bool]:
     text = "".join([word.text for word in words])
     if text.isascii() or not RIGHT_TO_LEFT.search(text):
         return words, False
-    is_mirrored = _is_right_to_left(text)
+    is_mirrored = gt(*_letter_counts(text))
     placed = []
     for row in rows_of(words):
         for phrase in _phrases([word for part in row for word in part.words]):
@@ -38,8 +39,8 @@ def in_logical_order(words: list[Word]) -> tuple[list[Word], bool]:
     return placed, is_mirrored
 
 
-def _is_right_to_left(text: str) -> bool:
-    return len(RIGHT_TO_LEFT.findall(text)) > len(_LEFT_TO_RIGHT.findall(text))
+def _letter_counts(text: str) -> tuple[int, int]:
+    return len(RIGHT_TO_LEFT.findall(text)), len(_LEFT_TO_RIGHT.findall(text))
 
 
 def _phrases(letters: list[Word]) -> list[list[Word]]:
@@ -67,25 +68,25 @@ def _place(letter: Word) -> float:
 
 def _reordered(phrase: list[Word], on_mirrored_page: bool) -> list[Word]:
     text = "".join(word.text for word in phrase)
-    if not RIGHT_TO_LEFT.search(text) and (_LEFT_TO_RIGHT.search(text) or not on_mirrored_page):
+    backward_letters, forward_letters = _letter_counts(text)
+    if not backward_letters and (forward_letters or not on_mirrored_page):
         return phrase
-    is_backward = on_mirrored_page or _is_right_to_left(text)
-    runs = [(backward, list(run)) for backward, run in _runs(phrase, is_backward)]
+    # A line leans the way that its page does.
+    is_backward = backward_letters * (3 if on_mirrored_page else 1) >= forward_letters
+
+    def runs_backward(word: Word) -> bool:
+        takes_the_lines_way = is_backward and not _LEFT_TO_RIGHT.search(word.text)
+        return takes_the_lines_way or bool(RIGHT_TO_LEFT.search(word.text))
+
+    runs = [(backward, list(run)) for backward, run in groupby(phrase, runs_backward)]
     ordered: list[Word] = []
     for backward, run in reversed(runs) if is_backward else runs:
-        for word in run if backward else {run[0], run[-1]} if is_backward else ():
+        # The marks at the ends of a Latin phrase belong to the sentence around it.
+        ends = {run[0], run[-1]} if is_backward else set()
+        for word in run if backward else ends:
             word.text = _respelled(word.text)
         ordered += reversed(run) if backward else run
     return ordered
-
-
-def _runs(phrase: list[Word], is_backward: bool) -> "groupby[bool, Word]":
-    def direction(word: Word) -> bool:
-        if RIGHT_TO_LEFT.search(word.text):
-            return True
-        return is_backward and not _LEFT_TO_RIGHT.search(word.text)
-
-    return groupby(phrase, direction)
 
 
 def _respelled(seen: str) -> str:

@@ -1,7 +1,8 @@
 """What a page draws besides text: the rules of its tables, its charts and its pictures."""
 
 import ctypes
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise, repeat
 from typing import Any, NamedTuple
@@ -21,6 +22,7 @@ _SMALLEST_CURVE = 12
 _MOST_OBJECTS = 60_000
 _MOST_SEGMENTS = 4_000
 _DEEPEST_FORM = 6
+_FEWEST_BARS = 5
 
 
 class Rule(NamedTuple):
@@ -43,8 +45,8 @@ class Rules(NamedTuple):
 
     horizontal: list[Rule]
     vertical: list[Rule]
-    # The extents of curves and slanted lines, which tell a chart from a table.
-    curves: list[Box]
+    # The extents of curves, slanted lines and bars, which tell a chart from a table.
+    plots: list[Box]
 
 
 # Two corners, in the page's own space.
@@ -55,6 +57,7 @@ Extent = tuple[float, float, float, float]
 class Drawing:
     lines: list[Extent] = field(default_factory=list)
     curves: list[Extent] = field(default_factory=list)
+    shaded: list[Extent] = field(default_factory=list)
     picture_area: float = 0
     object_count: int = 0
 
@@ -72,7 +75,8 @@ class Drawing:
                 horizontal.append(((top + bottom) / 2, left, right))
             else:
                 vertical.append(((left + right) / 2, top, bottom))
-        return Rules(_joined(horizontal), _joined(vertical), list(map(seen, self.curves)))
+        plots = list(map(seen, [*self.curves, *_bar_charts(self.shaded)]))
+        return Rules(_joined(horizontal), _joined(vertical), plots)
 
 
 def read_drawing(page: Any) -> Drawing:
@@ -130,8 +134,10 @@ def _add_shape(
     fill, stroke = ctypes.c_int(), ctypes.c_int()
     calls.path_mode(path, ctypes.byref(fill), ctypes.byref(stroke))
     count = calls.path_length(path)
-    if not stroke.value and count <= 5:
-        return  # Shading.
+    if count <= 5 and fill.value:
+        drawing.shaded.append(extent)
+        if not stroke.value:
+            return
     place, is_curved = _placing(path, outer), count > _MOST_SEGMENTS
     for outline in () if is_curved else _outlines(path, count):
         if stroke.value:
@@ -163,6 +169,19 @@ def _outlines(path: Any, count: int) -> list[list[tuple[float, float, bool]]]:
             outlines.append([])
         outlines[-1].append((x.value, y.value, kind == pdfium.FPDF_SEGMENT_BEZIERTO))
     return outlines
+
+
+def _bar_charts(shaded: list[Extent]) -> Iterator[Extent]:
+    """Bars have one base and one thickness, and many lengths. Shaded cells have few."""
+    groups: defaultdict[tuple[int, int, int], dict[int, Extent]] = defaultdict(dict)
+    for extent in shaded:
+        x0, y0, x1, y1 = extent
+        groups[0, round(x0), round(y1 - y0)][round(x1)] = extent
+        groups[1, round(y0), round(x1 - x0)][round(y1)] = extent
+    for bars in groups.values():
+        if len(bars) >= _FEWEST_BARS:
+            x0s, y0s, x1s, y1s = zip(*bars.values(), strict=True)
+            yield min(x0s), min(y0s), max(x1s), max(y1s)
 
 
 def _joined(pieces: list[tuple[float, float, float]]) -> list[Rule]:

@@ -123,7 +123,10 @@ def _gutters(rows: list[Row]) -> list[float]:
     """Where a column might start: just left of where many lines of prose do."""
     starts = Counter(round(part.left) for row in rows for part in row if is_prose(part))
     common = starts.most_common(_GUTTERS_TRIED)
-    return sorted(start - 3 for start, count in common if count >= _FEWEST_COLUMN_LINES)
+    gutters = sorted(start - 3.0 for start, count in common if count >= _FEWEST_COLUMN_LINES)
+    # Centred lines start nowhere in common.
+    seconds = [row[1].left for row in rows if len(row) == 2 and all(map(is_prose, row))]
+    return [*gutters, min(seconds) - 3] if len(seconds) > _FEWEST_COLUMN_LINES else gutters
 
 
 def _regions(rows: list[Row], gutter: float) -> list[list[Row]]:

@@ -6,7 +6,7 @@ import re
 import struct
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import repeat
+from itertools import pairwise, repeat
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
@@ -162,6 +162,11 @@ class PageWords:
             is_power = "0" <= char <= "9" and _is_raised(word, baseline, style)
             word.text += "⁰¹²³⁴⁵⁶⁷⁸⁹"[int(char)] if is_power else char
             word.left, word.right = min(word.left, left), max(word.right, right)
+        if by_letter:
+            # Some files give only the extent of the ink, which leaves gaps that are no spaces.
+            for word, following in pairwise(sorted(words, key=lambda word: word.left)):
+                if 0 < following.left - word.right < 0.3 * word.style.size:
+                    word.right = following.left
         for word in words:
             # Letters past U+FFFF come as pairs of surrogates.
             text = word.text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "ignore")

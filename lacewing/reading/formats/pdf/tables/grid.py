@@ -3,6 +3,7 @@
 from bisect import bisect
 from collections import defaultdict
 from itertools import chain, pairwise
+from statistics import fmean
 from typing import NamedTuple
 
 from lacewing.reading.formats.pdf.drawings import Rule
@@ -13,7 +14,8 @@ from lacewing.reading.formats.pdf.tables.rows import Entry, Line, RowFinder, ent
 
 _MOST_HEADER_LINES = 8
 # A table that has less of its slots filled is a chart or a blank form.
-_LEAST_FILLED = 0.2
+_LEAST_FILLED = 0.4
+_LEAST_FILLED_IN_BOX = 0.2
 
 
 class _Band(NamedTuple):
@@ -30,9 +32,9 @@ def build_table(rows: list[Row], horizontal: list[Rule], vertical: list[Rule]) -
     if not 0 < len(boundaries) < MOST_COLUMNS:
         return None
     table = _Grid(rows, boundaries, horizontal).table()
-    filled = [len({cell for cell in row if cell.lines}) for row in table.rows]
-    slots = len(table.rows) * len(table.rows[0])
-    is_table = max(filled) > 1 and sum(filled) > _LEAST_FILLED * slots
+    filled = [[cell for cell in row if cell.lines] for row in table.rows]
+    least = (_LEAST_FILLED_IN_BOX if vertical else _LEAST_FILLED) * len(table.rows[0])
+    is_table = any(len(set(row)) > 1 for row in filled) and fmean(map(len, filled)) > least
     return table if is_table else None
 
 
@@ -43,15 +45,19 @@ def _in_use(boundaries: list[Boundary], rows: list[Row]) -> list[Boundary]:
     for number, row in enumerate(rows):
         for part in row:
             used[bisect(middles, anchor(part, part.size))].add(number)
-    kept, left = [], used[0]
+    kept, left, is_merged = [], used[0], False
     for boundary, right in zip(boundaries, used[1:], strict=True):
         if not (left and right):
             left = left or right
-        elif boundary.rules or not left.isdisjoint(right) or min(len(left), len(right)) > 2:
+            continue
+        heading, figures = sorted((left, right), key=len)
+        is_heading = len(heading) < min(3, len(figures)) and max(heading) < min(figures)
+        is_merged = is_heading and not (boundary.rules or is_merged)
+        if is_merged:
+            left = left | right
+        else:
             kept.append(boundary)
             left = right
-        else:
-            left = left | right
     return kept
 
 

@@ -1,5 +1,6 @@
 """Tells the lines that start a row from those that a cell wrapped onto."""
 
+from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -78,9 +79,14 @@ class RowFinder:
         widest = min(1.2 * leading, _WIDEST_LEADING)
         # Rows that are set further apart than the lines of a cell need no other sign.
         is_spaced = sum(drop > widest for drop in drops) > max(1, len(drops) / 4)
+        figures = Counter(c for ln in lines for c, entry in ln.entries.items() if entry.is_number)
+        of_figures = {column for column, count in figures.items() if 2 * count > len(lines)}
         rows, above = [lines[:1]], dict(lines[0].entries)
         for line, drop in zip(lines[1:], drops, strict=True):
-            if drop <= widest and self._continues(above, line, drop, is_spaced):
+            if drop <= widest and (
+                _are_headings(above, line.entries, of_figures)
+                or self._continues(above, line, drop, is_spaced)
+            ):
                 rows[-1].append(line)
                 above.update(line.entries)
             else:
@@ -113,6 +119,19 @@ class RowFinder:
             return needed > 0.6 * width
         is_outdented = lower.left < upper.left - lower.size / 2
         return needed > width - lower.size > 5 * lower.size and not is_outdented
+
+
+def _are_headings(above: dict[int, Entry], below: dict[int, Entry], of_figures: set[int]) -> bool:
+    """Words stacked in columns of figures are headings, whether or not a rule sets them off."""
+    shared = above.keys() & below.keys() & of_figures
+    if not shared or any(entry.is_number for entry in [*above.values(), *below.values()]):
+        return False
+    return all(
+        above[x].last == below[x].last
+        and above[x].text.text != below[x].text.text
+        and len(above[x].text.text) > 3
+        for x in shared
+    )
 
 
 def _runs_on(upper: TextLine, lower: TextLine) -> bool:

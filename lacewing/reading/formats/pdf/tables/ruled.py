@@ -36,14 +36,14 @@ def with_ruled_tables(parts: list[TextLine], rules: Rules) -> list[TextLine]:
 
 
 def is_chart(box: Box, rules: Rules) -> bool:
-    """Whether curves that are more than a frame or an icon take up the box."""
+    """Whether a plot, which is more than a frame or an icon, takes up the box."""
     width, height = box.right - box.left, box.bottom - box.top
     return any(
-        curve.left > box.left + 2
-        and curve.right < box.right - 2
-        and (curve.right - curve.left) > 0.15 * width
-        and min(curve.bottom, box.bottom) - max(curve.top, box.top) > 0.15 * height
-        for curve in rules.curves
+        plot.left > box.left + 2
+        and plot.right < box.right - 2
+        and (plot.right - plot.left) > 0.15 * width
+        and min(plot.bottom, box.bottom) - max(plot.top, box.top) > 0.15 * height
+        for plot in rules.plots
     )
 
 

@@ -15,6 +15,7 @@ from lacewing.reading.formats.pdf.tables.ruled import is_chart, rules_in
 _CELL_GAP = 1.1
 _WIDEST_DROP = 3.2
 _MOST_LINES_BETWEEN = 8
+_TYPED_PAGE = 15
 # What numbers a section, a clause or a note.
 _is_label = re.compile(r"[A-Z]?[\d.]*\.\d*|\(?\w{1,4}\)|\[\w+\]|[a-zA-Z]\.|[^\w\s]").fullmatch
 
@@ -33,7 +34,8 @@ def split_at_tables(column: list[Row], rules: Rules) -> Iterator[Table | Row]:
 
 
 def _with_unruled(rows: list[Row], rules: Rules) -> Iterator[Table | Row]:
-    has_cells = list(map(_has_cells, rows))
+    is_typed = len(rows) > _TYPED_PAGE and all(row[0].is_code for row in rows)
+    has_cells = [_has_cells(row, is_typed) for row in rows]
     start = 0
     while start < len(rows):
         end = _end_of_run(rows, has_cells, start) if has_cells[start] else start + 1
@@ -45,11 +47,14 @@ def _with_unruled(rows: list[Row], rules: Rules) -> Iterator[Table | Row]:
         start = end
 
 
-def _has_cells(row: Row) -> bool:
+def _has_cells(row: Row, is_typed: bool) -> bool:
+    """Fixed-width text is a listing, unless it is figures on a page that has no other type."""
     if len(row) == 1:
         return False
     figures = sum(bool(is_number(part.text)) for part in row)
-    if figures > 2 and not row[0].is_code:
+    if is_typed:
+        figures = sum(bool(is_number(word.text)) for part in row for word in part.words) - 2
+    if figures > 2 and (is_typed or not row[0].is_code):
         return True
     if all(part.is_code for part in row) or any(DOT_LEADER.search(part.text) for part in row):
         return False
