@@ -34,7 +34,7 @@ with atheris.instrument_imports(include=["api", "crawler", "lacewing", "worker"]
     from lacewing.problems import Problem
     from lacewing.reading import read
     from lacewing.reading.extras.masking import redact
-    from lacewing.reading.formats.pdf import pdf_to_html
+    from lacewing.reading.formats.readers.pdf import pdf_to_html
     from lacewing.reading.metadata.dates import iso_date
     from lacewing.reading.pipeline import compose, read_source
     from lacewing.reading.resolving import resolve

@@ -1,6 +1,6 @@
 """How well Debian's manuals, read from PDF, agree with the same manuals read from HTML.
 
-apt-get install debian-reference-en debian-policy developers-reference debmake-doc r-doc-pdf r-doc-html
+apt-get install debian-reference-en debian-policy developers-reference debmake-doc r-doc-{pdf,html}
 python -m benchmarks.manuals
 """
 
@@ -20,12 +20,21 @@ from lacewing import Page, read
 # Under /usr/share: the PDF, and the HTML pages.
 MANUALS = {
     "Debian Reference": ("debian-reference/*.en.pdf", "debian-reference/[cap][hpr]*.en.html"),
-    "Debian Policy": ("doc/debian-policy/policy.pdf.gz", "doc/debian-policy/policy.html/[acu]*.html"),
+    "Debian Policy": (
+        "doc/debian-policy/policy.pdf.gz",
+        "doc/debian-policy/policy.html/[acu]*.html",
+    ),
     "Developer's Reference": ("developers-reference/*.pdf", "developers-reference/*.html"),
-    "Guide for Debian Maintainers": ("doc/debmake-doc/*.en.pdf", "doc/debmake-doc/html/[cap]*.en.html"),
-    "Filesystem Hierarchy Standard": ("doc/debian-policy/fhs/*.pdf.gz", "doc/debian-policy/fhs/*.html"),
+    "Guide for Debian Maintainers": (
+        "doc/debmake-doc/*.en.pdf",
+        "doc/debmake-doc/html/[cap]*.en.html",
+    ),
+    "Filesystem Hierarchy Standard": (
+        "doc/debian-policy/fhs/*.pdf.gz",
+        "doc/debian-policy/fhs/*.html",
+    ),
     "An Introduction to R": ("R/doc/manual/R-intro.pdf", "R/doc/manual/R-intro.html"),
-}  # fmt: skip
+}
 # The last is the whole manual over again.
 _NOT_CHAPTERS = ("index", "search", "developers-reference")
 _NUMBERING = re.compile(r"^(?:(?:Chapter|Appendix)\s+\w+\.?|[A-Z]?[\d.]+\s|[A-Z]\s)\s*", re.I)
@@ -44,7 +53,9 @@ def neighbours(page: Page) -> list[tuple[str, str, str]]:
     """Each cell with the next filled one to its right and below, as ICDAR 2013 counts them."""
     pairs = []
     for table in page.tables or []:
-        rows = [["".join(words(cell)) for cell in row] for row in (table.headers, *table.rows) if row]
+        rows = [
+            ["".join(words(cell)) for cell in row] for row in (table.headers, *table.rows) if row
+        ]
         for way, lines in (("right", rows), ("below", zip(*rows, strict=True))):
             pairs += [(way, a, b) for line in lines for a, b in pairwise(filter(None, line))]
     return pairs
@@ -86,7 +97,9 @@ def main() -> None:
             for measure in (headings, neighbours, runs)
         ]
         rows.append([name, *scores, f"{seconds:.1f} s"])
-    print("The share of the HTML's that the PDF has; then the share of the PDF's that the HTML has.")
+    print(
+        "The share of the HTML's that the PDF has; then the share of the PDF's that the HTML has."
+    )
     print_table(["Manual", "Headings", "Neighbouring cells", "Runs of five words", "CPU"], rows)
 
 

@@ -104,6 +104,16 @@ class Grid(NamedTuple):
     caption: str | None = None
 
 
+class Place(NamedTuple):
+    """Where in a document a block is. Pages and slides count from 1."""
+
+    page: int | None = None
+    # Set only if the block goes on past `page`.
+    last_page: int | None = None
+    sheet: str | None = None
+    slide: int | None = None
+
+
 @dataclass(slots=True, eq=False)
 class Block:
     """A unit of content. A code block or a table of data is one block, however long."""
@@ -153,6 +163,18 @@ class Document:
 
     def __post_init__(self) -> None:
         self.nodes = index_nodes(self.blocks)
+
+    def place_of(self, block: Block) -> Place:
+        """From the attributes that `markup.located` wrote. A web page's own say nothing."""
+        for node in block.node.lineage() if self.body.is_document else ():
+            if sheet := node.attributes.get("data-sheet"):
+                return Place(sheet=sheet)
+            if slide := node.attributes.get("data-slide"):
+                return Place(slide=int(slide))
+            if page := node.attributes.get("data-page"):
+                last = node.attributes.get("data-last-page") or page
+                return Place(int(page), int(last) if last != page else None)
+        return Place()
 
     @cached_property
     def names(self) -> list[str]:

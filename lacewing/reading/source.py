@@ -27,6 +27,8 @@ class Source:
     render_error: str | None = None
     # What the page must have, or else its session is logged out.
     logged_in_selector: str | None = None
+    # When reading must have ended, by `time.monotonic`.
+    deadline: float | None = None
 
 
 @dataclass(frozen=True)

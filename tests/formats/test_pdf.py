@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from lacewing import Code
 from lacewing.reading.formats import is_heavy
-from lacewing.reading.formats.pdf.convert import MAX_PAGES
+from lacewing.reading.formats.readers.pdf.convert import MAX_PAGES
 from lacewing.reading.source import Source
 from tests.formats.making import lines, pdf, problem_of, put, served
 

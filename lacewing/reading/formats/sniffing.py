@@ -2,7 +2,6 @@
 
 import json
 import re
-from codecs import BOM_UTF8
 from enum import Enum
 
 _SNIFFED_LENGTH = 2048
@@ -10,7 +9,6 @@ _SNIFFED_LENGTH = 2048
 
 class Kind(Enum):
     HTML = "text/html"
-    PDF = "application/pdf"
     TEXT = "text/plain"
     MARKDOWN = "text/markdown"
     JSON = "application/json"
@@ -23,19 +21,10 @@ _SIGNATURES = {
     b"\xff\xd8\xff": "a JPEG image",
     b"GIF87a": "a GIF image",
     b"GIF89a": "a GIF image",
-    b"PK\x03\x04": "a ZIP archive or an Office document",
-    b"\xd0\xcf\x11\xe0": "an Office document",
     b"\x1f\x8b\x08": "a gzip archive",
     b"\x7fELF": "a program",
-    b"{\\rtf": "an RTF document",
 }
 _SIGNATURE = re.compile(b"|".join(map(re.escape, _SIGNATURES)))
-_PDF_HEADER = re.compile(rb"%PDF-\d")
-_MHTML_HEADERS = re.compile(
-    rb"(?:\xef\xbb\xbf)?\s*+(?=[\w-]++:)(?:[^\r\n]++\r?\n)*?content-type: *multipart/related\s*;",
-    re.IGNORECASE,
-)
-_LONGEST_HEADERS = 8192
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _PROLOG = r"\s*+(?:<\?.*?>\s*+|<!--.*?-->\s*+)*+"
 _HTML_DOCUMENT = re.compile(rf"{_PROLOG}<(?:!doctype\s+html|html|head|body)[\s>]", re.I | re.S)
@@ -49,20 +38,6 @@ _TEXT_APPLICATIONS = ("javascript", "yaml", "toml", "x-sh", "sql", "json", "json
 
 def media_type_of(content_type: str | None) -> str:
     return (content_type or "").partition(";")[0].partition(",")[0].strip().lower()
-
-
-def is_pdf(body: bytes | str) -> bool:
-    """Readers accept some junk before the header, but a page that shows one is still a page."""
-    if isinstance(body, str) or not (header := _PDF_HEADER.search(body, 0, 1024)):
-        return False
-    junk = body[: header.start()].removeprefix(BOM_UTF8).rstrip(b" \t")
-    if not junk.strip():
-        return True
-    return junk.endswith((b"\r", b"\n")) and (b"\x00" in body[:4096] or _ends_pdf(body))
-
-
-def is_mhtml(body: bytes) -> bool:
-    return _MHTML_HEADERS.match(body, 0, _LONGEST_HEADERS) is not None
 
 
 def binary_name(body: bytes | str) -> str | None:
@@ -103,7 +78,3 @@ def _is_json(text: str) -> bool:
     except (ValueError, RecursionError):
         return False
     return True
-
-
-def _ends_pdf(body: bytes) -> bool:
-    return body[-32:].rstrip().endswith(b"%%EOF")

@@ -4,6 +4,7 @@ import json
 import re
 from html import escape
 
+from lacewing.reading.formats.body import Body
 from lacewing.reading.formats.markup import code_block, document
 from lacewing.reading.metadata.web_urls import web_url
 
@@ -20,9 +21,15 @@ _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|\{\s*+\}|\[\s*+\]|[^\s"{}\[\],:]
 _MAX_JSON_INDENT = 20
 
 
-def text_to_html(text: str) -> str:
-    paragraphs = (escape(part).replace("\n", "<br>") for part in _BLANK_LINES.split(text))
-    return document(f"<p>{paragraph}</p>" for paragraph in paragraphs)
+def plain_body(text: str, media_type: str) -> Body:
+    verbatim = with_plain_line_ends(text)
+    paragraphs = (escape(part).replace("\n", "<br>") for part in _BLANK_LINES.split(verbatim))
+    html = document(f"<p>{paragraph}</p>" for paragraph in paragraphs)
+    return Body(media_type=media_type, html=html, raw=text, is_checked=True, verbatim=verbatim)
+
+
+def with_plain_line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n").strip("\n").rstrip()
 
 
 def markdown_to_html(text: str) -> str:

@@ -4,12 +4,18 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from lacewing.reading.formats.pdf.drawings import Box, Rules
-from lacewing.reading.formats.pdf.lines import DOT_LEADER, LIST_MARKER, Row, TextLine
-from lacewing.reading.formats.pdf.tables.columns import is_number
-from lacewing.reading.formats.pdf.tables.grid import build_table
-from lacewing.reading.formats.pdf.tables.model import Table, TableLine
-from lacewing.reading.formats.pdf.tables.ruled import is_chart, rules_in
+from lacewing.reading.formats.readers.pdf.drawings import Box, Rules
+from lacewing.reading.formats.readers.pdf.lines import (
+    DOT_LEADER,
+    LIST_MARKER,
+    Row,
+    TextLine,
+    is_listing,
+)
+from lacewing.reading.formats.readers.pdf.tables.columns import is_number
+from lacewing.reading.formats.readers.pdf.tables.grid import build_table
+from lacewing.reading.formats.readers.pdf.tables.model import Table, TableLine
+from lacewing.reading.formats.readers.pdf.tables.ruled import is_chart, rules_in
 
 # In ems.
 _CELL_GAP = 1.1
@@ -56,11 +62,22 @@ def _has_cells(row: Row, is_typed: bool) -> bool:
         figures = sum(bool(is_number(word.text)) for part in row for word in part.words) - 2
     if figures > 2 and (is_typed or not row[0].is_code):
         return True
-    if all(part.is_code for part in row) or any(DOT_LEADER.search(part.text) for part in row):
+    if is_listing(row) or _has_leader(row) or (figures < 2 and _is_justified(row)):
         return False
     if LIST_MARKER.fullmatch(row[0].text) or (_is_label(row[0].text) and not figures > 1):
         row = row[1:]
     return any(b.left - a.right > _CELL_GAP * b.size for a, b in pairwise(row))
+
+
+def _has_leader(row: Row) -> bool:
+    return any(DOT_LEADER.search(part.text) for part in row)
+
+
+def _is_justified(row: Row) -> bool:
+    """A line that was stretched to fit has wide gaps too, but all alike."""
+    words = [word for part in row for word in part.words]
+    gaps = [word.left - before.right for before, word in pairwise(words)]
+    return len(gaps) > 2 and max(gaps) < min(1.4 * min(gaps), 2.5 * row[0].size)
 
 
 def _end_of_run(rows: list[Row], has_cells: list[bool], start: int) -> int:
@@ -76,7 +93,7 @@ def _end_of_run(rows: list[Row], has_cells: list[bool], start: int) -> int:
         under = [part for part in cells if part.left < row[-1].right and row[0].left < part.right]
         is_beside = row[0].left > cells[0].right
         is_prose = len(under) > 1 and not is_beside and len(row) == 1
-        if is_prose or index - last > _MOST_LINES_BETWEEN:
+        if is_prose or _has_leader(row) or index - last > _MOST_LINES_BETWEEN:
             break
         if end == index and drop < 1.5 and under and (is_beside or _is_wrapped(row[0], under[0])):
             end += 1

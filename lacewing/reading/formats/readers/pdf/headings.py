@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 
 import pypdfium2
 
-from lacewing.reading.formats.pdf.text_blocks import TextBlock
+from lacewing.reading.formats.readers.pdf.text_blocks import TextBlock
 
 _MOST_BOOKMARKS = 20_000
 _SUBSECTION = re.compile(r"(?<=\w)\.\d")
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
 # The most that a heading has before its bookmark's words, as in "Appendix A".
 _LONGEST_PREFIX = 12
+_THOROUGH_LEVELS = 3
 
 
 class Bookmark(NamedTuple):
@@ -32,7 +33,9 @@ def read_bookmarks(pdf: Any) -> list[Bookmark]:
     return bookmarks
 
 
-def set_heading_levels(blocks: list[TextBlock], bookmarks: list[Bookmark]) -> None:
+def set_heading_levels(
+    blocks: list[TextBlock], bookmarks: list[Bookmark], body_size: float
+) -> None:
     _follow_bookmarks(blocks, bookmarks)
     headings = [block for block in blocks if block.kind == "heading"]
     declared: defaultdict[tuple[int, int], Counter[int]] = defaultdict(Counter)
@@ -41,6 +44,14 @@ def set_heading_levels(blocks: list[TextBlock], bookmarks: list[Bookmark]) -> No
             heading.heading_level = tag.heading_level
         if heading.heading_level:
             declared[_rank(heading)][heading.heading_level] += 1
+    if len({heading.heading_level for heading in headings} - {0}) >= _THOROUGH_LEVELS:
+        # The file names its sections with care, so a line that is only bold is none.
+        for heading in headings:
+            line = heading.lines[0]
+            is_plain = line.size < 1.15 * body_size and not _SUBSECTION.search(line.words[0].text)
+            if is_plain and not heading.heading_level:
+                heading.kind = "label"
+        headings = [heading for heading in headings if heading.kind == "heading"]
     # The others take the level of those that look the same, or the next under larger ones.
     levels, level = {}, 0
     for rank in sorted(set(map(_rank, headings))):

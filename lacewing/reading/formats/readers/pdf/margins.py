@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from lacewing.reading.formats.pdf.layout import PageLayout
-from lacewing.reading.formats.pdf.lines import Row
-from lacewing.reading.formats.pdf.tables.model import TableLine
+from lacewing.reading.formats.readers.pdf.layout import PageLayout
+from lacewing.reading.formats.readers.pdf.lines import Row
+from lacewing.reading.formats.readers.pdf.tables.model import TableLine
 
 _MARGIN_SHARE = 0.18
 _MARGIN_ROWS = 2

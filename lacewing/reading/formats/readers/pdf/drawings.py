@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
 
-from lacewing.reading.formats.pdf import calls
-from lacewing.reading.formats.pdf.words import upright
+from lacewing.reading.formats.readers.pdf import calls
+from lacewing.reading.formats.readers.pdf.words import upright
 
 # In points.
 _THICKEST_RULE = 4.5
@@ -99,8 +99,8 @@ def _add_objects(
         if drawing.object_count > _MOST_OBJECTS:
             return
         calls.object_bounds(drawn, *corners)
-        extent: Extent = tuple(bounds[:])
-        x0, y0, x1, y1 = extent = place(extent) if place else extent
+        x0, y0, x1, y1 = bounds[:]
+        x0, y0, x1, y1 = extent = place((x0, y0, x1, y1)) if place else (x0, y0, x1, y1)
         width, height = abs(x1 - x0), abs(y1 - y0)
         if kind == pdfium.FPDF_PAGEOBJ_PATH:
             if width > _THICKEST_RULE and height > _THICKEST_RULE:

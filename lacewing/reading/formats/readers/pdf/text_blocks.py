@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
-from lacewing.reading.formats.pdf.layout import PageLayout
-from lacewing.reading.formats.pdf.lines import (
+from lacewing.reading.formats.readers.pdf.layout import PageLayout
+from lacewing.reading.formats.readers.pdf.lines import (
     DOT_LEADER,
     LIST_MARKER,
     Row,
@@ -16,8 +16,8 @@ from lacewing.reading.formats.pdf.lines import (
     columns_of,
     joined,
 )
-from lacewing.reading.formats.pdf.tables.model import Table
-from lacewing.reading.formats.pdf.tables.unruled import split_at_tables
+from lacewing.reading.formats.readers.pdf.tables.model import Table
+from lacewing.reading.formats.readers.pdf.tables.unruled import split_at_tables
 
 _SENTENCE_END = re.compile(r"[.!?:。！？؟][\"'”’)\]]?$")
 _NUMBERED_CAPITALS = re.compile(r"(?:[IVX]+\.|\d+\.?) [A-Z][A-Z ,&-]{4,}")
@@ -27,8 +27,8 @@ _COMMON_LEADING = 1.3
 _MAX_HEADING_LENGTH = 200
 _MOST_BLOCKS_BETWEEN = 8
 
-# An aside is text that is no part of the flow, as a watermark is.
-Kind = Literal["paragraph", "heading", "item", "code", "table", "aside"]
+# A label is a bold line that heads no section. An aside is text outside the flow, like a watermark.
+Kind = Literal["paragraph", "heading", "item", "code", "table", "label", "aside"]
 
 
 @dataclass(eq=False)
@@ -144,7 +144,7 @@ class TextBlockGrouper:
     def _is_heading(self, lines: list[TextLine], text: str) -> bool:
         if len(text) > _MAX_HEADING_LENGTH or DOT_LEADER.search(text):
             return False
-        if sum(map(str.isalpha, text)) < 2:
+        if sum(map(str.isalpha, text)) < 2 or _ends_with_page_number(lines[-1]):
             return False
         if self._is_large(lines[0]):
             return True
@@ -161,7 +161,9 @@ class TextBlockGrouper:
         for block in self.all[: -_MOST_BLOCKS_BETWEEN - 1 : -1]:
             if block.table:
                 is_next = first.table and first.page == block.last_page + 1
-                return block if is_next and first.table and block.table.extend(first.table) else None
+                return (
+                    block if is_next and first.table and block.table.extend(first.table) else None
+                )
             last = block.lines[-1]
             is_footnote = last.size < 0.95 * size and block.kind != "code"
             if block.kind == "aside" or is_footnote:
@@ -182,6 +184,12 @@ def _usual_leadings(columns: list[list[Row]]) -> dict[float, float]:
     )
     # The most common comes last, and so wins.
     return {size: drop for (size, drop), _ in reversed(drops.most_common()) if 1 <= drop < 2.5}
+
+
+def _ends_with_page_number(line: TextLine) -> bool:
+    """As an entry in a table of contents does, far from its words."""
+    *words, last = line.words
+    return bool(words) and last.text.isdigit() and last.left - words[-1].right > 2 * line.size
 
 
 def _starts_item(line: TextLine) -> bool:

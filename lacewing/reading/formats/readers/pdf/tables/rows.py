@@ -4,8 +4,8 @@ from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
-from lacewing.reading.formats.pdf.lines import TextLine
-from lacewing.reading.formats.pdf.tables.columns import is_number
+from lacewing.reading.formats.readers.pdf.lines import TextLine
+from lacewing.reading.formats.readers.pdf.tables.columns import is_number
 
 # In ems between baselines. Lines closer than this are cells set at different heights in one row.
 _OVERLAP = 0.8

@@ -5,8 +5,8 @@ import unicodedata
 from itertools import groupby
 from operator import gt
 
-from lacewing.reading.formats.pdf.lines import rows_of
-from lacewing.reading.formats.pdf.words import RIGHT_TO_LEFT, Word
+from lacewing.reading.formats.readers.pdf.lines import rows_of
+from lacewing.reading.formats.readers.pdf.words import RIGHT_TO_LEFT, Word
 
 # In ems.
 _NARROWEST_SPACE = 0.17
@@ -51,7 +51,7 @@ def _phrases(letters: list[Word]) -> list[list[Word]]:
         gap = (letter.left - last.right) / letter.style.size if last else _WIDEST_SPACE
         if last is None or gap >= _WIDEST_SPACE or letter.tag is not last.tag:
             phrases.append([letter])
-        elif gap > _NARROWEST_SPACE:
+        elif gap > _NARROWEST_SPACE and not _is_vowel_sign(letter):
             phrases[-1].append(letter)
         else:
             last.text += letter.text
@@ -59,9 +59,13 @@ def _phrases(letters: list[Word]) -> list[list[Word]]:
     return phrases
 
 
+def _is_vowel_sign(letter: Word) -> bool:
+    return bool(unicodedata.combining(letter.text[0]))
+
+
 def _place(letter: Word) -> float:
     """A vowel sign is read after the letter that it stands over."""
-    if unicodedata.combining(letter.text[0]):
+    if _is_vowel_sign(letter):
         return letter.left - 0.1 * letter.style.size
     return (letter.left + letter.right) / 2
 

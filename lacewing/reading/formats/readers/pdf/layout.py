@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from lacewing.reading.formats.pdf.bidi import in_logical_order
-from lacewing.reading.formats.pdf.drawings import Drawing, Extent, Rules
-from lacewing.reading.formats.pdf.lines import (
+from lacewing.reading.formats.readers.pdf.bidi import in_logical_order
+from lacewing.reading.formats.readers.pdf.drawings import Drawing, Extent, Rules
+from lacewing.reading.formats.readers.pdf.lines import (
     Row,
     TextLine,
     columns_of,
@@ -15,9 +15,9 @@ from lacewing.reading.formats.pdf.lines import (
     parts_of,
     rows_of,
 )
-from lacewing.reading.formats.pdf.tables.ruled import with_ruled_tables
-from lacewing.reading.formats.pdf.tags import Structure
-from lacewing.reading.formats.pdf.words import SLANTED, Word, upright
+from lacewing.reading.formats.readers.pdf.tables.ruled import with_ruled_tables
+from lacewing.reading.formats.readers.pdf.tags import Structure
+from lacewing.reading.formats.readers.pdf.words import SLANTED, Word, upright
 
 # How many times larger than the text that it lies over a level watermark is.
 _WATERMARK_SCALE = 2.5

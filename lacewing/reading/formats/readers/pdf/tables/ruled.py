@@ -5,11 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from lacewing.reading.formats.pdf.drawings import Box, Rule, Rules
-from lacewing.reading.formats.pdf.lines import DOT_LEADER, Row, TextLine, into_rows
-from lacewing.reading.formats.pdf.tables.columns import anchor, find_gutters
-from lacewing.reading.formats.pdf.tables.grid import build_table
-from lacewing.reading.formats.pdf.tables.model import Table, TableLine, stand_ins
+from lacewing.reading.formats.readers.pdf.drawings import Box, Rule, Rules
+from lacewing.reading.formats.readers.pdf.lines import (
+    DOT_LEADER,
+    Row,
+    TextLine,
+    into_rows,
+    is_listing,
+)
+from lacewing.reading.formats.readers.pdf.tables.columns import anchor, find_gutters
+from lacewing.reading.formats.readers.pdf.tables.grid import build_table
+from lacewing.reading.formats.readers.pdf.tables.model import Table, TableLine, stand_ins
 
 # In points: how near two rules come when they meet.
 _REACH = 3.5
@@ -59,7 +65,9 @@ class _Page:
 
     def rows_in(self, box: Box) -> list[Row]:
         """None, if another table is there."""
-        level = self.parts[bisect_left(self._heights, box.top) : bisect_right(self._heights, box.bottom)]
+        level = self.parts[
+            bisect_left(self._heights, box.top) : bisect_right(self._heights, box.bottom)
+        ]
         inside = [p for p in level if box.left - _REACH < anchor(p, p.size) < box.right]
         return [] if any(type(part) is TableLine for part in inside) else into_rows(inside)
 
@@ -174,8 +182,7 @@ def _holds_cells(rows: list[Row], upper: Rule, lower: Rule, in_table: bool) -> b
         is_short = len(rows) == 1 and rows[0][0].right - rows[0][0].left < 0.7 * width
         is_placed = in_table or rows[0][0].left > upper.start + 0.25 * width
         return is_short and is_placed and lower.at - upper.at < 2.6 * rows[0][0].size
-    parts = [part for row in rows for part in row]
-    if all(part.is_code for part in parts) and len(rows) > 2:
+    if len(rows) > 2 and all(map(is_listing, rows)):
         return False
     if any(len(row) < 4 and DOT_LEADER.search(row[0].text + row[-1].text) for row in rows):
         return False

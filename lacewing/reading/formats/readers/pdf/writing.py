@@ -7,11 +7,11 @@ from html import escape
 from itertools import chain, groupby, pairwise
 
 from lacewing.reading.formats.markup import code_block, link, located
-from lacewing.reading.formats.pdf.hyphens import Hyphens
-from lacewing.reading.formats.pdf.lines import DOT_LEADER, LIST_MARKER, TextLine
-from lacewing.reading.formats.pdf.tables.model import Table
-from lacewing.reading.formats.pdf.text_blocks import TextBlock
-from lacewing.reading.formats.pdf.words import Word
+from lacewing.reading.formats.readers.pdf.hyphens import Hyphens
+from lacewing.reading.formats.readers.pdf.lines import DOT_LEADER, LIST_MARKER, TextLine
+from lacewing.reading.formats.readers.pdf.tables.model import Table
+from lacewing.reading.formats.readers.pdf.text_blocks import TextBlock
+from lacewing.reading.formats.readers.pdf.words import Word
 
 _UNSPACED_SCRIPT = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
 # The width of a character in a fixed-width font, in ems, and the most of them in one gap.
@@ -41,6 +41,8 @@ class HtmlWriter:
             return self._table(block.table)
         if block.kind == "code":
             return code_block(_code(block.lines))
+        if block.kind == "label":
+            return f"<p><b>{self._inline(block.lines)}</b></p>"
         tag = f"h{block.heading_level}" if block.kind == "heading" else "p"
         return f"<{tag}>{self._inline(block.lines)}</{tag}>"
 
@@ -105,7 +107,9 @@ class HtmlWriter:
         if len(text) > 1 and text[-1] in "-\u2010":
             return text[:-1] if self._hyphens.is_break(text[:-1], first.text) else text
         in_one_url = last.url is not None and last.url == first.url and "/" in text
-        return text if in_one_url or _UNSPACED_SCRIPT.match(text[-1] + first.text[0]) else f"{text} "
+        return (
+            text if in_one_url or _UNSPACED_SCRIPT.match(text[-1] + first.text[0]) else f"{text} "
+        )
 
 
 def _code(lines: list[TextLine]) -> str:

@@ -5,8 +5,8 @@ from typing import Any
 
 import pypdfium2.raw as pdfium
 
-from lacewing.reading.formats.pdf.calls import wide_string
-from lacewing.reading.formats.pdf.words import Style, Word
+from lacewing.reading.formats.readers.pdf.calls import wide_string
+from lacewing.reading.formats.readers.pdf.words import Style, Word
 
 _MOST_ANNOTATIONS = 2000
 _SIZE = 10

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from lacewing.reading.formats.pdf.drawings import Rule
-from lacewing.reading.formats.pdf.lines import Row, TextLine, joined
-from lacewing.reading.formats.pdf.words import Word
+from lacewing.reading.formats.readers.pdf.drawings import Rule
+from lacewing.reading.formats.readers.pdf.lines import Row, TextLine, joined
+from lacewing.reading.formats.readers.pdf.words import Word
 
 is_number = re.compile(r"[-–−+±<>≤≥~$€£¥ ]*[.,]?\d[\d.,%*†‡ –/-]*").fullmatch
 # Signs that are set apart from what they belong to.

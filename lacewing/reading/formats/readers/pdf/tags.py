@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
 
-from lacewing.reading.formats.pdf.calls import wide_string
-from lacewing.reading.formats.pdf.lines import TextLine, into_rows, joined
-from lacewing.reading.formats.pdf.tables.model import MOST_COLUMNS, Cell, Table, stand_ins
-from lacewing.reading.formats.pdf.words import Tag
+from lacewing.reading.formats.readers.pdf.calls import wide_string
+from lacewing.reading.formats.readers.pdf.lines import TextLine, into_rows, joined
+from lacewing.reading.formats.readers.pdf.tables.grid import with_header
+from lacewing.reading.formats.readers.pdf.tables.model import MOST_COLUMNS, Cell, Table, stand_ins
+from lacewing.reading.formats.readers.pdf.words import Tag
 
 _HEADING = re.compile(r"H([1-6])|Title")
 _INLINE = frozenset({
@@ -143,6 +144,7 @@ def _table(rows: list[list[_TaggedCell]], by_tag: dict[Tag | None, list[TextLine
     if width < 2 or any(slots.keys() != set(range(width)) for slots in placed):
         return None
     is_header = [all(cell.is_header or not cell.tags for cell in row) for row in rows]
-    table = Table([[slots[x] for x in range(width)] for slots in placed])
-    table.header_rows = is_header.index(False) if False in is_header else 1
+    cells = [[slots[x] for x in range(width)] for slots in placed]
+    header_rows = is_header.index(False) if False in is_header else 1
+    table = Table(cells, header_rows) if header_rows else with_header(cells, 0)
     return table if table.lines else None

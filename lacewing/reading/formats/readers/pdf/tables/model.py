@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from itertools import chain
 
-from lacewing.reading.formats.pdf.lines import Row, TextLine
-from lacewing.reading.formats.pdf.words import Style, Word
+from lacewing.reading.formats.readers.pdf.lines import Row, TextLine
+from lacewing.reading.formats.readers.pdf.words import Style, Word
 
 # Past this, it is the scattered labels of a map or a chart.
 MOST_COLUMNS = 60

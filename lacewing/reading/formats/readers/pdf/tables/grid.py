@@ -1,16 +1,22 @@
 """Builds a table from the lines and rules in its part of the page."""
 
+import math
 from bisect import bisect
 from collections import defaultdict
 from itertools import chain, pairwise
 from statistics import fmean
 from typing import NamedTuple
 
-from lacewing.reading.formats.pdf.drawings import Rule
-from lacewing.reading.formats.pdf.lines import Row, TextLine, into_rows, joined
-from lacewing.reading.formats.pdf.tables.columns import Boundary, anchor, find_columns, is_number
-from lacewing.reading.formats.pdf.tables.model import MOST_COLUMNS, Cell, Table, is_bold
-from lacewing.reading.formats.pdf.tables.rows import Entry, Line, RowFinder, entry_of
+from lacewing.reading.formats.readers.pdf.drawings import Rule
+from lacewing.reading.formats.readers.pdf.lines import Row, TextLine, into_rows, joined
+from lacewing.reading.formats.readers.pdf.tables.columns import (
+    Boundary,
+    anchor,
+    find_columns,
+    is_number,
+)
+from lacewing.reading.formats.readers.pdf.tables.model import MOST_COLUMNS, Cell, Table, is_bold
+from lacewing.reading.formats.readers.pdf.tables.rows import Entry, Line, RowFinder, entry_of
 
 _MOST_HEADER_LINES = 8
 # A table that has less of its slots filled is a chart or a blank form.
@@ -91,8 +97,7 @@ class _Grid:
             rows += [_Band(ruled, groups[0])]
             rows += [_Band(set(range(self._width)), group) for group in groups[1:]]
             header_rows += len(groups) if number < header else 0
-        cells = self._cells(rows, header_rows)
-        return _with_header(cells, header_rows)
+        return with_header(self._cells(rows, header_rows), header_rows)
 
     def _columns_of(self, part: TextLine) -> tuple[int, int]:
         first, last = bisect(self._middles, part.left), bisect(self._middles, part.right)
@@ -120,9 +125,8 @@ class _Grid:
             for own, room in zip(parts, pairwise(edges), strict=True)
         ]
 
-    def _ruled_columns(self, rule: Rule) -> list[int]:
+    def _ruled_columns(self, rule: Rule, limits: list[float]) -> list[int]:
         """An underline runs under a part of a column, and a rule under all of it."""
-        limits = [float("-inf"), *self._middles, float("inf")]
         return [
             column
             for column, (left, right) in enumerate(self._extents)
@@ -133,8 +137,12 @@ class _Grid:
     def _banded(self, rows: list[Row], horizontal: list[Rule]) -> list[_Band]:
         ruled: defaultdict[float, set[int]] = defaultdict(set)
         short: list[tuple[Rule, list[int]]] = []
+        # Text may overflow its column, and the table.
+        start = min((rule.start for rule in horizontal if self._is_boxed), default=-math.inf)
+        end = max((rule.end for rule in horizontal if self._is_boxed), default=math.inf)
+        limits = [start, *self._middles, end]
         for rule in horizontal:
-            if columns := self._ruled_columns(rule):
+            if columns := self._ruled_columns(rule, limits):
                 ruled[rule.at].update(columns)
                 if 1 < len(columns) < self._width and not self._is_boxed:
                     short.append((rule, columns))
@@ -238,8 +246,9 @@ def _merge_down(above: list[Cell], row: list[Cell], ruled: set[int]) -> None:
         row[columns[0] : columns[-1] + 1] = [upper] * len(columns)
 
 
-def _with_header(rows: list[list[Cell]], ruled_off: int) -> Table:
+def with_header(rows: list[list[Cell]], ruled_off: int) -> Table:
     """Two columns are often names and values, so they have a header only if it stands out."""
+
     def has_number(row: list[Cell]) -> bool:
         return any(is_number(cell.text) for cell in row[1:])
 

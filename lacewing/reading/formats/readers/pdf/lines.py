@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import attrgetter
 
-from lacewing.reading.formats.pdf.words import Word
+from lacewing.reading.formats.readers.pdf.words import Word
 
 LIST_MARKER = re.compile(r"[•◦▪■●○‣∙·–*-]|(\d{1,3})[.)]")
 DOT_LEADER = re.compile(r"(?: ?\.){5,} ?")
@@ -98,6 +98,12 @@ def into_rows(parts: Iterable[TextLine]) -> list[Row]:
     for row in rows:
         row.sort(key=_LEFT)
     return rows
+
+
+def is_listing(parts: Row) -> bool:
+    """Whether nearly all of it is in fixed-width type. A quote mark may be in another."""
+    words = [word for part in parts for word in part.words]
+    return 10 * sum(word.style.is_fixed_width for word in words) >= 8 * len(words)
 
 
 def joined(parts: Row) -> TextLine:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
 
-from lacewing.reading.formats.pdf import calls
+from lacewing.reading.formats.readers.pdf import calls
 
 # The direction of text that runs along no edge of the page, as a watermark does.
 SLANTED = 4
@@ -66,6 +66,10 @@ class Word:
     url: str | None = None
 
 
+# The baseline, style and tag of a text object.
+_Run = tuple[float, Style, Tag | None]
+
+
 class _Link(NamedTuple):
     left: float
     bottom: float
@@ -87,7 +91,7 @@ class PageWords:
         self._tags = tags
         self._text_page = page.get_textpage()
         self._handle = self._text_page.raw
-        self._runs: dict[int | None, tuple[float, Style, Tag | None]] = {}
+        self._runs: dict[int | None, _Run] = {}
         self._styles: dict[tuple[int | None, float, bytes], Style] = {}
         # PDFium's answers are written to these, since making one costs more than the call.
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
@@ -133,7 +137,9 @@ class PageWords:
     def _boxes(self, indexes: list[int] | range) -> Iterator[tuple[float, ...]]:
         """The left, top, right and bottom of each of those characters."""
         boxes = bytearray(16 * len(indexes) + 1)
-        slots = map(ctypes.byref, repeat(ctypes.c_char.from_buffer(boxes)), range(0, len(boxes), 16))
+        slots = map(
+            ctypes.byref, repeat(ctypes.c_char.from_buffer(boxes)), range(0, len(boxes), 16)
+        )
         sum(map(calls.char_box, repeat(self._handle), indexes, slots))
         return struct.iter_unpack("4f", boxes[:-1])
 
@@ -149,12 +155,13 @@ class PageWords:
         """
         indexes = range(*match.span())
         words: list[Word] = []
-        by_letter = RIGHT_TO_LEFT.search(match[0])
+        by_letter, before = RIGHT_TO_LEFT.search(match[0]), None
         for index, char, box in zip(indexes, match[0], self._boxes(indexes), strict=True):
             drawn = calls.char_object(self._handle, index)
-            baseline, style, tag = self._runs.get(drawn) or self._run(index, drawn)
+            baseline, style, tag = run = self._runs.get(drawn) or self._run(index, drawn)
             left, right = _along(box, style.direction)
-            if by_letter or not words or _is_apart(words[-1], left, baseline, style, tag):
+            is_new, before = drawn != before, drawn
+            if by_letter or not words or (is_new and _is_apart(words[-1], char, left, run)):
                 words.append(Word(char, left, right, baseline, style, tag))
                 continue
             word = words[-1]
@@ -173,8 +180,7 @@ class PageWords:
             word.text = text.translate(_SPELLINGS)
         return [word for word in words if word.text]
 
-    def _run(self, index: int, drawn: int | None) -> tuple[float, Style, Tag | None]:
-        """The baseline, style and tag of the text object that drew a character."""
+    def _run(self, index: int, drawn: int | None) -> _Run:
         handle, pointer = self._handle, ctypes.c_void_p(drawn)
         calls.char_matrix(handle, index, self._matrix)
         calls.char_origin(handle, index, *self._origin_out)
@@ -218,18 +224,23 @@ class PageWords:
 
 def _along(box: tuple[float, ...], direction: int) -> tuple[float, float]:
     left, top, right, bottom = box
-    return ((left, right), (bottom, top), (-right, -left), (-top, -bottom), (left, right))[direction]
+    return ((left, right), (bottom, top), (-right, -left), (-top, -bottom), (left, right))[
+        direction
+    ]
 
 
-def _is_apart(word: Word, left: float, baseline: float, style: Style, tag: Tag | None) -> bool:
+def _is_apart(word: Word, char: str, left: float, run: _Run) -> bool:
     """PDFium joins a column of single figures, and a cell to one that overflows into it."""
+    baseline, style, tag = run
     if style.direction != word.style.direction or tag is not word.tag:
         return True
     if style.direction == SLANTED:
         return False
     em = max(style.size, word.style.size)
-    is_stacked = abs(baseline - word.baseline) > 0.7 * em and word.text.isascii()
-    return is_stacked or (left < word.right - 1.5 * em and left > word.left)
+    reach = 0.3 if style.size == word.style.size else 0.7
+    is_stacked = abs(baseline - word.baseline) > reach * em
+    overlaps = word.left < left < word.right - 0.6 * em and char.isalnum()
+    return (is_stacked or overlaps) and (word.text + char).isascii()
 
 
 def _is_raised(word: Word, baseline: float, style: Style) -> bool:
