@@ -23,6 +23,8 @@ from lacewing.reading.formats.readers.pdf.words import SLANTED, Word, upright
 _WATERMARK_SCALE = 2.5
 # The share of a page's lines that must have tags for their order to be followed.
 _LEAST_TAGGED = 0.7
+# In ems: more than the cells of one row differ by.
+_STEP_BACK = 4
 
 
 @dataclass
@@ -63,7 +65,7 @@ def lay_out(
     words, is_mirrored = in_logical_order(by_direction[main])
     rules = drawing.rules(main, is_mirrored)
     parts, stamps = _without_watermarks(parts_of(words))
-    parts = with_ruled_tables(structure.with_tables(parts), rules)
+    parts = with_ruled_tables(structure.with_tables(parts, rules), rules)
     turned = [rows_of(in_logical_order(by_direction[way])[0]) for way in others]
     if slanted:
         stamps.append(TextLine(slanted))
@@ -89,19 +91,19 @@ def _without_watermarks(parts: list[TextLine]) -> tuple[list[TextLine], list[Tex
 
 
 def _in_tagged_order(parts: list[TextLine]) -> Iterator[list[Row]]:
-    """A new column starts wherever the next block is not under the last, or beside its line."""
+    """A new run starts wherever the tags lead well back up the page."""
 
     def order(part: TextLine) -> int:
         return tag.order if (tag := part.words[0].tag) else 0
 
-    column: list[TextLine] = []
-    lowest = 0.0
-    for _, run in groupby(sorted(parts, key=order), order):
-        for block in columns_of(into_rows(run)):
-            first = block[0][0]
-            if column and first.baseline < lowest - 0.5 * first.size:
-                yield into_rows(column)
-                column = []
-            column += (part for row in block for part in row)
-            lowest = block[-1][0].baseline
-    yield into_rows(column)
+    run: list[TextLine] = []
+    last_top = 0.0
+    for _, group in groupby(sorted(parts, key=order), order):
+        block = list(group)
+        top = min(part.baseline for part in block)
+        if run and top < last_top - _STEP_BACK * block[0].size:
+            yield from columns_of(into_rows(run))
+            run = []
+        run += block
+        last_top = top
+    yield from columns_of(into_rows(run))

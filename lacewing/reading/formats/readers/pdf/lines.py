@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from operator import attrgetter
 
 from lacewing.reading.formats.readers.pdf.words import Word
@@ -173,4 +173,26 @@ def _is_table(band: list[Row], gutter: float) -> bool:
     """Whether most rows that reach both sides have a short cell beside their long ones."""
     rows = [row for row in band if row[0].left < gutter <= row[-1].left]
     with_cells = sum(len(row) > 2 and not all(map(is_prose, row)) for row in rows)
-    return with_cells > 0.7 * len(rows)
+    return with_cells > 0.7 * len(rows) or start_in_step(band)
+
+
+def start_in_step(rows: list[Row]) -> bool:
+    """Whether texts side by side keep starting on one line, as cells do and columns do not."""
+
+    def starts(row: Row) -> bool:
+        firsts = [part.words[0].text for part in row]
+        return len(row) > 1 and not any(w[0].islower() or LIST_MARKER.fullmatch(w) for w in firsts)
+
+    drops = [below[0].baseline - above[0].baseline for above, below in pairwise(rows)]
+    if len(drops) < 2 or any(DOT_LEADER.search(row[0].text) for row in rows):
+        return False
+    leading = max(min(drops), rows[1][0].size)
+    spaced = [row for row, drop in zip(rows[1:], drops, strict=True) if drop > 1.18 * leading]
+    in_step = sum(map(starts, spaced))
+    has_header = starts(rows[0]) and all(part.is_bold for part in rows[0])
+    is_same_size = rows[0][0].size == rows[1][0].size
+    if has_header and is_same_size and 2 * in_step > len(spaced):
+        return True
+    # Evenly set lines say nothing, unless a header shows that they are rows.
+    is_uneven = len(spaced) < len(drops)
+    return is_uneven and in_step >= max(3, 0.8 * len(spaced))

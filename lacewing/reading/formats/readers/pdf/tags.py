@@ -5,14 +5,23 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
 
 from lacewing.reading.formats.readers.pdf.calls import wide_string
+from lacewing.reading.formats.readers.pdf.drawings import Rules
 from lacewing.reading.formats.readers.pdf.lines import TextLine, into_rows, joined
 from lacewing.reading.formats.readers.pdf.tables.grid import with_header
-from lacewing.reading.formats.readers.pdf.tables.model import MOST_COLUMNS, Cell, Table, stand_ins
+from lacewing.reading.formats.readers.pdf.tables.model import (
+    MOST_COLUMNS,
+    Cell,
+    Table,
+    TableLine,
+    stand_ins,
+)
+from lacewing.reading.formats.readers.pdf.tables.ruled import table_in
 from lacewing.reading.formats.readers.pdf.words import Tag
 
 _HEADING = re.compile(r"H([1-6])|Title")
@@ -40,18 +49,22 @@ class Structure:
     tags: dict[int, Tag] = field(default_factory=dict)
     tables: list[list[list[_TaggedCell]]] = field(default_factory=list)
 
-    def with_tables(self, parts: list[TextLine]) -> list[TextLine]:
-        """The parts, with stand-ins in place of those in a table whose tags add up."""
+    def with_tables(self, parts: list[TextLine], rules: Rules) -> list[TextLine]:
+        """The parts, with stand-ins in place of those in a table."""
         by_tag: defaultdict[Tag | None, list[TextLine]] = defaultdict(list)
         for part in parts if self.tables else ():
             by_tag[part.words[0].tag].append(part)
-        added: list[TextLine] = []
         for rows in self.tables:
-            if table := _table(rows, by_tag):
-                for tag in (tag for row in rows for cell in row for tag in cell.tags):
+            cells = [cell for row in rows for cell in row]
+            own = [[part for tag in cell.tags for part in by_tag.get(tag, ())] for cell in cells]
+            if not any(own) or any(map(_lays_out_page, own)):
+                continue
+            if table := _table(rows, by_tag) or table_in(list(chain(*own)), rules):
+                for tag in (tag for cell in cells for tag in cell.tags):
                     by_tag.pop(tag, None)
-                added += stand_ins(table)
-        return [part for own in by_tag.values() for part in own] + added if added else parts
+                for line in stand_ins(table):
+                    by_tag[line.words[0].tag].append(line)
+        return list(chain(*by_tag.values())) if self.tables else parts
 
 
 def read_structure(page: Any) -> Structure:
@@ -125,8 +138,13 @@ def _span(element: Any, name: bytes) -> int:
     return 1
 
 
+def _lays_out_page(cell: list[TextLine]) -> bool:
+    has_table = any(isinstance(part, TableLine) for part in cell)
+    return has_table or len(cell) > _MOST_LINES_IN_CELL
+
+
 def _table(rows: list[list[_TaggedCell]], by_tag: dict[Tag | None, list[TextLine]]) -> Table | None:
-    """None for one that lays out the page, or whose spans were left undeclared."""
+    """None if the cells do not add up, as when spans or empty cells were left undeclared."""
     rows = [row for row in rows if row]
     placed: list[dict[int, Cell]] = [{} for _ in rows]
     for y, row in enumerate(rows):
@@ -136,7 +154,7 @@ def _table(rows: list[list[_TaggedCell]], by_tag: dict[Tag | None, list[TextLine
             cell = Cell(list(map(joined, into_rows(parts))))
             while x in placed[y]:
                 x += 1
-            if x + tagged.across > MOST_COLUMNS or len(cell.lines) > _MOST_LINES_IN_CELL:
+            if x + tagged.across > MOST_COLUMNS:
                 return None
             for slots in placed[y : y + tagged.down]:
                 slots.update(dict.fromkeys(range(x, x + tagged.across), cell))
@@ -147,4 +165,4 @@ def _table(rows: list[list[_TaggedCell]], by_tag: dict[Tag | None, list[TextLine
     cells = [[slots[x] for x in range(width)] for slots in placed]
     header_rows = is_header.index(False) if False in is_header else 1
     table = Table(cells, header_rows) if header_rows else with_header(cells, 0)
-    return table if table.lines else None
+    return table

@@ -10,7 +10,7 @@ from lacewing.reading.formats.readers.pdf.drawings import Rule
 from lacewing.reading.formats.readers.pdf.lines import Row, TextLine, joined
 from lacewing.reading.formats.readers.pdf.words import Word
 
-is_number = re.compile(r"[-–−+±<>≤≥~$€£¥ ]*[.,]?\d[\d.,%*†‡ –/-]*").fullmatch
+is_number = re.compile(r"[-–−+±<>≤≥~$€£¥ ]*[.,]?\d[\d.,%*†‡$€£¥ –/+-]*").fullmatch
 # Signs that are set apart from what they belong to.
 _PREFIXES = frozenset("•◦▪■●○‣∙·$€£¥")
 _is_filler = re.compile(r"[.…]{3,}|[-_=]{6,}").fullmatch

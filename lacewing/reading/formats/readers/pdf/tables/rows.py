@@ -9,6 +9,7 @@ from lacewing.reading.formats.readers.pdf.tables.columns import is_number
 
 # In ems between baselines. Lines closer than this are cells set at different heights in one row.
 _OVERLAP = 0.8
+_LOOSE_LEADING = 1.35
 _WIDEST_LEADING = 1.65
 
 
@@ -75,17 +76,27 @@ class RowFinder:
 
     def by_text(self, lines: list[Line]) -> list[list[Line]]:
         drops = [(b.baseline - a.baseline) / b.size for a, b in pairwise(lines)]
-        leading = min((drop for drop in drops if drop > _OVERLAP + 0.1), default=1)
-        widest = min(1.2 * leading, _WIDEST_LEADING)
-        # Rows that are set further apart than the lines of a cell need no other sign.
-        is_spaced = sum(drop > widest for drop in drops) > max(1, len(drops) / 4)
+        leading = _leading(lines)
+        widest = min(1.18 * leading, _WIDEST_LEADING)
+        # Rows that are set further apart than the lines of a cell need little other sign.
+        is_spaced = sum(drop > widest for drop in drops) > max(1, len(drops) / 10)
+        # Otherwise lines that are all set loosely are rows, unless a sentence runs on.
+        is_loose = not is_spaced and leading > _LOOSE_LEADING
         figures = Counter(c for ln in lines for c, entry in ln.entries.items() if entry.is_number)
         of_figures = {column for column, count in figures.items() if 2 * count > len(lines)}
         rows, above = [lines[:1]], dict(lines[0].entries)
         for line, drop in zip(lines[1:], drops, strict=True):
-            if drop <= widest and (
-                _are_headings(above, line.entries, of_figures)
-                or self._continues(above, line, drop, is_spaced)
+            shared = [(above[x], entry) for x, entry in line.entries.items() if x in above]
+            has_two_figures = any(upper.is_number and lower.is_number for upper, lower in shared)
+            if (
+                drop <= widest
+                and not has_two_figures
+                and (
+                    _are_headings(above, line.entries, of_figures)
+                    or drop < _OVERLAP
+                    or (is_spaced and self._could_continue(above, line))
+                    or self._continues(above, line, is_loose)
+                )
             ):
                 rows[-1].append(line)
                 above.update(line.entries)
@@ -94,31 +105,56 @@ class RowFinder:
                 above = dict(line.entries)
         return rows
 
-    def _continues(self, above: dict[int, Entry], line: Line, drop: float, is_spaced: bool) -> bool:
-        shared = [(c, above[c], entry) for c, entry in line.entries.items() if c in above]
-        if any(upper.is_number and lower.is_number for _, upper, lower in shared):
+    def _could_continue(self, above: dict[int, Entry], line: Line) -> bool:
+        """A line with empty cells is taken for more of the row, if each of its texts had to wrap."""
+        shared = [(x, above[x].text, entry.text) for x, entry in line.entries.items() if x in above]
+        if any(upper.is_bold != lower.is_bold for _, upper, lower in shared):
             return False
-        if drop < _OVERLAP:
-            return True
+        has_figures = any(entry.is_number for entry in line.entries.values())
+        if has_figures and above.keys() == {0}:
+            return not shared
+        is_whole = len(shared) == len(self._widths)
+        return all(self._room(*texts) < texts[1].size for texts in shared) and (
+            not is_whole or any(self._wraps(*texts) for texts in shared)
+        )
+
+    def _continues(self, above: dict[int, Entry], line: Line, is_loose: bool) -> bool:
+        shared = [(x, above[x].text, entry.text) for x, entry in line.entries.items() if x in above]
         if not shared:
             return 0 not in line.entries or 0 not in above
-        if any(upper.text.is_bold != lower.text.is_bold for _, upper, lower in shared):
+        if any(upper.is_bold != lower.is_bold for _, upper, lower in shared):
             return 0 not in line.entries and len(shared) == 1
-        wraps = [self._wraps(column, upper.text, lower.text) for column, upper, lower in shared]
+        wraps = [self._wraps(*texts) for texts in shared]
         if 0 not in line.entries and 0 in above:
-            return any(wraps) or (is_spaced and not any(e.is_number for _, _, e in shared))
-        if len(shared) == len(above) == len(line.entries) > 1:
-            return all(wraps) and (is_spaced or all(_runs_on(a.text, b.text) for _, a, b in shared))
+            return any(wraps)
+        if is_loose or len(shared) == len(above) == len(line.entries) > 1:
+            return all(wraps) and all(_runs_on(upper, lower) for _, upper, lower in shared)
         return all(wraps)
 
-    def _wraps(self, column: int, upper: TextLine, lower: TextLine) -> bool:
+    def _room(self, column: int, upper: TextLine, lower: TextLine) -> float:
+        """What would be left of the upper line, if the lower one's first word were on it."""
         first = lower.words[0]
         needed = upper.right - upper.left + 0.25 * lower.size + first.right - first.left
-        width = self._widths[column]
+        return self._widths[column] - needed
+
+    def _wraps(self, column: int, upper: TextLine, lower: TextLine) -> bool:
+        room, width = self._room(column, upper, lower), self._widths[column]
         if _runs_on(upper, lower):
-            return needed > 0.6 * width
+            return room < 0.4 * width
         is_outdented = lower.left < upper.left - lower.size / 2
-        return needed > width - lower.size > 5 * lower.size and not is_outdented
+        return room < lower.size and width > 6 * lower.size and not is_outdented
+
+
+def _leading(lines: list[Line]) -> float:
+    """The least distance in ems between two lines in one column."""
+    baselines: dict[int, float] = {}
+    drops = []
+    for line in lines:
+        drops += [
+            (line.baseline - baselines[x]) / line.size for x in baselines.keys() & line.entries
+        ]
+        baselines.update(dict.fromkeys(line.entries, line.baseline))
+    return min((drop for drop in drops if drop > _OVERLAP + 0.1), default=1)
 
 
 def _are_headings(above: dict[int, Entry], below: dict[int, Entry], of_figures: set[int]) -> bool:
@@ -129,7 +165,7 @@ def _are_headings(above: dict[int, Entry], below: dict[int, Entry], of_figures: 
     return all(
         above[x].last == below[x].last
         and above[x].text.text != below[x].text.text
-        and len(above[x].text.text) > 3
+        and sum(map(str.isalpha, above[x].text.text)) > 3
         for x in shared
     )
 

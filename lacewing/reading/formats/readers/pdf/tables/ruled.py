@@ -12,8 +12,9 @@ from lacewing.reading.formats.readers.pdf.lines import (
     TextLine,
     into_rows,
     is_listing,
+    start_in_step,
 )
-from lacewing.reading.formats.readers.pdf.tables.columns import anchor, find_gutters
+from lacewing.reading.formats.readers.pdf.tables.columns import Boundary, anchor, find_gutters
 from lacewing.reading.formats.readers.pdf.tables.grid import build_table
 from lacewing.reading.formats.readers.pdf.tables.model import Table, TableLine, stand_ins
 
@@ -39,6 +40,23 @@ def with_ruled_tables(parts: list[TextLine], rules: Rules) -> list[TextLine]:
             if not is_chart(box, rules):
                 page.replace(rows, build_table(rows, rules_in(box, rules.horizontal), []))
     return page.parts
+
+
+def table_in(parts: list[TextLine], rules: Rules) -> Table | None:
+    """The table that these parts are known or thought to be, by whatever rules are among them."""
+    rows = into_rows(parts)
+    box = extent_of(rows)
+    vertical = [
+        rule
+        for rule in rules.vertical
+        if box.left < rule.at < box.right and rule.start < box.bottom and rule.end > box.top
+    ]
+    return build_table(rows, rules_in(box, rules.horizontal), vertical)
+
+
+def extent_of(rows: list[Row]) -> Box:
+    left, right = min(row[0].left for row in rows), max(row[-1].right for row in rows)
+    return Box(left, rows[0][0].baseline, right, rows[-1][0].baseline)
 
 
 def is_chart(box: Box, rules: Rules) -> bool:
@@ -126,7 +144,7 @@ def _has_gutter(rows: list[Row]) -> bool:
 
 def _are_page_columns(rows: list[Row], horizontal: list[Rule]) -> bool:
     """Whether it is running text side by side, with few rules across it."""
-    if len(rows) < 8 * max(len(horizontal) - 1, 1):
+    if len(rows) < 8 * max(len(horizontal) - 1, 1) or start_in_step(rows):
         return False
     both = [row for row in rows if len(row) > 1]
     wide = [row for row in both if all(p.right - p.left > 10 * p.size for p in row)]
@@ -161,7 +179,7 @@ def _runs(stack: list[Rule], page: _Page) -> Iterator[list[Row]]:
             continue
         while run and len(run[-1]) == 1 and run[-1][0].baseline > top and len(run) < 3:
             run.pop()
-        if run and (gutters := [gutter.middle for gutter in find_gutters(run)]):
+        if run and (gutters := list(find_gutters(run))):
             before = page.rows_in(Box(left, top - 40, right, top))[::-1]
             after = page.rows_in(Box(left, upper.at, right, lower.at if lower else 1e9))
             run = [*_more(before, run[0], gutters)[::-1], *run, *_more(after, run[-1], gutters)]
@@ -204,13 +222,15 @@ def _holds_cells(rows: list[Row], upper: Rule, lower: Rule, in_table: bool) -> b
     )
 
 
-def _more(rows: list[Row], last: Row, gutters: list[float]) -> list[Row]:
+def _more(rows: list[Row], last: Row, gutters: list[Boundary]) -> list[Row]:
     """The rows beyond the outer rule that are of the table, as a header with no rule above is."""
     more: list[Row] = []
+    middles = [gutter.middle for gutter in gutters]
     for row in rows:
-        columns = [(bisect_left(gutters, p.left), bisect_left(gutters, p.right)) for p in row]
+        columns = {bisect_left(middles, (part.left + part.right) / 2) for part in row}
         is_near = abs(row[0].baseline - last[0].baseline) < 2.6 * row[0].size
-        fits = all(first == end for first, end in columns) and len(set(columns)) > 1
+        crosses = any(p.left < g.left and p.right > g.right for p in row for g in gutters)
+        fits = len(columns) > 1 and not crosses
         if not (is_near and fits and 2 * len(row) > len(gutters)):
             break
         more.append(last := row)

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 
-from lacewing.reading.formats.readers.pdf.drawings import Box, Rules
+from lacewing.reading.formats.readers.pdf.drawings import Rules
 from lacewing.reading.formats.readers.pdf.lines import (
     DOT_LEADER,
     LIST_MARKER,
@@ -13,9 +13,8 @@ from lacewing.reading.formats.readers.pdf.lines import (
     is_listing,
 )
 from lacewing.reading.formats.readers.pdf.tables.columns import is_number
-from lacewing.reading.formats.readers.pdf.tables.grid import build_table
 from lacewing.reading.formats.readers.pdf.tables.model import Table, TableLine
-from lacewing.reading.formats.readers.pdf.tables.ruled import is_chart, rules_in
+from lacewing.reading.formats.readers.pdf.tables.ruled import extent_of, is_chart, table_in
 
 # In ems.
 _CELL_GAP = 1.1
@@ -42,15 +41,27 @@ def split_at_tables(column: list[Row], rules: Rules) -> Iterator[Table | Row]:
 def _with_unruled(rows: list[Row], rules: Rules) -> Iterator[Table | Row]:
     is_typed = len(rows) > _TYPED_PAGE and all(row[0].is_code for row in rows)
     has_cells = [_has_cells(row, is_typed) for row in rows]
-    start = 0
-    while start < len(rows):
-        end = _end_of_run(rows, has_cells, start) if has_cells[start] else start + 1
-        run = rows[start:end]
-        if sum(has_cells[start:end]) > 1 and (table := _table(run, rules)):
-            yield table
-        else:
-            yield from run
-        start = end
+    done = index = 0
+    while index < len(rows):
+        end = _end_of_run(rows, has_cells, index) if has_cells[index] else index + 1
+        if sum(has_cells[index:end]) > 1:
+            start = index
+            while start > done and _is_top_of_cell(rows[start - 1], rows[start], rows[index]):
+                start -= 1
+            if table := _table(rows[start:end], rules):
+                yield from rows[done:start]
+                yield table
+                done = end
+        index = end
+    yield from rows[done:]
+
+
+def _is_top_of_cell(row: Row, below: Row, cells: Row) -> bool:
+    line = row[0]
+    under = [part for part in cells if part.left < line.right and line.left < part.right]
+    is_close = below[0].baseline - line.baseline < 1.3 * line.size
+    is_alike = line.size == cells[-1].size and line.is_bold == cells[-1].is_bold
+    return is_close and is_alike and len(under) < 2 and line.left > cells[0].right
 
 
 def _has_cells(row: Row, is_typed: bool) -> bool:
@@ -95,7 +106,8 @@ def _end_of_run(rows: list[Row], has_cells: list[bool], start: int) -> int:
         is_prose = len(under) > 1 and not is_beside and len(row) == 1
         if is_prose or _has_leader(row) or index - last > _MOST_LINES_BETWEEN:
             break
-        if end == index and drop < 1.5 and under and (is_beside or _is_wrapped(row[0], under[0])):
+        is_wrapped = is_beside or drop < 0.8 or (under and _is_wrapped(row[0], under[0]))
+        if end == index and drop < 1.5 and is_wrapped:
             end += 1
     return end
 
@@ -105,11 +117,7 @@ def _is_wrapped(line: TextLine, above: TextLine) -> bool:
 
 
 def _table(rows: list[Row], rules: Rules) -> Table | None:
-    left, right = min(row[0].left for row in rows), max(row[-1].right for row in rows)
-    box = Box(left, rows[0][0].baseline, right, rows[-1][0].baseline)
-    if is_chart(box, rules):
-        return None
-    table = build_table(rows, rules_in(box, rules.horizontal), [])
+    table = None if is_chart(extent_of(rows), rules) else table_in(list(chain(*rows)), rules)
     if not table:
         return None
     full = sum(len({cell for cell in row if cell.lines}) > 1 for row in table.rows)
