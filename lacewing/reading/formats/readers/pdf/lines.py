@@ -191,7 +191,7 @@ def start_in_step(rows: list[Row]) -> bool:
     in_step = sum(map(starts, spaced))
     has_header = starts(rows[0]) and all(part.is_bold for part in rows[0])
     is_same_size = rows[0][0].size == rows[1][0].size
-    if has_header and is_same_size and 2 * in_step > len(spaced):
+    if has_header and is_same_size and (2 * in_step > len(spaced) or all(map(starts, rows))):
         return True
     # Evenly set lines say nothing, unless a header shows that they are rows.
     is_uneven = len(spaced) < len(drops)

@@ -164,5 +164,4 @@ def _table(rows: list[list[_TaggedCell]], by_tag: dict[Tag | None, list[TextLine
     is_header = [all(cell.is_header or not cell.tags for cell in row) for row in rows]
     cells = [[slots[x] for x in range(width)] for slots in placed]
     header_rows = is_header.index(False) if False in is_header else 1
-    table = Table(cells, header_rows) if header_rows else with_header(cells, 0)
-    return table
+    return Table(cells, header_rows) if header_rows else with_header(cells, 0)

@@ -106,10 +106,12 @@ class RowFinder:
         return rows
 
     def _could_continue(self, above: dict[int, Entry], line: Line) -> bool:
-        """A line with empty cells is taken for more of the row, if each of its texts had to wrap."""
+        """A line that is set close is more of the row, if each of its texts had to wrap."""
         shared = [(x, above[x].text, entry.text) for x, entry in line.entries.items() if x in above]
         if any(upper.is_bold != lower.is_bold for _, upper, lower in shared):
             return False
+        if 0 not in above:
+            return True
         has_figures = any(entry.is_number for entry in line.entries.values())
         if has_figures and above.keys() == {0}:
             return not shared

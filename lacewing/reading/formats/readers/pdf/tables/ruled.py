@@ -180,9 +180,9 @@ def _runs(stack: list[Rule], page: _Page) -> Iterator[list[Row]]:
         while run and len(run[-1]) == 1 and run[-1][0].baseline > top and len(run) < 3:
             run.pop()
         if run and (gutters := list(find_gutters(run))):
-            before = page.rows_in(Box(left, top - 40, right, top))[::-1]
+            before = page.rows_in(Box(left, top - 70, right, top))[::-1]
             after = page.rows_in(Box(left, upper.at, right, lower.at if lower else 1e9))
-            run = [*_more(before, run[0], gutters)[::-1], *run, *_more(after, run[-1], gutters)]
+            run = [*_more(before, top, gutters)[::-1], *run, *_more(after, upper.at, gutters)]
             if sum(len(row) > 1 for row in run) > 1:
                 yield run
         run = []
@@ -222,16 +222,18 @@ def _holds_cells(rows: list[Row], upper: Rule, lower: Rule, in_table: bool) -> b
     )
 
 
-def _more(rows: list[Row], last: Row, gutters: list[Boundary]) -> list[Row]:
+def _more(rows: list[Row], edge: float, gutters: list[Boundary]) -> list[Row]:
     """The rows beyond the outer rule that are of the table, as a header with no rule above is."""
     more: list[Row] = []
     middles = [gutter.middle for gutter in gutters]
     for row in rows:
         columns = {bisect_left(middles, (part.left + part.right) / 2) for part in row}
-        is_near = abs(row[0].baseline - last[0].baseline) < 2.6 * row[0].size
+        distance = abs(row[0].baseline - edge) / row[0].size
         crosses = any(p.left < g.left and p.right > g.right for p in row for g in gutters)
-        fits = len(columns) > 1 and not crosses
-        if not (is_near and fits and 2 * len(row) > len(gutters)):
+        is_heading = all(part.is_bold for part in row) and (distance < 1.3 or len(row) > 1)
+        has_cells = len(columns) > 1 and 2 * len(row) > len(gutters)
+        if crosses or distance > 2.4 or not (has_cells or (is_heading and columns != {0})):
             break
-        more.append(last := row)
-    return more
+        more.append(row)
+        edge = row[0].baseline
+    return more if any(len(row) > 1 for row in more) else []

@@ -98,7 +98,9 @@ def _end_of_run(rows: list[Row], has_cells: list[bool], start: int) -> int:
         drop = (row[0].baseline - rows[index - 1][0].baseline) / row[0].size
         if drop > _WIDEST_DROP or row[0].size > 1.2 * max(part.size for part in cells):
             break
-        if has_cells[index]:
+        pairs = zip(row, cells, strict=False)
+        is_aligned = len(row) == len(cells) and all(abs(a.left - b.left) < 1 for a, b in pairs)
+        if has_cells[index] or (is_aligned and len(row) > 2):
             last, end = index, index + 1
             continue
         under = [part for part in cells if part.left < row[-1].right and row[0].left < part.right]
