@@ -1,11 +1,12 @@
 FROM python:3.11-slim-bookworm
 
 # libnss3-tools tells Chromium of a private CA.
+# Tesseract reads scanned PDFs.
 # tini reaps what Chromium leaves behind. Redis is for running the image alone, without Compose.
 RUN apt-get update \
     && apt-get install -y --no-install-recommends \
         chromium-headless-shell chromium-sandbox curl fonts-liberation libnss3-tools \
-        redis-server tini \
+        redis-server tesseract-ocr tini \
     && rm -rf /var/lib/apt/lists/*
 
 COPY requirements.txt /src/

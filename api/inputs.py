@@ -1,6 +1,7 @@
 """The fields that a request sends, in its JSON body or its query. None is silently dropped."""
 
 import json
+from base64 import b64encode
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,12 +11,14 @@ from werkzeug.exceptions import RequestEntityTooLarge
 
 from lacewing.problems import invalid
 
-MAX_BODY_BYTES = 64 * 2**20
+# Room for the largest file, in base64.
+MAX_BODY_BYTES = 70 * 2**20
 BODY_METHODS = frozenset({"POST", "PUT", "PATCH"})
 
 
 def sent_fields() -> Any:
-    query, body = _without_repeats(request.args.items(multi=True)), _json_body()
+    query = _without_repeats(request.args.items(multi=True))
+    body = _form_body() if request.mimetype == "multipart/form-data" else _json_body()
     if request.method in BODY_METHODS:
         if query:
             raise invalid(
@@ -29,12 +32,29 @@ def sent_fields() -> Any:
     return query
 
 
+def _form_body() -> dict[str, Any]:
+    """An upload, as the fields that JSON would have it in. The others are written as in a query."""
+    request.max_content_length = MAX_BODY_BYTES
+    if list(request.files) != ["file"] or len(request.files.getlist("file")) > 1:
+        raise invalid(
+            "A form must hold one file, in a part named `file`.",
+            "Send it as `curl -F file=@report.pdf` does, or send JSON.",
+        )
+    upload = request.files["file"]
+    given = {"filename": upload.filename} | _without_repeats(request.form.items(multi=True))
+    return given | {"file": b64encode(upload.read()).decode()}
+
+
 def _json_body() -> Any:
     # Werkzeug cuts a chunked body off at the limit without a word, so let one byte more through.
     request.max_content_length = MAX_BODY_BYTES + 1
     raw = request.get_data(cache=False)
     if len(raw) > MAX_BODY_BYTES:
         raise RequestEntityTooLarge
+    return parse_json(raw)
+
+
+def parse_json(raw: bytes | str) -> Any:
     if not raw or raw.isspace():
         return {}
     try:

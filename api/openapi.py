@@ -22,6 +22,12 @@ _DESCRIPTION = (
     " field means the same. [/errors](/errors) lists the problems."
 )
 _EXAMPLE_URL = "https://example.com/"
+_UPLOAD = {
+    "type": "object",
+    "description": "The file, and any other fields written as in a query.",
+    "properties": {"file": {"type": "string", "format": "binary"}},
+    "required": ["file"],
+}
 _SECURITY_SCHEMES = {
     "bearer": {"type": "http", "scheme": "bearer"},
     "header": {"type": "apiKey", "in": "header", "name": "X-API-Key"},
@@ -120,6 +126,8 @@ def describe_operation(
         schema = type(schema_for(cast(Any, takes)))
         if method in BODY_METHODS:
             content = {"application/json": {"schema": schema, **_example(takes)}}
+            if "file" in takes.__dataclass_fields__:
+                content["multipart/form-data"] = {"schema": _UPLOAD}
             operation["requestBody"] = {"required": True, "content": content}
         else:
             operation["parameters"].append({"in": "query", "schema": schema})

@@ -34,7 +34,7 @@ with atheris.instrument_imports(include=["api", "crawler", "lacewing", "worker"]
     from lacewing.problems import Problem
     from lacewing.reading import read
     from lacewing.reading.extras.masking import redact
-    from lacewing.reading.formats.readers.pdf import pdf_to_html
+    from lacewing.reading.formats.readers.pdf.convert import open_pdf
     from lacewing.reading.metadata.dates import iso_date
     from lacewing.reading.pipeline import compose, read_source
     from lacewing.reading.resolving import resolve
@@ -137,8 +137,7 @@ def xml(data: bytes) -> None:
 
 def pdfs(data: bytes) -> None:
     """A whole file, or else the drawing operators of a page."""
-    html, _ = pdf_to_html(data if data.startswith(b"%PDF") else _PDF % data)
-    html.encode()
+    open_pdf(data if data.startswith(b"%PDF") else _PDF % data).html.encode()
 
 
 def diffs(data: bytes) -> None:

@@ -81,6 +81,12 @@ class PageBlock:
     kept: bool
     score: float
     landmark: str | None
+    # Where it is in a document. Pages and slides count from 1; each is absent where it is unknown.
+    page: int | None = None
+    # Set only if the block goes on past `page`.
+    last_page: int | None = None
+    sheet: str | None = None
+    slide: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,6 +115,8 @@ class Page:
     extracted: dict[str, Any] | None = None
     summary: str | None = None
     render_error: str | None = None
+    # True if time ran out before all of a scanned document was read.
+    partial: bool | None = None
     content_hash: str = ""
     warnings: list[str] = field(default_factory=list)
     cached: bool = False
@@ -128,6 +136,15 @@ class Page:
         if self.tables:
             body["tables"] = [
                 vars(table) | {"links": list(map(vars, table.links))} for table in self.tables
+            ]
+        if self.blocks:
+            body["blocks"] = [
+                {
+                    name: value
+                    for name, value in block.items()
+                    if value is not None or name == "landmark"
+                }
+                for block in body["blocks"]
             ]
         return body
 

@@ -112,7 +112,7 @@ class Code(Enum):
     )  # fmt: skip
     UNSUPPORTED = (
         "PAGE::UNSUPPORTED", 422, False, "This kind of file cannot be read",
-        "Lacewing reads HTML, PDF, plain text, Markdown, JSON and XML.",
+        "Lacewing reads HTML, PDF, Office files, EPUB, CSV, plain text, Markdown, JSON and XML.",
     )  # fmt: skip
     TOO_COMPLEX = (
         "PAGE::TOO_COMPLEX", 422, False, "The page is past a limit",

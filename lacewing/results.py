@@ -24,6 +24,7 @@ class ResultLine(dict[str, Any]):
     extracted: dict[str, Any] | None
     strategy: Strategy
     render_error: str | None
+    partial: bool | None
     content_hash: str
     credits: int | None
     # A failure's.

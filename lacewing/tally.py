@@ -13,7 +13,8 @@ _WHY_SKIPPED = {
     "scope": "outside the scope (see `whole_site` and `include_subdomains`)",
     "glob": "ruled out by `include_paths` or `exclude_paths`",
     "depth": "deeper than `max_depth`",
-    "file_type": "files rather than pages (see `include_pdfs`)",
+    "document": "documents (see `include_documents`)",
+    "file_type": "files that cannot be read",
     "trap": "part of an endless series",
     "login": "behind a login (see `session`)",
     "logout": "links that would log the session out",
@@ -112,6 +113,12 @@ class Tally:
             )
         if self.skipped["language"] and not self.completed:
             warnings.append("no-pages: no page that was found declares one of `languages`.")
+        if documents := self.skipped["document"]:
+            subject = "1 document was" if documents == 1 else f"{documents:,} documents were"
+            warnings.append(
+                f"documents-skipped: {subject} passed over. To read PDFs, Office files and the like,"
+                " crawl with `include_documents`."
+            )
         if partial := self.skipped["sitemap"]:
             warnings.append(
                 f"partial-sitemap: {partial} sitemaps could not be read whole, so pages may be"

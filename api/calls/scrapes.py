@@ -38,10 +38,14 @@ class Scrapes:
             ledger.require(self._calls.client, caller.payer, price, caller.receipt)
 
     def page(
-        self, caller: Caller, url: str | None, options: ScrapeOptions, html: str | None = None
+        self,
+        caller: Caller,
+        url: str | None,
+        options: ScrapeOptions,
+        supplied: dict[str, str] | None = None,
     ) -> bytes:
-        """The page at `url`, or the supplied `html` with its links resolved against `url`."""
-        return answer_of(self.follow(caller, url, options, html, events=False)).json
+        """The page at `url`, or the `supplied` body with its links resolved against `url`."""
+        return answer_of(self.follow(caller, url, options, supplied, events=False)).json
 
     def pages(
         self, caller: Caller, urls: list[str], options: ScrapeOptions
@@ -70,22 +74,22 @@ class Scrapes:
         caller: Caller,
         url: str | None,
         options: ScrapeOptions,
-        html: str | None = None,
+        supplied: dict[str, str] | None = None,
         *,
         events: bool = True,
     ) -> Progress:
         """`page`, with the events on the way."""
         kept = KeptPages(self._cache, caller.payer, options)
-        key = kept.key(url) if url and html is None else None
+        key = kept.key(url) if url and not supplied else None
         if cached := kept.get(key):
             caller.traces.append(trace := Trace(strategy="cached"))
             return Answer(cached, trace)
         arguments = {"url": url, "given": dump(options, ScrapeOptions)}
         call = Call(
-            function=f"{_WORK}.scrape_page" if html is None else f"{_WORK}.read_page",
-            arguments=arguments if html is None else arguments | {"html": html},
+            function=f"{_WORK}.read_page" if supplied else f"{_WORK}.scrape_page",
+            arguments=arguments | (supplied or {}),
             timeout=options.timeout,
-            host=host_of(url) if url and html is None else None,
+            host=host_of(url) if url and not supplied else None,
             share_key=key,
             price=caller.payer.price_of(options),
             wants_events=events,

@@ -94,6 +94,10 @@ def _action(kind: str, action: Fields) -> dict[str, Any]:
 
 def _check_parsers(sent: Fields) -> None:
     parsers = sent.take("parsers", list, ["pdf"])
-    plain = [{"type": "pdf"} | mode for mode in ({}, {"mode": "auto"}, {"mode": "fast"})]
+    plain = [
+        {"type": "pdf"} | mode for mode in ({}, {"mode": "auto"}, {"mode": "fast"}, {"mode": "ocr"})
+    ]
     if not parsers or any(parser not in ("pdf", *plain) for parser in parsers):
-        raise unsupported("This value of `parsers`", "a PDF is always read whole, without OCR")
+        raise unsupported(
+            "This value of `parsers`", "a PDF is always read whole, with OCR for its scans"
+        )

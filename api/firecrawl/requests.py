@@ -22,6 +22,10 @@ def scrape_request(sent: Fields, url: str) -> ScrapeRequest:
     return sent.load(ScrapeRequest, page_options(sent) | {"url": url})
 
 
+def parse_request(sent: Fields, upload: dict[str, Any]) -> ScrapeRequest:
+    return sent.load(ScrapeRequest, page_options(sent) | upload)
+
+
 def crawl_request(sent: Fields) -> CrawlRequest:
     scope = sent.renamed(
         url="url",
@@ -38,7 +42,7 @@ def crawl_request(sent: Fields) -> CrawlRequest:
     meaning = {
         "limit": _CRAWL_LIMIT,
         "below_seed": not scope.get("whole_site"),
-        "include_pdfs": True,
+        "include_documents": True,
     }
     if "max_depth" in scope and scope.get("sitemap") != "skip":
         meaning["sitemap_depth"] = 0

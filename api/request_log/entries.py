@@ -86,8 +86,8 @@ def _shown(options: Options, secrets: Sequence[str]) -> dict[str, Any]:
         shown["webhook_url"] = origin_only(shown["webhook_url"])
     for name, value in shown.items():
         size = len(orjson.dumps(value))
-        # Supplied HTML is the caller's content, whatever its size.
-        is_left_out = name == "html" or (size > _LARGEST_OPTION_BYTES and name != "url")
+        # A supplied body is the caller's content, whatever its size.
+        is_left_out = name in ("html", "file") or (size > _LARGEST_OPTION_BYTES and name != "url")
         shown[name] = f"[{size:,} bytes]" if is_left_out else _scrubbed(value, secrets)
     return shown
 

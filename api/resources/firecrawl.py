@@ -11,14 +11,14 @@ from api.answers import json_response, numbers_in
 from api.errors import request_context
 from api.firecrawl import jobs, requests
 from api.firecrawl.fields import Fields
-from api.inputs import sent_fields
+from api.inputs import parse_json, sent_fields
 from api.job_results import own_job
 from api.routing import noted
 from api.services import services
 from lacewing.firecrawl import document, error_code, error_text, failed_document, without_nulls
 from lacewing.job import Kind
 from lacewing.options.search import SearchRequest
-from lacewing.problems import Code, Problem
+from lacewing.problems import Code, Problem, invalid
 from lacewing.search import SearchResult, SearchResults
 from worker.jobs import records, submit
 from worker.jobs.records import Job
@@ -29,7 +29,7 @@ _IDEMPOTENCY_HEADER = "X-Idempotency-Key"
 _STATUSES = {Code.TIMEOUT: 408, Code.ROBOTS_DISALLOWED: 403}
 # The SDKs send a request again on 502, so the target's failure has to be something else.
 _FAILED_DEPENDENCY = 424
-_SERVED = "/v2 serves scrape, crawl, batch/scrape, map and search; /swagger lists Lacewing's own."
+_SERVED = "/v2 serves scrape, parse, crawl, batch/scrape, map and search; /swagger lists /v1."
 
 
 @routes.post("/scrape")
@@ -41,6 +41,20 @@ def scrape() -> Response:
     page = orjson.loads(services().scrapes.page(caller(), options.url, options))
     page["warnings"] += sent.warnings()
     return _success(data=document(page, url))
+
+
+@routes.post("/parse")
+@needs("scrape")
+def parse() -> Response:
+    upload = Fields(sent_fields())
+    sent = Fields(parse_json(upload.take("options", str, "")))
+    file = {name: upload.take(name, str) for name in ("file", "filename")}
+    if file["file"] is None:
+        raise invalid("There is no file to read.", "Upload one as `file`, in multipart/form-data.")
+    options = noted(requests.parse_request(sent, file))
+    page = orjson.loads(services().scrapes.page(caller(), None, options, options.supplied))
+    page["warnings"] += sent.warnings() + upload.warnings()
+    return _success(data=document(page))
 
 
 @routes.post("/map")

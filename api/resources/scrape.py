@@ -49,15 +49,15 @@ class Map(SiteMap):
     "GET POST", "/scrape", gives=[Page, ScrapeResults, *_BARE_TYPES.values()], headers=PAID_ONCE
 )
 def scrape(options: ScrapeRequest) -> Any:
-    """Scrape a page, or up to ten, or read the HTML that you send."""
+    """Scrape a page, or up to ten, or read the HTML or file that you send."""
     scrapes, caller, form = services().scrapes, buyer(options), options.response_format
     if options.urls is not None:
         count_as(len(options.urls))
         outcomes = scrapes.pages(caller, options.urls, options)
         return {"results": list(map(_slot, options.urls, outcomes))}
     if form == "json":
-        return scrapes.page(caller, options.url, options, options.html)
-    page = scrapes.page(caller, options.url, replace(options, formats=[form]), options.html)
+        return scrapes.page(caller, options.url, options, options.supplied)
+    page = scrapes.page(caller, options.url, replace(options, formats=[form]), options.supplied)
     return Response(orjson.loads(page)[form], mimetype=_BARE_TYPES[form])
 
 
@@ -81,10 +81,10 @@ def stream_scrape(options: ScrapeRequest) -> Response:
         "type": "run",
         "id": caller.request_id,
         "version": VERSION,
-        "strategy": options.mode if options.html is None else "supplied",
+        "strategy": "supplied" if options.supplied else options.mode,
         "url": options.url and without_credentials(options.url),
     }
-    progress = scrapes.follow(caller, options.url, options, options.html)
+    progress = scrapes.follow(caller, options.url, options, options.supplied)
     return event_stream(_events(run, progress))
 
 

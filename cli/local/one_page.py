@@ -3,7 +3,6 @@
 from argparse import Namespace
 from collections.abc import Mapping
 from dataclasses import fields
-from pathlib import Path
 from typing import Any
 
 from cli import terminal
@@ -20,13 +19,6 @@ from lacewing.urls import clean_url, without_credentials
 SERVER_ONLY = ("session", "max_age", "store_in_cache")
 
 _ONLY_FOR_URLS = [spec.name for kind in (FetchOptions, BrowserOptions) for spec in fields(kind)]
-# A file's name is all that it has for a Content-Type. Other kinds are known by their bytes.
-_CONTENT_TYPES = {
-    ".html": "text/html",
-    ".htm": "text/html",
-    ".md": "text/markdown",
-    ".markdown": "text/markdown",
-}
 
 
 def add_target(parser: Parser) -> None:
@@ -52,17 +44,14 @@ def get_page(arguments: Namespace, options: ScrapeOptions) -> tuple[Page, Mappin
 
 
 def _read(name: str, url: str | None, options: ScrapeOptions) -> Page:
+    from lacewing.reading.formats.supplied import file_source
     from lacewing.reading.pipeline import read_source
-    from lacewing.reading.source import Source
 
     given = options.differing_from_default(*_ONLY_FOR_URLS, "image_format")
     if given := [field for field in given if getattr(options, field) != "static"]:
         raise invalid(f"`{given[0]}` applies only to a URL.", f"Drop `{given[0]}`.")
-    source = Source(
-        body=read_input(name, "If it is a URL, begin it with https://."),
-        url=without_credentials(clean_url(url)) if url else None,
-        content_type=_CONTENT_TYPES.get(Path(name).suffix.lower()),
-    )
+    body = read_input(name, "If it is a URL, begin it with https://.")
+    source = file_source(body, name, without_credentials(clean_url(url)) if url else None)
     return read_source(source, options).page
 
 

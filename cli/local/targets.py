@@ -6,9 +6,8 @@ import sys
 from difflib import get_close_matches
 from pathlib import Path
 
-from lacewing.problems import Code, Problem, invalid
-
-MAX_INPUT_BYTES = 50 * 1024 * 1024
+from lacewing.options.scrape import MAX_FILE_BYTES, check_file_size
+from lacewing.problems import invalid
 
 _SCHEME = re.compile(r"\s*[a-z][a-z0-9+.-]*://", re.IGNORECASE)
 _ADDRESS = re.compile(r"localhost|[\d.]{7,}|\[.+\]|.+:\d+", re.IGNORECASE)
@@ -37,15 +36,12 @@ def read_input(name: str, hint: str) -> bytes:
     """The bytes of a file, or of stdin for `-`. `hint` is for a file that does not exist."""
     try:
         with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
-            data = file.read(MAX_INPUT_BYTES + 1)
+            data = file.read(MAX_FILE_BYTES + 1)
     except FileNotFoundError:
         raise invalid(f"There is no file {name!r}.", _nearest_file(Path(name)) + hint) from None
     except OSError as error:
         raise invalid(f"{name!r} cannot be read: {error.strerror}.", "Name a file.") from None
-    if len(data) > MAX_INPUT_BYTES:
-        raise Problem(
-            Code.REQUEST_TOO_LARGE, f"{name!r} is over 50 MB.", hint="Give a smaller part."
-        )
+    check_file_size(len(data), repr(name))
     return data
 
 

@@ -17,7 +17,7 @@ from lacewing.problems import Problem, invalid
 _MOST_RESULTS_AT_ONCE = 25
 _READING = ["mode", "only_main_content", "include_selectors", "exclude_selectors"]
 _SCOPE = ["limit", "max_depth", "include_paths", "exclude_paths", "whole_site", "include_pdfs"]
-_SCOPE += ["include_noindex", "languages"]
+_SCOPE += ["include_documents", "include_noindex", "languages"]
 _FILTERS = ["category", "max_age_days", "include_domains", "exclude_domains"]
 
 
@@ -73,7 +73,7 @@ class Toolbox:
 
     @_tool("url", *_READING, "wait_for", "extract_schema", "include_links", "screenshot", "timeout")
     async def scrape(self, given: arguments.ScrapeArguments) -> ToolResult:
-        """Read one web page or PDF as Markdown, without its menus and ads. Scripts are run if the
+        """Read one web page or document as Markdown, without its menus and ads. Scripts are run if the
         page needs them. With `extract_schema`, only those fields come back, as JSON."""
         page = await self._engine.scrape(given.url, given)
         return ToolResult(wording.page(page), page.screenshot)

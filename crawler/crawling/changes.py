@@ -6,7 +6,7 @@ from typing import Any
 from crawler.resources import Resources
 from lacewing.changes import Change, Snapshot, compare, page_snapshot
 from lacewing.changes.offers import offer_lines
-from lacewing.changes.snapshots import half_read
+from lacewing.changes.snapshots import half_read, partly_scanned
 from lacewing.options.jobs import CrawlOptions
 from lacewing.results import ResultLine
 
@@ -24,6 +24,8 @@ async def change_since(
         return {"change": "added"}
     if new.render_error and old.strategy != "static":
         raise half_read(new.render_error)
+    if new.partial:
+        raise partly_scanned()
     # The two crawls may have asked for different formats.
     shared = [name for name in _COMPARED if name in old and name in new]
     if options.compare == "fields":

@@ -314,7 +314,8 @@ def _refusal(entry: Entry, result: Result) -> Refusal | None:
 def _validators(scraped: Scraped) -> dict[str, str]:
     # A 304 proves nothing about a page that scripts build.
     page = scraped.reading.page
-    headers = scraped.headers if page.strategy == "static" and not page.render_error else {}
+    is_whole = page.strategy == "static" and not (page.render_error or page.partial)
+    headers = scraped.headers if is_whole else {}
     # Nor about a file that could be written again within the same second.
     if "date" in headers and headers["date"] == headers.get("last-modified"):
         return {}

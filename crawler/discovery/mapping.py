@@ -20,7 +20,7 @@ from crawler.fetching.origins import split_credentials
 from crawler.fetching.state import Fetch
 from crawler.items import UrlItem, as_json
 from crawler.policy.keys import fetchable, split_url, url_key
-from crawler.policy.kinds import path_kind
+from crawler.policy.kinds import DOCUMENT_KINDS, path_kind
 from crawler.policy.scope import Hosts
 from crawler.scraping import Scraper
 from lacewing.options.jobs import MapRequest
@@ -63,7 +63,7 @@ class _Links:
                 self.foreign[host] += source == "sitemap"
                 continue
             self.offered += 1
-            if path_kind(path) not in ("page", "pdf"):
+            if path_kind(path) not in ("page", *DOCUMENT_KINDS):
                 continue
             if not self._search or self._search in unquote(url).casefold():
                 self._keep(MapLink(without_credentials(fetchable(url)), source, lastmod))

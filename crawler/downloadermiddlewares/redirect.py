@@ -12,6 +12,7 @@ from crawler.fetching.origins import split_credentials, stays_on
 from crawler.fetching.state import fetch_of
 from lacewing.problems import Code, Problem
 from lacewing.reading.formats import decode
+from lacewing.reading.formats.viewers import embedded_document
 from lacewing.urls import MAX_URL_LENGTH, origin_of, without_credentials
 
 MAX_REDIRECTS = 20
@@ -47,7 +48,7 @@ class RedirectMiddleware:
                 target_status=response.status,
             )
         if response.status == 200 and self._follows_refresh:
-            url = _fetchable(request.url, _refresh_target(response))
+            url = _fetchable(request.url, _refresh_target(response) or _shown_document(response))
             if url and url.partition("#")[0] != request.url.partition("#")[0]:
                 return _follow(request, url, keep_method=False)
         return response
@@ -99,6 +100,14 @@ def _refresh_target(response: Response) -> str | None:
     content = quote_from_bytes(header, _PRINTABLE_ASCII) if header else _meta_refresh(response)
     match = _IMMEDIATE_REFRESH.match(content)
     return match[match.lastindex or 0] if match else None
+
+
+def _shown_document(response: Response) -> str | None:
+    """A page that only embeds a PDF stands for that PDF."""
+    if not isinstance(response, HtmlResponse):
+        return None
+    content_type = (response.headers.get(b"Content-Type") or b"").decode("latin-1")
+    return embedded_document(response.body, content_type)
 
 
 def _meta_refresh(response: Response) -> str:

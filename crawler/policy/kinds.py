@@ -3,17 +3,20 @@
 import re
 
 from crawler.policy.keys import split_url
+from lacewing.reading.formats.readers import document_types
 from lacewing.reading.formats.sniffing import media_type_of
 
+DOCUMENT_KINDS = ("pdf", "document")
+
 _EXTENSIONS = {
+    "document": " ".join(document_types()),
     "pdf": "pdf",
     "image": "apng avif bmp eps gif heic ico jpeg jpg jxl png psd svg svgz tif tiff webp",
     "video": "avi flv m3u8 m4v mkv mov mp4 mpeg mpg ogv webm wmv",
     "audio": "aac flac m4a mid mp3 oga ogg opus wav wma",
     "archive": "7z bz2 gz jar rar tar tbz2 tgz txz whl xz zip zst",
-    "document": "csv doc docx epub mobi odp ods odt ppt pptx rtf tsv xls xlsm xlsx",
     "asset": "css eot js mjs otf ttf wasm webmanifest woff woff2",
-    "other_file": "apk appimage atom bin deb dll dmg exe ics iso msi parquet rpm rss torrent",
+    "other_file": "apk appimage atom bin deb dll dmg exe ics iso mobi msi parquet rpm rss torrent",
 }
 _KINDS = {extension: kind for kind, names in _EXTENSIONS.items() for extension in names.split()}
 # /tags/node.js and /package/normalize.css are pages. One of these marks the real thing.
@@ -31,7 +34,7 @@ _TYPE_KINDS = {
     "image": r"image/",
     "video": r"video/",
     "audio": r"audio/",
-    "document": r".*(?:msword|ms-excel|ms-powerpoint|officedocument|opendocument|epub|csv|rtf)",
+    "document": "|".join([*map(re.escape, document_types().values()), ".*(?:csv|rtf)"]),
     "archive": r".*(?:zip|x-tar|compressed|x-xz|zstd|rar)",
     "asset": r"font/|text/css|.*(?:javascript|wasm)",
 }

@@ -6,6 +6,7 @@ from typing import Literal
 Reason = Literal[
     "scope",
     "glob",
+    "document",
     "file_type",
     "trap",
     "robots",

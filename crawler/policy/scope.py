@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from urllib.parse import unquote
 
 from crawler.policy.keys import split_url, url_key
-from crawler.policy.kinds import path_kind, type_kind
+from crawler.policy.kinds import DOCUMENT_KINDS, path_kind, type_kind
 from crawler.policy.refusal import Refusal
 from lacewing.options.globs import PathGlob
 from lacewing.options.jobs import CrawlScope
@@ -93,8 +93,9 @@ class Scope:
     def _kind_refusal(self, kind: str, evidence: str) -> Refusal | None:
         if kind == "page" or (kind == "pdf" and self._options.include_pdfs):
             return None
-        if kind == "pdf":
-            return Refusal("file_type", f"{evidence} marks a PDF; set include_pdfs.")
+        if kind in DOCUMENT_KINDS:
+            refusal = Refusal("document", f"{evidence} marks a document; set include_documents.")
+            return None if self._options.include_documents else refusal
         return Refusal("file_type", f"{evidence} marks a file that is no page ({kind}).")
 
 

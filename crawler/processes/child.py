@@ -3,6 +3,7 @@
 import ctypes
 import os
 import pickle
+import resource
 import signal
 import socket
 import struct
@@ -11,15 +12,18 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, NoReturn
 
-from lacewing.problems import Problem
+from lacewing.problems import Code, Problem
 
 LENGTH = struct.Struct("!Q")
 EVENT, RETURNED, RAISED = range(3)
 PARENT_CHECK_SECONDS = 0.2
 # How long past its deadline a task may run before the child ends itself.
 GRACE_SECONDS = 2
+MAX_GROWTH_BYTES = 3 * 2**30
 # A task that took this much CPU time has probably left much freed memory behind.
 _LARGE_TASK_SECONDS = 0.2
 
@@ -35,6 +39,8 @@ def attempt(task: Callable[..., Any], **arguments: Any) -> tuple[int, Any]:
         return RETURNED, task(**arguments)
     except Problem as problem:
         return RAISED, problem
+    except MemoryError:
+        return RAISED, Problem(Code.TOO_COMPLEX, "Reading it used up the reader's memory.")
     except (KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:
@@ -51,6 +57,7 @@ def serve(connection: socket.socket, parent: int) -> NoReturn:
         # Ctrl-C reaches the whole process group, and the parent decides what stops.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         exit_with(parent)
+        _limit_memory()
         # What a library prints must not get in among the parent's results.
         os.dup2(2, 1)
         with connection.makefile("rb") as tasks:
@@ -66,6 +73,16 @@ def serve(connection: socket.socket, parent: int) -> NoReturn:
     finally:
         # A forked child must not go on into its parent's code, or run its exit handlers.
         os._exit(1)
+
+
+def _limit_memory() -> None:
+    """A small file may unpack to any size. Only Linux counts what is mapped against this limit."""
+    with suppress(OSError, ValueError):
+        pages = int(Path("/proc/self/statm").read_text().split()[5])
+        limit = pages * resource.getpagesize() + MAX_GROWTH_BYTES
+        resource.setrlimit(
+            resource.RLIMIT_DATA, (limit, resource.getrlimit(resource.RLIMIT_DATA)[1])
+        )
 
 
 def _perform(

@@ -1,5 +1,6 @@
 """Reading a body, and rendering a page, each where it holds up other work the least."""
 
+import time
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -43,7 +44,7 @@ class PageReader:
         self.announce("parse", "Reading the page")
         task = partial(
             resolve_and_read,
-            source,
+            replace(source, deadline=time.monotonic() + fetch.remaining),
             options,
             boilerplate=self.boilerplate,
             fingerprints=self.fingerprints,

@@ -8,7 +8,7 @@ from crawler.fetching.state import Fetch
 from crawler.spiders.base import LacewingSpider
 from lacewing.options.scrape import ScrapeRequest
 from lacewing.problems import Problem, invalid
-from lacewing.reading.source import Source
+from lacewing.reading.formats.supplied import supplied_source
 from lacewing.urls import clean_url, without_credentials
 
 
@@ -32,11 +32,11 @@ class PageSpider(LacewingSpider):
 
     async def _scrape(self, url: str, request: ScrapeRequest, jars: CookieJars) -> Problem | None:
         try:
-            if request.html is None:
+            if not request.supplied:
                 self.allow_typed_host(url)
                 await self.scraper.scrape(url, request, _fetch_for(url, request, jars))
             else:
-                source = Source(body=request.html, url=without_credentials(url) or None)
+                source = supplied_source(without_credentials(url) or None, **request.supplied)
                 await self.scraper.read(source, request)
         except Problem as problem:
             return problem

@@ -73,6 +73,15 @@ def half_read(render_error: str) -> Problem:
     )
 
 
+def partly_scanned() -> Problem:
+    return Problem(
+        Code.TOO_COMPLEX,
+        "Time ran out before OCR had read the whole document, so it cannot be compared.",
+        hint="Raise `timeout`.",
+        retryable=True,
+    )
+
+
 def compare(old: Snapshot, new: Snapshot) -> Change | None:
     if old.text == new.text or _only_the_selection_moved(old, new):
         return None

@@ -119,6 +119,7 @@ class Client:
     scrape = _blocking(AsyncClient.scrape)
     scrape_many = _blocking(AsyncClient.scrape_many)
     scrape_html = _blocking(AsyncClient.scrape_html)
+    scrape_file = _blocking(AsyncClient.scrape_file)
     scrape_events = _blocking(AsyncClient.scrape_events)
     map = _blocking(AsyncClient.map)
     search = _blocking(AsyncClient.search)

@@ -1,21 +1,32 @@
 """Pages, maps and searches, while you wait."""
 
+from base64 import b64encode
 from collections.abc import AsyncGenerator, Iterable
-from typing import Any
+from os import PathLike
+from pathlib import Path
+from typing import Any, BinaryIO
 
 from lacewing.client.answers import Event, Result
 from lacewing.client.calls import Call
 from lacewing.client.connection import Connected
 from lacewing.client.keywords import takes
 from lacewing.options.jobs import MapRequest
-from lacewing.options.scrape import ScrapeOptions, ScrapeRequest
+from lacewing.options.scrape import MAX_FILE_BYTES, ScrapeOptions, ScrapeRequest, check_file_size
 from lacewing.options.search import SearchRequest
 from lacewing.page import Page
 from lacewing.problems import invalid
 from lacewing.search import SearchResults
 from lacewing.site_map import SiteMap
 
-_RULING_OUT_MAX_AGE = {"max_age", "maxAge", "custom_headers", "customHeaders", "session", "html"}
+_RULING_OUT_MAX_AGE = {
+    "max_age",
+    "maxAge",
+    "custom_headers",
+    "customHeaders",
+    "session",
+    "html",
+    "file",
+}
 
 
 class Scraping(Connected):
@@ -34,6 +45,14 @@ class Scraping(Connected):
     async def scrape_html(self, html: str, **options: Any) -> Page:
         """Have the server read HTML that you hold. `url` resolves its links."""
         return await self._connection.get(Page, _scrape("/v1/scrape", options, html=html))
+
+    @takes(ScrapeRequest)
+    async def scrape_file(
+        self, file: str | PathLike[str] | bytes | BinaryIO, **options: Any
+    ) -> Page:
+        """Have the server read a file: its path, its bytes, or a file that is open in binary."""
+        call = _scrape("/v1/scrape", _upload(file) | options)
+        return await self._connection.get(Page, call)
 
     @takes(ScrapeOptions)
     def scrape_events(self, url: str, **options: Any) -> AsyncGenerator[Event, None]:
@@ -57,6 +76,23 @@ class Scraping(Connected):
 def listed(urls: Iterable[str]) -> list[str]:
     """A list, since a retry could not read a generator again. One URL is not its letters."""
     return [urls] if isinstance(urls, str) else list(urls)
+
+
+def _upload(file: str | PathLike[str] | bytes | BinaryIO) -> dict[str, Any]:
+    if isinstance(file, str | PathLike):
+        try:
+            with Path(file).open("rb") as opened:
+                return _upload(opened)
+        except OSError as error:
+            detail = f"{str(file)[:200]!r} cannot be read: {error.strerror}."
+            raise invalid(detail, "Give a file's path, or use `scrape` for a URL.") from None
+    data = file if isinstance(file, bytes | bytearray) else file.read(MAX_FILE_BYTES + 1)
+    if isinstance(data, str):
+        raise invalid("The file is open as text.", 'Open it with "rb".')
+    check_file_size(len(data))
+    name = getattr(file, "name", None)
+    named = {"filename": Path(name).name} if isinstance(name, str) else {}
+    return named | {"file": b64encode(data).decode()}
 
 
 def _scrape(path: str, options: dict[str, Any], **subject: Any) -> Call:

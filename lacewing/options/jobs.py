@@ -73,7 +73,8 @@ class CrawlScope(DiscoveryOptions):
     match_whole_url: bool = option(False, "Search the whole URL for the patterns, not its path.")
     whole_site: bool = option(False, "Crawl the whole host, not only the seed's folder.")
     below_seed: bool = option(False, "Take /a/b for the folder even if it links to nothing below.")
-    include_pdfs: bool = option(False, "Read linked PDFs too.")
+    include_documents: bool = option(False, "Read linked PDFs, Office files and the like too.")
+    include_pdfs: bool = option(False, "Read linked PDFs too, but no other documents.")
     include_noindex: bool = option(False, "Ignore the site's `noindex` and `nofollow` marks.")
     include_destructive: bool = option(
         False, "When logged in, also fetch links such as /orders/7/delete."

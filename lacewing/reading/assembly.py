@@ -43,7 +43,7 @@ def assemble(
         "comments_markdown": lambda: to_markdown(groups.comments),
         "tables": lambda: to_tables(groups.main),
         "structured_data": lambda: _structured_data(document, warnings),
-        "blocks": lambda: to_page_blocks(document.blocks, verdict.scores, groups.main),
+        "blocks": lambda: to_page_blocks(document, verdict.scores, groups.main),
     }
     fields: dict[str, Any] = {name: forms[name]() for name in dict.fromkeys(options.formats)}
     if options.include_links:
@@ -67,6 +67,7 @@ def assemble(
         page_type=verdict.page_type,
         content_hash=sha256(markdown.encode(errors="replace")).hexdigest(),
         warnings=warnings,
+        partial=document.body.is_partial or None,
         extracted_at=iso_time(),
         **fields,
     )

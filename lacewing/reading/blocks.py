@@ -105,10 +105,9 @@ class Grid(NamedTuple):
 
 
 class Place(NamedTuple):
-    """Where in a document a block is. Pages and slides count from 1."""
+    """Where in a document a block is, as `PageBlock` gives it."""
 
     page: int | None = None
-    # Set only if the block goes on past `page`.
     last_page: int | None = None
     sheet: str | None = None
     slide: int | None = None

@@ -10,7 +10,7 @@ from crawler.crawling.context import CRASHES_TO_READ_APART
 from crawler.fetching.state import Fetch
 from lacewing.changes import Snapshot, compare, page_snapshot
 from lacewing.changes.diffs import filled_paths
-from lacewing.changes.snapshots import half_read
+from lacewing.changes.snapshots import half_read, partly_scanned
 from lacewing.options.monitors import MonitorOptions
 from lacewing.page import Page
 from lacewing.problems import Code, Problem
@@ -38,6 +38,8 @@ async def check_page(runtime: Runtime, monitor: Monitor) -> Finding:
     page = (await runtime.spider.scraper.scrape(url, options, fetch)).reading.page
     if page.render_error:
         raise half_read(page.render_error)
+    if page.partial:
+        raise partly_scanned()
     await metrics.add_one(runtime.redis, metrics.page("monitor", page.strategy))
     task = partial(_snapshot_of, page, monitor.options)
     snapshot = await runtime.spider.scraper.resources.with_patterns(task, monitor.options)

@@ -41,8 +41,8 @@ class KeptPages:
         return orjson.dumps(orjson.loads(cached.body) | marks)
 
     def put(self, key: str | None, page: bytes) -> None:
-        # A page that lacks what the browser would have added must not stand in for the whole one.
-        if key and self.options.store_in_cache and not _has_render_error(page):
+        # A page that lacks what the browser or OCR would have added must not stand in for it whole.
+        if key and self.options.store_in_cache and not _lacks_some(page):
             self.cache.put(key, page)
 
 
@@ -61,6 +61,7 @@ class CachedPages:
         await asyncio.to_thread(self._kept.put, self._kept.key(url), orjson.dumps(page))
 
 
-def _has_render_error(page: bytes) -> bool:
+def _lacks_some(page: bytes) -> bool:
     """The search spares most pages the parsing, but also finds a nested field of that name."""
-    return b'"render_error":' in page and bool(orjson.loads(page).get("render_error"))
+    signs = ("render_error", "partial")
+    return any(f'"{name}":'.encode() in page and orjson.loads(page).get(name) for name in signs)

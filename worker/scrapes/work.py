@@ -13,7 +13,7 @@ from lacewing import prices
 from lacewing.options.jobs import MapRequest
 from lacewing.options.schema import load
 from lacewing.options.scrape import ScrapeOptions
-from lacewing.reading.source import Source
+from lacewing.reading.formats.supplied import supplied_source
 from worker.calls.call import Call
 from worker.runtime import Runtime
 from worker.sessions.using import writing
@@ -35,11 +35,11 @@ async def scrape_page(
 
 
 async def read_page(
-    runtime: Runtime, call: Call, url: str | None, html: str, given: dict[str, Any]
+    runtime: Runtime, call: Call, url: str | None, given: dict[str, Any], **supplied: str
 ) -> dict[str, Any]:
     options = load(ScrapeOptions, given)
     fetch = _fetch_for(options, call)
-    source = Source(body=html, url=url, requested_url=url, content_type="text/html")
+    source = supplied_source(url, **supplied)
     scraper = runtime.spider.scraper
     with call.timing("read"):
         scraped = await scraper.read(source, options, fetch, observe=call.observe)

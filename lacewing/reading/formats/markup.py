@@ -3,6 +3,9 @@
 from collections.abc import Iterable, Mapping
 from html import escape
 
+# The attribute of a table that is known to hold data, however long its cells are.
+KNOWN_TABLE = "data-lacewing-table"
+
 
 def element(tag: str, text: str) -> str:
     return f"<{tag}>{escape(text)}</{tag}>"

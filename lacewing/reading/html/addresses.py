@@ -88,7 +88,7 @@ def find_links(elements: list[LexborNode], resolver: Resolver) -> dict[str, str]
     links: dict[str, str] = {}
     for element in elements:
         attributes = element.attributes
-        written = attributes.get("href") or attributes.get("src")
+        written = attributes.get("href") or attributes.get("src") or attributes.get("data")
         if written and (url := resolver[written]).startswith(_WEB) and not links.get(url):
             links[url] = _link_text(element, attributes)[:_MAX_LINK_TEXT]
     return links

@@ -3,6 +3,7 @@
 from itertools import chain
 
 from lacewing.reading.blocks import Block, Grid, Nest, Node
+from lacewing.reading.formats.markup import KNOWN_TABLE
 from lacewing.reading.html.code import is_gutter
 from lacewing.reading.html.roles import whole_number
 
@@ -50,7 +51,8 @@ class TableDraft:
         rows = sorted(self._rows.values(), key=lambda row: _section_of(row) == "tfoot")
         header_rows = _count_header_rows(rows)
         is_for_layout = self._node.attributes.get("role") in ("presentation", "none")
-        if is_for_layout or not _holds_data(rows, blocks, header_rows > 0):
+        is_known = bool(rows) and KNOWN_TABLE in self._node.attributes
+        if is_for_layout or not (is_known or _holds_data(rows, blocks, header_rows > 0)):
             return
         cells = [[_shown_in(node, blocks) for node in row] for row in rows]
         text = "\n".join(["\t".join(map(cell_text, row)) for row in cells if any(row)])

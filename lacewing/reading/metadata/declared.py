@@ -19,7 +19,7 @@ _NOT_OWN_TYPES = frozenset({"Comment", "Review", "Answer", "ImageObject", "WebSi
 _MAX_JSON_LD_DEPTH = 6
 _DEEPEST_ICON = 20
 # One selector, since each costs a pass over the tree. Testing `href` is quicker than its tags.
-_SELECTOR = "[href], frame, iframe, title, meta, script, h1, h2, time"
+_SELECTOR = "[href], frame, iframe, embed, object, title, meta, script, h1, h2, time"
 
 
 class Declared:
@@ -76,7 +76,7 @@ class Declared:
 def _elements_by_tag(tree: LexborHTMLParser) -> dict[str, list[LexborNode]]:
     links: list[LexborNode] = []
     elements: dict[str, list[LexborNode]] = {
-        "a": links, "area": links, "frame": links, "iframe": links,
+        "a": links, "area": links, "frame": links, "iframe": links, "embed": links, "object": links,
         "base": [], "link": [], "title": [], "meta": [], "script": [],
         "h1": [], "h2": [], "time": [],
     }  # fmt: skip

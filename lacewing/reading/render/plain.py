@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from lacewing.page import PageBlock, Table, TableLink
-from lacewing.reading.blocks import BREAK, Block, Grid
+from lacewing.reading.blocks import BREAK, Block, Document, Grid
 from lacewing.reading.html.tables import cell_text
 from lacewing.reading.render.markdown import to_markdown
 
@@ -55,7 +55,7 @@ def _links_in(cell: list[Block]) -> list[tuple[str, str]]:
     ]
 
 
-def to_page_blocks(blocks: list[Block], scores: list[float], main: list[Block]) -> list[PageBlock]:
+def to_page_blocks(document: Document, scores: list[float], main: list[Block]) -> list[PageBlock]:
     kept = set(main)
     return [
         PageBlock(
@@ -65,6 +65,7 @@ def to_page_blocks(blocks: list[Block], scores: list[float], main: list[Block]) 
             block in kept,
             round(float(score), 3),
             block.node.landmark,
+            *document.place_of(block),
         )
-        for block, score in zip(blocks, scores, strict=True)
+        for block, score in zip(document.blocks, scores, strict=True)
     ]

@@ -5,7 +5,7 @@ import { dotted, percent } from "../format.js";
 import { discoveryCard } from "../parts/discovery.js";
 import { bars, folded } from "../parts/tables.js";
 
-const FILE_KINDS = ["pdf", "image", "other_file"];
+const FILE_KINDS = ["pdf", "document", "image", "other_file"];
 
 /** Returns a function that takes each event. */
 export function survey() {
@@ -27,7 +27,7 @@ export function survey() {
 export function kindsCard(kinds) {
   const files = FILE_KINDS.reduce((sum, kind) => sum + (kinds[kind] ?? 0), 0);
   const note =
-    "This site links to more files than pages. Only PDFs can be read, with the option PDFs.";
+    "This site links to more files than pages. The option Documents reads PDFs and Office files.";
   return el(
     "section.card",
     el("h2", "URLs by kind"),

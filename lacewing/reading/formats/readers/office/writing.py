@@ -6,7 +6,7 @@ from html import escape
 
 from anydoc import Block, Document, Inline, List, Table
 
-from lacewing.reading.formats.markup import code_block, located
+from lacewing.reading.formats.markup import KNOWN_TABLE, code_block, located
 from lacewing.reading.formats.problems import too_large
 from lacewing.reading.formats.readers.office.places import MARK, Sheet
 
@@ -107,7 +107,7 @@ class HtmlWriter:
         self._cell_count += sum(map(len, grid))
         if self._cell_count > MAX_CELLS:
             raise too_large("document", f"more than {MAX_CELLS:,} cells, which is the limit")
-        html = []
+        html, is_plain = [], True
         for number, row in enumerate(grid):
             tag = "th" if number < header_rows else "td"
             html.append("<tr>")
@@ -118,9 +118,10 @@ class HtmlWriter:
                 inside = (
                     self._inlines(blocks[0].content or []) if is_simple else self._blocks(blocks)
                 )
+                is_plain &= is_simple or not blocks
                 html.append(f"<{tag}{spans}>{inside}</{tag}>")
-        role = "presentation" if table.kind == "layout" else "table"
-        return f'<table role="{role}">{"".join(html)}</table>'
+        kind = 'role="presentation"' if table.kind == "layout" else KNOWN_TABLE * is_plain
+        return f"<table {kind}>{''.join(html)}</table>"
 
     def _inlines(self, inlines: list[Inline]) -> str:
         return "".join(map(self._inline, inlines))

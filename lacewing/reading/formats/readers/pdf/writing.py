@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from html import escape
 from itertools import chain, groupby, pairwise
 
-from lacewing.reading.formats.markup import code_block, link, located
+from lacewing.reading.formats.markup import KNOWN_TABLE, code_block, link, located
 from lacewing.reading.formats.readers.pdf.hyphens import Hyphens
 from lacewing.reading.formats.readers.pdf.lines import DOT_LEADER, LIST_MARKER, TextLine
 from lacewing.reading.formats.readers.pdf.tables.model import Table
@@ -80,7 +80,7 @@ class HtmlWriter:
                     across = row.count(cell) if count > 1 else 1
                     spans = f' colspan="{across}" rowspan="{count // across}"' if count > 1 else ""
                     html.append(f"<{tag}{spans}>{self._inline(cell.lines)}</{tag}>")
-        return f"<table>{''.join(html)}</table>"
+        return f"<table {KNOWN_TABLE}>{''.join(html)}</table>"
 
     def _inline(self, lines: list[TextLine], skip: int = 0) -> str:
         if len(lines) == 1 and len(lines[0].words) == 1 and not lines[0].words[0].url:
