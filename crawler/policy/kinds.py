@@ -29,6 +29,7 @@ _PAGE_ABOUT_FILE = re.compile(r"/blob/|/[^/:\d][^/:]*(?<!\d):[^/]+$")
 _PAGE_TYPES = frozenset(
     {"", "text/html", "application/xhtml+xml", "text/plain", "text/markdown", "text/x-markdown"}
 )
+_VAGUE_TYPE = re.compile(r"\w+/(?:octet-stream|(?:x-|force-)?download|zip)")
 _TYPE_KINDS = {
     "pdf": r"application/(?:x-)?pdf",
     "image": r"image/",
@@ -62,3 +63,8 @@ def type_kind(content_type: str | None) -> str:
     if media in _PAGE_TYPES:
         return "page"
     return next((kind for kind, form in _TYPE_KINDS.items() if re.match(form, media)), "other_file")
+
+
+def may_be_document(content_type: str | None) -> bool:
+    """Servers often give a document a type that says only "save this"; then its bytes must tell."""
+    return bool(_VAGUE_TYPE.fullmatch(media_type_of(content_type)))

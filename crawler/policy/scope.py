@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from urllib.parse import unquote
 
 from crawler.policy.keys import split_url, url_key
-from crawler.policy.kinds import DOCUMENT_KINDS, path_kind, type_kind
+from crawler.policy.kinds import DOCUMENT_KINDS, may_be_document, path_kind, type_kind
 from crawler.policy.refusal import Refusal
 from lacewing.options.globs import PathGlob
 from lacewing.options.jobs import CrawlScope
@@ -61,6 +61,8 @@ class Scope:
 
     def refusal_of_type(self, content_type: str | None) -> Refusal | None:
         """Refuses a response that is no page. The seed is not to be judged by this."""
+        if self._options.include_documents and may_be_document(content_type):
+            return None
         evidence = f"Its type, {media_type_of(content_type)[:100]},"
         return self._kind_refusal(type_kind(content_type), evidence)
 
