@@ -73,8 +73,8 @@ class Toolbox:
 
     @_tool("url", *_READING, "wait_for", "extract_schema", "include_links", "screenshot", "timeout")
     async def scrape(self, given: arguments.ScrapeArguments) -> ToolResult:
-        """Read one web page or document as Markdown, without its menus and ads. Scripts are run if the
-        page needs them. With `extract_schema`, only those fields come back, as JSON."""
+        """Read one web page or document as Markdown, without its menus and ads. Scripts are run
+        if the page needs them. With `extract_schema`, only those fields come back, as JSON."""
         page = await self._engine.scrape(given.url, given)
         return ToolResult(wording.page(page), page.screenshot)
 

@@ -156,11 +156,18 @@ def test_kinds(path, kind):
 
 
 def test_files_are_refused_by_extension_or_by_type():
-    assert "include_pdfs" in scope().refusal(SITE + "/a.pdf").detail
-    assert "include_pdfs" in scope().refusal_of_type("application/pdf").detail
+    assert "include_documents" in scope().refusal(SITE + "/a.pdf").detail
+    assert "include_documents" in scope().refusal_of_type("application/pdf").detail
     assert scope().refusal_of_type("image/png").reason == "file_type"
     for page in ("Text/HTML; charset=utf-8", "text/plain", "", None):
         assert scope().refusal_of_type(page) is None
+    with_documents = scope(include_documents=True)
+    assert (
+        with_documents.refusal(SITE + "/a.XLSX") is with_documents.refusal(SITE + "/a.pdf") is None
+    )
+    assert with_documents.refusal_of_type("application/msword") is None
+    assert with_documents.refusal(SITE + "/a.zip").reason == "file_type"
     with_pdfs = scope(include_pdfs=True)
+    assert with_pdfs.refusal(SITE + "/a.docx").reason == "document"
     assert with_pdfs.refusal(SITE + "/a.pdf") is None
     assert with_pdfs.refusal_of_type("application/pdf") is None

@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from crawler.processes.batches import ReadingBatches
+from crawler.processes.child import MAX_GROWTH_BYTES
 from crawler.processes.fork_server import FORKS
 from crawler.processes.pool import ProcessPool
 from lacewing.problems import Code, Problem
@@ -108,6 +109,7 @@ def test_a_page_whose_visit_was_cancelled_is_not_read():
 
 PARENT = """
 import asyncio, contextlib, functools, os, sys, time
+from crawler.processes.child import MAX_GROWTH_BYTES
 from crawler.processes.fork_server import fork_server
 from crawler.processes.pool import ProcessPool
 
@@ -132,6 +134,7 @@ def test_a_busy_child_dies_with_a_killed_parent(start):
 
 ORPHANED = """
 import asyncio, functools, os, psutil, time
+from crawler.processes.child import MAX_GROWTH_BYTES
 from crawler.processes.fork_server import fork_server
 from crawler.processes.pool import ProcessPool
 
@@ -156,3 +159,9 @@ with fork_server():
 @pytest.mark.skipif(not FORKS, reason="There is no fork server here.")
 def test_the_fork_server_starts_and_kills_children_and_is_not_missed_if_it_dies():
     subprocess.run([sys.executable, "-c", ORPHANED], check=True, timeout=60)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit")
+def test_a_task_cannot_take_all_memory(run):
+    with pytest.raises(Problem, match="memory"):
+        run(partial(bytes, 2 * MAX_GROWTH_BYTES))

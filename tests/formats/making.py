@@ -1,10 +1,14 @@
 """Makes the bodies that these tests read."""
 
+import gzip
+from pathlib import Path
+
 from lacewing import Problem
 from lacewing.options.reading import ReadingOptions
 from lacewing.reading.pipeline import read_source
 from lacewing.reading.source import Source
 
+FILES = Path(__file__).with_name("files")
 URL = "https://example.com/docs/page"
 PROSE = (
     "<p>The tide reaches the old harbour wall twice a day, and the boats that lie on the mud float"
@@ -13,12 +17,20 @@ PROSE = (
 _FONTS = {"plain": "Helvetica", "bold": "Helvetica-Bold", "fixed": "Courier"}
 
 
+def saved(name):
+    """A file that LibreOffice 7.4 saved. The password of the locked ones is "secret"."""
+    data = (FILES / name).read_bytes()
+    return gzip.decompress(data) if name.endswith(".gz") else data
+
+
 def html(body=PROSE, head=""):
     return f"<!doctype html><html><head>{head}</head><body>{body}</body></html>"
 
 
 def served(body, content_type=None, **source):
-    options = ReadingOptions(formats=["markdown", "text", "tables"], only_main_content=False)
+    options = ReadingOptions(
+        formats=["markdown", "text", "tables", "blocks"], only_main_content=False
+    )
     source = Source(body=body, content_type=content_type, **{"url": URL, **source})
     return read_source(source, options).page
 
@@ -37,19 +49,24 @@ def put(text, x, y, size=10, font="plain"):
     return f"BT /{font} {size} Tf {x} {y} Td ({escaped}) Tj ET\n"
 
 
+def rule(x0, y0, x1, y1):
+    return f"{x0} {y0} m {x1} {y1} l S\n"
+
+
 def lines(texts, x, top, **style):
     return [put(text, x, top - 12 * number, **style) for number, text in enumerate(texts)]
 
 
-def pdf(*pages, info="", page_entries="", trailer=""):
-    """A PDF whose pages are lists of drawing operators."""
+def pdf(*pages, info="", page_entries="", trailer="", catalog="", objects=()):
+    """A PDF whose pages are lists of drawing operators. `objects` follow the pages' own."""
+    more = list(objects)
     fonts = "".join(
         f"/{name}<</Type/Font/Subtype/Type1/BaseFont/{base}/Encoding/WinAnsiEncoding>>"
         for name, base in _FONTS.items()
     )
     kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(len(pages)))
     objects = [
-        "<</Type/Catalog/Pages 2 0 R>>",
+        f"<</Type/Catalog/Pages 2 0 R{catalog}>>",
         f"<</Type/Pages/Count {len(pages)}/Kids[{kids}]/Resources<</Font<<{fonts}>>>>>>",
         f"<<{info}>>",
     ]
@@ -60,7 +77,7 @@ def pdf(*pages, info="", page_entries="", trailer=""):
             f"<</Length {len(stream)}>>\nstream\n{stream}\nendstream",
         ]
     body, table = "%PDF-1.4\n", "0000000000 65535 f \n"
-    for number, entry in enumerate(objects, 1):
+    for number, entry in enumerate(objects := objects + more, 1):
         table += f"{len(body):010} 00000 n \n"
         body += f"{number} 0 obj\n{entry}\nendobj\n"
     size = len(objects) + 1

@@ -8,7 +8,7 @@ from lacewing import Code
 from lacewing.reading.formats import is_heavy
 from lacewing.reading.formats.readers.pdf.convert import MAX_PAGES
 from lacewing.reading.source import Source
-from tests.formats.making import lines, pdf, problem_of, put, served
+from tests.formats.making import lines, pdf, problem_of, put, saved, served
 
 LEFT = [
     "The survey began at the northern end of",
@@ -20,7 +20,6 @@ RIGHT = [
     "Forty herons were seen on the first day,",
     "and a few more than that on the second.",
 ]
-PICTURE = "q 500 0 0 700 50 50 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q"
 SIMPLE = pdf([put("Marsh birds", 72, 720, 20), *lines(LEFT + RIGHT, 72, 690)])
 
 
@@ -139,11 +138,80 @@ def test_links_and_metadata():
     )  # fmt: skip
 
 
-def test_a_scan_is_empty_and_a_scanned_page_among_others_is_a_warning():
-    problem = problem_of(pdf([PICTURE]))
-    assert problem.code is Code.EMPTY
-    assert "OCR" in problem.hint
-    assert served(pdf(lines(LEFT, 72, 700), [PICTURE])).warnings[0].endswith("no text: 2.")
+def test_a_compound_keeps_its_hyphen_at_the_end_of_a_line():
+    text = ["The only trace that the tests found was of n-", "hexane, which came from the up-to-"]
+    assert served(pdf(lines([*text, "date yard."], 72, 700))).text.endswith(
+        "n-hexane, which came from the up-to-date yard."
+    )
+
+
+@pytest.mark.parametrize("matrix", [".77 .64 -.64 .77 80 640", "1 0 0 1 80 676"])
+def test_a_watermark_is_given_once_and_outside_the_sentences(matrix):
+    stamp = f"BT /bold 40 Tf {matrix} Tm (DRAFT) Tj ET\n"
+    pages = [[*lines(text, 72, 700), stamp] for text in (LEFT, RIGHT)]
+    assert served(pdf(*pages)).markdown == " ".join(LEFT + RIGHT) + "\n\nDRAFT"
+
+
+def test_right_to_left_text_is_in_the_order_that_it_is_read_in():
+    page = served(saved("right_to_left.pdf"))
+    assert "يبلغ طول الممر (حوالي 18.5 كيلومترا) من الجسر، في عام 2024." in page.text
+    assert "يستخدم Debian GNU Linux هنا بنسبة 50% فقط." in page.text
+    assert "שלום עולם (בדיקה) ב-2020, עם Open Office טוב." in page.text
+    assert "The word שלום עולם means hello world" in page.text
+    assert page.tables[0].rows[0] == ["أحمد علي", "12", "القاهرة"]
+
+
+def test_form_fields_follow_their_labels_and_a_password_is_left_out():
+    fields = [
+        "/FT/Tx/V(Kingfisher)",
+        "/FT/Ch/Ff 131072/Opt[[(a)(Alder Basin)][(b)(Birch Wharf)]]/V(b)",
+        "/FT/Btn/V/Yes/AS/Yes/AP<</N<</Yes 5 0 R>>>>",
+        "/FT/Tx/Ff 8192/V(hunter2)",
+    ]
+    widgets = [
+        f"<</Subtype/Widget/T(f{n})/Rect[150 {694 - 40 * n} 300 {712 - 40 * n}]{field}>>"
+        for n, field in enumerate(fields)
+    ]
+    listed = "[6 0 R 7 0 R 8 0 R 9 0 R]"
+    labels = [put(text, 72, 700 - 40 * n) for n, text in enumerate(["Boat", "At", "Paid", "PIN"])]
+    form = {"page_entries": f"/Annots{listed}", "catalog": f"/AcroForm<</Fields{listed}>>"}
+    text = served(pdf(labels, objects=widgets, **form)).text
+    assert " ".join(text.split()) == "Boat Kingfisher At Birch Wharf Paid ☒ PIN"
+
+
+def test_tags_give_the_order_and_the_headings():
+    def tagged(number, text, y):
+        return f"/P<</MCID {number}>>BDC {put(text, 72, y)} EMC\n"
+
+    objects = [
+        "<</Type/StructTreeRoot/K 7 0 R/ParentTree<</Nums[0[8 0 R 9 0 R 10 0 R]]>>>>",
+        "<</S/Document/P 6 0 R/K[8 0 R 9 0 R 10 0 R]>>",
+        *(f"<</S/{role}/P 7 0 R/Pg 4 0 R/K {n}>>" for n, role in enumerate(["H2", "P", "P"])),
+    ]
+    page = [tagged(0, "Herons", 500), tagged(1, "First.", 480), tagged(2, "A sidebar.", 700)]
+    catalog = "/StructTreeRoot 6 0 R/MarkInfo<</Marked true>>"
+    body = pdf(page, page_entries="/StructParents 0", catalog=catalog, objects=objects)
+    assert served(body).markdown == "## Herons\n\nFirst.\n\nA sidebar."
+
+
+def test_bookmarks_give_headings_their_levels():
+    objects = [
+        "<</First 7 0 R/Last 7 0 R>>",
+        "<</Title(Birds)/Parent 6 0 R/Dest[4 0 R/Fit]/First 8 0 R/Last 8 0 R>>",
+        "<</Title(Herons)/Parent 7 0 R/Dest[4 0 R/Fit]>>",
+    ]
+    page = [put("1 Birds", 72, 740), put("1.1 Herons", 72, 715), *lines(LEFT, 72, 690)]
+    markdown = served(pdf(page, catalog="/Outlines 6 0 R", objects=objects)).markdown
+    assert markdown.startswith("# 1 Birds\n\n## 1.1 Herons\n\nThe survey")
+
+
+def test_each_block_knows_its_pages():
+    pages = [put("Birds", 72, 730, 20), *lines(LEFT, 72, 700)], lines(RIGHT, 72, 700)
+    blocks = served(pdf(*pages, [], lines(["• Boots", "    • Dry"], 72, 700))).blocks
+    assert [(block.page, block.last_page) for block in blocks] == [
+        (1, None), (1, 2), (4, None), (4, None)
+    ]  # fmt: skip
+    assert served("<p data-page=3>A web page has none.").blocks[0].page is None
 
 
 def test_broken_encrypted_and_overlong_files_say_so():

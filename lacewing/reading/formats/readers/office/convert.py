@@ -11,7 +11,7 @@ from lacewing.reading.formats.problems import damaged, encrypted
 from lacewing.reading.formats.readers.office import MEDIA_TYPES, OLE, ZIP, places
 from lacewing.reading.formats.readers.office.package import Package
 from lacewing.reading.formats.readers.office.parsing import parse
-from lacewing.reading.formats.readers.office.writing import HtmlWriter
+from lacewing.reading.formats.readers.office.writing import HtmlWriter, check_cell_count
 
 _NAMES = {
     **dict.fromkeys(["xlsx", "ods"], "spreadsheet"),
@@ -20,6 +20,7 @@ _NAMES = {
 }
 # What the first entry of a document's archive is called.
 _FIRST_PART = re.compile(rb"\[Content_Types\]|mimetype|_rels/|docProps/|word/|xl/|ppt/")
+_CELL_ENDS = (b"</c>", b"</table:table-cell>")
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 # LibreOffice gives a heading's style its name, but not its level.
 _RTF_HEADING_STYLE = re.compile(rb"(\{\\s\d+)(?=\\[^{};]{0,1000} [Hh]eading ([1-6]);)")
@@ -35,6 +36,10 @@ def open_office(data: bytes) -> Body:
     counts = None
     if data.startswith(ZIP):
         package = Package(data, name)
+        # Counted here too, since parsing that many would take a gigabyte.
+        check_cell_count(
+            sum(xml.count(end) for xml in package.parts.values() for end in _CELL_ENDS)
+        )
         about, counts, sheets = package.about(), _mark(package, kind), _sheets(package, kind)
         data = package.packed()
         del package

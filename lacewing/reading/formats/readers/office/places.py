@@ -1,6 +1,7 @@
 """Finds the pages, slides and sheets that anydoc's model leaves out.
 
-A page or slide is known by a mark that is put into the file's text before it is parsed.
+A page or slide is known by a mark that is put into the file's text before it is parsed. A wrong
+page number is worse than none, so pages count only if their marks add up to the file's own count.
 """
 
 import re
@@ -13,8 +14,8 @@ MARK = "\U0010fffd"
 
 _MARK = MARK.encode()
 _TAG = re.compile(rb"<[^<>]*+>")
-# More than a page holds. Programs that lay nothing out leave a template's count of one page.
-_MOST_BYTES_A_PAGE = 9000
+# About what a page of prose holds.
+_BYTES_A_PAGE = 3000
 _RENDERED_BREAK = b"<w:lastRenderedPageBreak/>"
 _WORD_MARK = b"<w:t>%b</w:t>" % _MARK
 _ROW_TAG = re.compile(rb"(</?w:tr[ >])")
@@ -36,8 +37,8 @@ _LINK_TO_SLIDE = (
     b'<Relationship Id="self" Target="%b" Type="http://schemas.openxmlformats.org'
     b'/officeDocument/2006/relationships/slide"/></Relationships>'
 )
-# A BoundSheet8 record of a visible worksheet, up to its name.
-_XLS_SHEET = re.compile(rb"\x85\x00(.)\x00....\x00\x00(.)([\x00\x01])", re.S)
+# A BoundSheet8 record of a worksheet, up to its name.
+_XLS_SHEET = re.compile(rb"\x85\x00(.)\x00....([\x00-\x02])\x00(.)([\x00\x01])", re.S)
 
 
 class Sheet(NamedTuple):
@@ -48,6 +49,7 @@ class Sheet(NamedTuple):
 def mark_word_pages(package: Package) -> bool:
     """Word notes where it last broke the pages. Other programs note only the breaks asked for."""
     xml = package.parts.get("word/document.xml", b"")
+    stated = text_of(package.parts.get("docProps/app.xml", b""), "Pages")
     if _RENDERED_BREAK in xml:
         pieces = _ROW_TAG.split(xml)
         for index in range(0, len(pieces), 2):
@@ -55,11 +57,16 @@ def mark_word_pages(package: Package) -> bool:
             in_row = index and not pieces[index - 1].startswith(b"</")
             pieces[index] = pieces[index].replace(_RENDERED_BREAK, _WORD_MARK, 1 if in_row else -1)
         xml = b"".join(pieces)
+        adds_up = str(xml.count(_MARK) + 1) == stated
     else:
         xml = _BREAK.sub(lambda tag: tag[0] + _WORD_MARK, xml)
         xml = _BREAK_BEFORE.sub(lambda tags: tags[0] + b"<w:r>%b</w:r>" % _WORD_MARK, xml)
-    pages = text_of(package.parts.get("docProps/app.xml", b""), "Pages")
-    return _keep_if_right(package, "word/document.xml", xml, pages)
+        # Their count may be a template's, so it can only show that there are more pages.
+        pages = _TAG.sub(b"", xml).split(_MARK)
+        are_more = stated.isdecimal() and (len(stated) > 6 or int(stated) > len(pages))
+        adds_up = not are_more and max(map(len, pages)) <= _BYTES_A_PAGE
+    package.parts["word/document.xml"] = xml
+    return adds_up
 
 
 def mark_open_document_pages(package: Package) -> bool:
@@ -71,17 +78,9 @@ def mark_open_document_pages(package: Package) -> bool:
     }
     xml = _ODF_PARAGRAPH.sub(lambda tag: tag[0] + _MARK * (tag[1] in breaking), xml)
     xml = _ODF_BREAK_BETWEEN.sub(lambda found: (found[1] or b"") + _MARK, xml)
-    pages = attribute(package.parts.get("meta.xml", b""), "meta:page-count")
-    return _keep_if_right(package, "content.xml", xml, pages)
-
-
-def _keep_if_right(package: Package, path: str, xml: bytes, stated_pages: str) -> bool:
-    """A wrong page number is worse than none, so the marks must add up to the file's own count."""
-    pages = xml.count(_MARK) + 1
-    if str(pages) != stated_pages or len(_TAG.sub(b"", xml)) > pages * _MOST_BYTES_A_PAGE:
-        return False
-    package.parts[path] = xml
-    return True
+    package.parts["content.xml"] = xml
+    stated = attribute(package.parts.get("meta.xml", b""), "meta:page-count")
+    return str(xml.count(_MARK) + 1) == stated
 
 
 def mark_open_document_slides(package: Package) -> None:
@@ -105,10 +104,11 @@ def excel_sheets(package: Package) -> list[Sheet]:
 def old_excel_sheets(data: bytes) -> list[Sheet]:
     sheets = []
     for record in _XLS_SHEET.finditer(data):
-        length, letters, is_wide = (group[0] for group in record.groups())
+        length, state, letters, is_wide = (group[0] for group in record.groups())
         if length == 8 + (size := letters * (1 + is_wide)):
             name = data[record.end() : record.end() + size]
-            sheets.append(Sheet(name.decode("utf-16-le" if is_wide else "latin-1", "replace")))
+            encoding = "utf-16-le" if is_wide else "latin-1"
+            sheets.append(Sheet(name.decode(encoding, "replace"), is_hidden=state > 0))
     return sheets
 
 

@@ -19,6 +19,11 @@ _LIST_RESUMED = re.compile(r'</ul><ul start="\d+"><li>(?=<ul )')
 _ROMAN = [(100, "c"), (90, "xc"), (50, "l"), (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv")]
 
 
+def check_cell_count(count: int) -> None:
+    if count > MAX_CELLS:
+        raise too_large("file", f"at least {count:,} cells; the limit is {MAX_CELLS:,}")
+
+
 class HtmlWriter:
     """`counts` is "page" or "slide", if the document's marks stand for those."""
 
@@ -105,8 +110,7 @@ class HtmlWriter:
     def _table(self, table: Table) -> str:
         grid, header_rows = table.grid, table.header_rows
         self._cell_count += sum(map(len, grid))
-        if self._cell_count > MAX_CELLS:
-            raise too_large("document", f"more than {MAX_CELLS:,} cells, which is the limit")
+        check_cell_count(self._cell_count)
         html, is_plain = [], True
         for number, row in enumerate(grid):
             tag = "th" if number < header_rows else "td"

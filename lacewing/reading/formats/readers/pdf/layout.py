@@ -8,6 +8,7 @@ from itertools import groupby
 from lacewing.reading.formats.readers.pdf.bidi import in_logical_order
 from lacewing.reading.formats.readers.pdf.drawings import Drawing, Extent, Rules
 from lacewing.reading.formats.readers.pdf.lines import (
+    FAR_LARGER,
     Row,
     TextLine,
     columns_of,
@@ -19,8 +20,6 @@ from lacewing.reading.formats.readers.pdf.tables.ruled import with_ruled_tables
 from lacewing.reading.formats.readers.pdf.tags import Structure
 from lacewing.reading.formats.readers.pdf.words import SLANTED, Word, upright
 
-# How many times larger than the text that it lies over a level watermark is.
-_WATERMARK_SCALE = 2.5
 # The share of a page's lines that must have tags for their order to be followed.
 _LEAST_TAGGED = 0.7
 # In ems: more than the cells of one row differ by.
@@ -74,7 +73,7 @@ def lay_out(
 
 def _without_watermarks(parts: list[TextLine]) -> tuple[list[TextLine], list[TextLine]]:
     sizes = sorted([part.size for part in parts])
-    least = _WATERMARK_SCALE * sizes[len(sizes) // 2] if sizes else 0
+    least = FAR_LARGER * sizes[len(sizes) // 2] if sizes else 0
     large = [part for part in parts if part.size > least and len(part.text) > 2]
     stamps = [
         stamp
@@ -82,7 +81,7 @@ def _without_watermarks(parts: list[TextLine]) -> tuple[list[TextLine], list[Tex
         if any(
             part.size <= least
             and 0 < stamp.baseline - part.baseline < 0.6 * stamp.size
-            and part.left < stamp.right - stamp.size / 2 < part.right + stamp.right - stamp.left
+            and part.left < stamp.right - stamp.size / 2
             and part.right > stamp.left + stamp.size / 2
             for part in parts
         )

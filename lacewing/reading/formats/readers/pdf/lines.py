@@ -11,6 +11,8 @@ from lacewing.reading.formats.readers.pdf.words import Word
 LIST_MARKER = re.compile(r"[•◦▪■●○‣∙·–*-]|(\d{1,3})[.)]")
 DOT_LEADER = re.compile(r"(?: ?\.){5,} ?")
 
+FAR_LARGER = 2.5
+
 # Distances are in ems: multiples of the font's size.
 _WIDEST_SPACE = 0.8
 _SAME_BASELINE = 0.55
@@ -73,8 +75,10 @@ def parts_of(words: list[Word]) -> list[TextLine]:
     before = None
     for word in words:
         em = word.style.size
-        if before and before.style.size > em:
-            em = before.style.size
+        if before and before.style is not word.style:
+            smaller, em = sorted((em, before.style.size))
+            # Text of a far different size is a watermark or a drop capital.
+            before = before if em < FAR_LARGER * smaller else None
         if (
             before
             and word.left - before.right < _WIDEST_SPACE * em > before.left - word.right
