@@ -56,6 +56,9 @@ def neighbours(page: Page) -> list[tuple[str, str, str]]:
         rows = [
             ["".join(words(cell)) for cell in row] for row in (table.headers, *table.rows) if row
         ]
+        # HTML manuals lay out a note and its icon as a table of two rows.
+        if len(rows) < 3:
+            continue
         for way, lines in (("right", rows), ("below", zip(*rows, strict=True))):
             pairs += [(way, a, b) for line in lines for a, b in pairwise(filter(None, line))]
     return pairs

@@ -116,8 +116,8 @@ class Tally:
         if documents := self.skipped["document"]:
             subject = "1 document was" if documents == 1 else f"{documents:,} documents were"
             warnings.append(
-                f"documents-skipped: {subject} passed over. To read PDFs, Office files and the like,"
-                " crawl with `include_documents`."
+                f"documents-skipped: {subject} passed over. To read PDFs, Office files and the"
+                " like, crawl with `include_documents`."
             )
         if partial := self.skipped["sitemap"]:
             warnings.append(
