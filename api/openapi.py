@@ -63,6 +63,10 @@ class _AnswerSchema(marshmallow.Schema):
         # Later versions may add fields to an answer.
         unknown = marshmallow.INCLUDE
 
+    def __init__(self, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.fields = {name: field for name, field in self.fields.items() if name[0] != "_"}
+
 
 class DocumentedApi(Api):  # type: ignore[misc]
     """Writes its document at the first request for it. Most servers never get one."""

@@ -1,8 +1,11 @@
 """The page: what a scrape, a line of a crawl and `lacewing.read` all return."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Self
+
+from lacewing.decoding import build
+from lacewing.product import Product
 
 PageType = Literal[
     "article", "documentation", "service", "listing", "collection", "product", "forum"
@@ -107,6 +110,8 @@ class Page:
     tables: list[Table] | None = None
     structured_data: dict[str, Any] | None = None
     blocks: list[PageBlock] | None = None
+    product: Product | None = None
+    records: list[dict[str, Any]] | None = None
     metadata: Metadata = Metadata()
     page_type: PageType = "article"
     links: list[Link] | None = None
@@ -123,13 +128,18 @@ class Page:
     cached_at: str | None = None
     extracted_at: str = ""
     credits: int = 0
+    # The formats that were asked for and of which the page has nothing. They are null in the JSON.
+    _nulls: tuple[str, ...] = field(default=(), repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         body = {
             name: value
             for name, value in vars(self).items()
-            if value is not None or name in _SENT_AS_NULL
+            if value is not None or name in _SENT_AS_NULL or name in self._nulls
         }
+        del body["_nulls"]
+        if self.product:
+            body["product"] = asdict(self.product)
         for name in _PARTS.keys() & body.keys():
             part = body[name]
             body[name] = [vars(item) for item in part] if isinstance(part, list) else vars(part)
@@ -152,6 +162,9 @@ class Page:
     def from_dict(cls, body: Mapping[str, Any]) -> Self:
         """Ignores what is not part of a page, such as a result line's `depth`."""
         values = {name: body[name] for name in cls.__dataclass_fields__ if name in body}
+        values["_nulls"] = tuple(name for name in _NULLABLE if values.get(name, True) is None)
+        if values.get("product"):
+            values["product"] = build(Product, values["product"])
         for name in _PARTS.keys() & values.keys():
             part, kind = values[name], _PARTS[name]
             values[name] = (
@@ -170,6 +183,7 @@ def _part(kind: Any, given: dict[str, Any] | None) -> Any:
     return given if given is None else kind(**given)
 
 
+_NULLABLE = ("product",)
 _SENT_AS_NULL = frozenset({"url", "requested_url", "target_status", "cached_at"})
 _PARTS: dict[str, type] = {
     "metadata": Metadata,

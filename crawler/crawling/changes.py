@@ -13,7 +13,7 @@ from lacewing.results import ResultLine
 # The members of a line that hold for one comparison only.
 CHANGE_FIELDS = frozenset({"change", "diff", "fields"})
 UNCHANGED = {"change": "unchanged"}
-_COMPARED = ("markdown", "text", "structured_data", "full_markdown", "blocks")
+_COMPARED = ("markdown", "text", "structured_data", "product", "full_markdown", "blocks")
 
 
 async def change_since(
@@ -41,9 +41,9 @@ async def change_since(
 
 
 def _offers_differ(old: ResultLine, new: ResultLine) -> bool:
-    if old.structured_data is None or new.structured_data is None:
-        return False
-    return offer_lines(old.structured_data) != offer_lines(new.structured_data)
+    shared = [name for name in ("structured_data", "product") if name in old and name in new]
+    before, after = (offer_lines({name: body[name] for name in shared}) for body in (old, new))
+    return before != after
 
 
 def _text_change(old: ResultLine, new: ResultLine, options: CrawlOptions) -> Change | None:

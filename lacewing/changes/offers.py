@@ -1,7 +1,7 @@
-"""The prices and availability that a page declares in its structured data."""
+"""The prices and availability that a page gives in `structured_data` or `product`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from typing import Any
 
@@ -19,19 +19,24 @@ _OPENGRAPH = {
     "price:currency": "currency",
     "availability": "availability",
 }
+_PRODUCT = {name: name.replace("_", " ") for name in ("price", "regular_price", "availability")}
 _VOCABULARY = re.compile(r"^(?:https?://(?:www\.)?schema\.org/|schema:)")
 _NUMBER = re.compile(r"\d{1,20}(?:\.\d{1,10})?")
 # Other products, which a shop recommends anew on each visit.
 _ABOUT_OTHERS = frozenset({"isRelatedTo", "isSimilarTo", "isAccessoryOrSparePartFor"})
 
 
-def offer_lines(structured_data: dict[str, Any]) -> list[str]:
-    """A line for each offer, whatever its syntax and its place in the page."""
+def offer_lines(page: Mapping[str, Any]) -> list[str]:
+    """A line for each offer in a page's JSON, whatever its syntax and its place in the page."""
+    structured_data = page.get("structured_data") or {}
     items = [structured_data.get(syntax) for syntax in ("json-ld", "microdata", "rdfa")]
     lines = set(_offers(items, ""))
     for graph in structured_data.get("opengraph", ()):
         tags = {name.partition(":")[2]: value for name, value in graph["properties"]}
         lines.update(_line("", tags, _OPENGRAPH))
+    if product := page.get("product"):
+        for one in (product, *product.get("variants", ())):
+            lines.update(_line(one.get("sku") or one.get("name") or "", one, _PRODUCT))
     return sorted(lines)
 
 

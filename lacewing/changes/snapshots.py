@@ -57,9 +57,9 @@ class Change:
 
 
 def page_snapshot(page: Mapping[str, Any], ignore_patterns: Sequence[str]) -> Snapshot:
-    """Of a page's JSON: its Markdown or else its text, and the offers in `structured_data`."""
+    """Of a page's JSON: its Markdown or else its text, and its offers."""
     content = remove_noise(page.get("markdown") or page.get("text") or "", ignore_patterns)
-    offers = remove_noise("\n".join(offer_lines(page.get("structured_data", {}))), ignore_patterns)
+    offers = remove_noise("\n".join(offer_lines(page)), ignore_patterns)
     texts = (block["text"] for block in page.get("blocks", ()))
     whole = remove_noise(page.get("full_markdown") or "\n".join(texts), ignore_patterns)
     return Snapshot("\n".join(filter(None, (content, offers))), whole=whole)

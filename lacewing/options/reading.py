@@ -17,6 +17,8 @@ Format = Literal[
     "tables",
     "structured_data",
     "blocks",
+    "product",
+    "records",
 ]
 _MARKDOWN_ONLY: list[Format] = ["markdown"]
 

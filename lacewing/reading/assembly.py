@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from hashlib import sha256
+from importlib import import_module
 from typing import Any
 
 from lacewing.options.reading import ReadingOptions
@@ -44,8 +45,15 @@ def assemble(
         "tables": lambda: to_tables(groups.main),
         "structured_data": lambda: _structured_data(document, warnings),
         "blocks": lambda: to_page_blocks(document, verdict.scores, groups.main),
+        "product": lambda: _data("product").read_product(
+            document, groups.main, metadata, verdict.page_type
+        ),
+        "records": lambda: _data("records").read_records(
+            document, groups.main, options, metadata.language
+        ),
     }
     fields: dict[str, Any] = {name: forms[name]() for name in dict.fromkeys(options.formats)}
+    fields["_nulls"] = tuple(name for name, form in fields.items() if form is None)
     if options.include_links:
         fields["links"] = _links(document)
     if options.images:
@@ -72,6 +80,11 @@ def assemble(
         **fields,
     )
     return redact_page(page) if options.redact_pii else page
+
+
+def _data(name: str) -> Any:
+    # Loaded when asked for, since the tables of currencies take a tenth of a second.
+    return import_module(f"lacewing.reading.data.{name}")
 
 
 def _structured_data(document: Document, warnings: list[str]) -> dict[str, Any]:

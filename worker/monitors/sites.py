@@ -91,7 +91,7 @@ def _hash_and_changes(lines: Iterable[ResultLine]) -> tuple[str, list[_Changed]]
     digests, changed, room = [], [], MAX_DIFF_BYTES
     for line in lines:
         if line.ok:
-            offers = offer_lines(line.structured_data or {})
+            offers = offer_lines(line)
             state = [line.url, line.extracted or line.content_hash, offers]
             digests.append(sha256(orjson.dumps(state)).digest())
         if line.change in CHANGES:

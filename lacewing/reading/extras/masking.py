@@ -26,7 +26,7 @@ _LEFT_ALONE = frozenset({"url", "requested_url", "content_hash", "extracted_at",
 # Under these keys, a value is a phone number however it is written.
 _PHONE_KEYS = ("telephone", "phone", "phone_number", "faxnumber")
 # Under these, digits name a thing, even if they would pass for a card's.
-_PRODUCT_KEYS = ("sku", "gtin", "mpn", "isbn", "productid", "ordernumber")
+_PRODUCT_KEYS = ("sku", "gtin", "mpn", "isbn", "productid", "ordernumber", "price")
 
 
 def redact_page(page: Page) -> Page:
@@ -46,7 +46,7 @@ def _redacted(value: Any, key: str = "") -> Any:
     if isinstance(value, Image):
         return replace(value, url=redact(value.url), alt=redact(value.alt))
     if is_dataclass(value) and not isinstance(value, type):
-        return replace(value, **{name: _redacted(part) for name, part in vars(value).items()})
+        return replace(value, **{name: _redacted(part, name) for name, part in vars(value).items()})
     return value
 
 

@@ -59,6 +59,8 @@ function formsOf(page, text) {
       counted("Data", declared),
       () => (declared.length ? json(structured_data) : noData()),
     ],
+    page.product && ["Product", () => json(page.product)],
+    page.records && [counted("Records", page.records), () => json(page.records)],
     page.extracted && ["Extracted", () => json(page.extracted)],
     comments && ["Comments", () => markdownView(comments)],
     page.summary && ["Summary", () => el("p.prose", page.summary)],

@@ -1,0 +1,103 @@
+"""The format `records`: a page's main repeated items, as flat objects."""
+
+from collections import Counter
+from heapq import nlargest
+
+from selectolax.lexbor import LexborNode
+
+from lacewing.options.reading import ReadingOptions
+from lacewing.page import Table
+from lacewing.reading.blocks import Block, Document
+from lacewing.reading.data.records.cards import CardReader, Record
+from lacewing.reading.data.records.elements import Element, Elements
+from lacewing.reading.data.records.groups import Judge, repeated
+from lacewing.reading.render.plain import to_tables
+
+# A group that scores less is no list. Two cards with a picture, a link and a price score more.
+_LEAST_SCORE = 1.5
+_GROUPS_LOOKED_AT = 12
+# As much as a good card, and more for the table itself, so that a last page of one row is read.
+_ROW_SCORE, _TABLE_SCORE = 3.0, 8.0
+
+
+def read_records(
+    document: Document, main: list[Block], options: ReadingOptions, language: str | None
+) -> list[Record]:
+    tree = document.tree
+    included = _matches(document, options.include_selectors)
+    roots = included if options.include_selectors else [tree.body or tree.root]
+    if not (roots and roots[0]):
+        return []
+    page = Elements(
+        [root for root in roots if root],
+        {one.mem_id for one in _matches(document, options.exclude_selectors)},
+    )
+    reader = CardReader(page, document.base_url, language)
+    judge = Judge(page, reader, " ".join(block.text for block in main))
+    groups = nlargest(_GROUPS_LOOKED_AT, filter(_is_cards, repeated(page)), key=judge.rough)
+    score, cards = max(((judge.close(one), one) for one in groups), key=_first, default=(0, []))
+    table_score, rows = _best_table(document, main)
+    if table_score > score:
+        return rows
+    return _tidied(reader.read(cards)) if score >= _LEAST_SCORE else []
+
+
+def _matches(document: Document, selectors: list[str]) -> list[LexborNode]:
+    found = document.tree.css(", ".join(selectors)) if selectors else []
+    return list({node.mem_id: node for node in found}.values())
+
+
+def _first(pair: tuple[float, object]) -> float:
+    return pair[0]
+
+
+def _is_cards(group: list[Element]) -> bool:
+    """What is in a table with headers is read as its rows."""
+    above: Element | None = group[0]
+    while above and above.tag != "table":
+        above = above.parent
+    return not (above and above.node.css_first("thead, th + th"))
+
+
+def _best_table(document: Document, main: list[Block]) -> tuple[float, list[Record]]:
+    """Tables with the same headers are one."""
+    kept = set(main)
+    scores: Counter[tuple[str, ...]] = Counter()
+    rows: dict[tuple[str, ...], list[Record]] = {}
+    for block in document.blocks if document.included is None else main:
+        if block.grid and block.grid.header_rows and not block.node.hidden:
+            (table,) = to_tables([block])
+            names = _column_names(table)
+            rows.setdefault(names, []).extend(
+                {name: cell or None for name, cell in zip(names, row, strict=True)}
+                for row in table.rows
+            )
+            worth = _TABLE_SCORE + _ROW_SCORE * len(table.rows)
+            scores[names] += round(worth if block in kept else worth / 2)
+    return next(((score, rows[names]) for names, score in scores.most_common(1)), (0, []))
+
+
+def _column_names(table: Table) -> tuple[str, ...]:
+    names: dict[str, None] = {}
+    for number, header in enumerate(table.headers, 1):
+        # The arrow that marks the sorted column would give each order of the table other names.
+        name = header.strip(" ▲▼△▽↑↓⇅↕") or f"column_{number}"
+        names[f"{name}_{number}" if name in names else name] = None
+    return tuple(names)
+
+
+def _tidied(records: list[Record]) -> list[Record]:
+    """Without advertisements among the items, a carousel's copies, and fields that none has."""
+    usual = [
+        name
+        for name in ("title", "url")
+        if sum(bool(one[name]) for one in records) > 0.75 * len(records)
+    ]
+    whole = {
+        (one["title"], one["url"], one["price"]) if one["url"] else id(one): one
+        for one in records
+        if all(one[name] for name in usual)
+    }
+    kept = [one for one in whole.values() if one["title"] or one["description"]]
+    names = [name for name in records[0] if any(one[name] for one in kept)]
+    return [{name: one[name] for name in names} for one in kept]
