@@ -60,13 +60,14 @@ class Output:
         self.is_scheduled = self.is_cancelled = False
         self.done: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self.limiter = resources_of(crawler).limiter
+        self.fetch: Fetch | None = None
         self._crawler = crawler
         self._failure: Exception | None = None
         self._tasks: set[asyncio.Task[Any]] = set()
 
     async def crawl(self, url: str, fetch: Fetch, callback: Callback, depth: int = 0) -> None:
         """Raises what the callback raised, or `SpiderClosing`."""
-        self._callback, self._context = callback, copy_context()
+        self._callback, self._context, self.fetch = callback, copy_context(), fetch
         try:
             if refusal := self._schedule(url, fetch, depth):
                 return await self.process(callback(refusal))
@@ -80,6 +81,7 @@ class Output:
             fetch.release_permit(self.limiter)
             # Contexts outlive their requests, as in a connection's callbacks.
             del self._callback, self._context
+            self.fetch = None
         if failure := self._failure:
             self._failure = None
             raise failure

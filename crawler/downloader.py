@@ -20,7 +20,7 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Headers, Response
 from twisted.internet.defer import Deferred
 
-from crawler.callbacks import cancellable
+from crawler.callbacks import cancellable, current_output
 from crawler.configuration import report_ignored
 from crawler.downloadermiddlewares.headers import HeadersMiddleware
 from crawler.downloadermiddlewares.redirect import RedirectMiddleware
@@ -125,8 +125,11 @@ class PoliteDownloader(Downloader):
             request.headers.pop("Cookie", None)
         else:
             jar = CookieJar()
+        page = current_output.get()
         while True:
-            fetch = Fetch(timeout=timeout, cookies=jar)
+            # A middleware may be holding up a page for this, and that page the host's last permit.
+            permit = page.fetch.take_permit() if page and page.fetch else None
+            fetch = Fetch(timeout=timeout, cookies=jar, permit=permit, under_way=bool(permit))
             try:
                 return await _Download(self, request, fetch, is_plain=True).run(self.middleware)
             except Problem as problem:

@@ -61,7 +61,17 @@ class SpiderMiddleware:
 
 
 class Early:
-    def process_request(self, request):
+    def __init__(self, crawler):
+        self.crawler = crawler
+
+    @classmethod
+    def from_crawler(cls, crawler):
+        return cls(crawler)
+
+    async def process_request(self, request):
+        if request.url.endswith("/needs-token"):
+            issued = await self.crawler.engine.download_async(Request(f"{request.url}/issue"))
+            request.headers["X-Token"] = issued.text
         request.headers["X-Early"] = "yes"
         if "ignore-request" in request.url:
             raise IgnoreRequest("ignored")

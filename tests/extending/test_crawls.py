@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+from tests.extending.conftest import Project, lines_of
 from tests.harness import jobs
 from tests.harness.site import article, redirect
 from tests.harness.waiting import wait_until
@@ -55,6 +56,14 @@ def test_what_a_component_drops_or_breaks_is_accounted_for(make_project, site):
         skips = by_path(site, jobs.listed(project.stack, f"/v1/crawl/{project.job['id']}/skipped"))
         assert sorted(path for path in skips if skips[path]["reason"] == "dropped") == dropped
         assert project.job["credits"] == 4
+
+
+def test_a_middleware_can_download_while_its_page_has_the_hosts_only_permit(site, tmp_path):
+    site["/"], site["/needs-token/issue"] = article("Home", "/needs-token"), "granted"
+    site["/needs-token"] = lambda hit: article(hit.headers["X-Token"])
+    project = Project(tmp_path, CONCURRENT_REQUESTS_PER_DOMAIN=1)
+    lines = lines_of(project.lacewing("crawl", site.url()))
+    assert [line["metadata"]["title"] for line in lines] == ["Home", "granted"]
 
 
 def test_closespider_ends_the_job_and_keeps_what_was_read(make_project, site):
