@@ -20,6 +20,8 @@ SHOWING_SECONDS = 5
 # For an element that may well be absent, on a page that has stopped changing.
 OPTIONAL_SECONDS = 1.5
 MAX_SCROLLS = 100
+# Passes over what is drawn on coming into view, which nobody asked for by an action.
+UNSEEN_PASSES = 3
 _POLL_SECONDS = 0.05
 
 
@@ -96,8 +98,7 @@ class ActionRunner:
 
     async def _scroll_to_bottom(self) -> None:
         """Scroll, and again as long as that brings more. A feed with no end is cut off."""
-        # The rest of the time is for the steps that follow, and for reading a long page.
-        cut_off = time.monotonic() + 0.7 * (self.until - time.monotonic())
+        cut_off = self._cut_off()
         for _ in range(MAX_SCROLLS):
             extent = await self.tab.call("scrollToEnd")
             await self.wait_until_stable()
@@ -106,6 +107,28 @@ class ActionRunner:
             if time.monotonic() > cut_off:
                 break
         self.warnings.append("`scroll_to_bottom` stopped while the page was still growing.")
+
+    async def scroll_to_unseen(self) -> None:
+        """Bring into view what the page has left empty, and then go back."""
+        cut_off = self._cut_off()
+        with suppress(Error):  # If the page has moved on or crashed, its snapshot finds that out.
+            passes = 0
+            while await self.tab.call("hasUnseen"):
+                if passes == UNSEEN_PASSES or time.monotonic() > cut_off:
+                    self.warnings.append(
+                        "The page may draw more as it is scrolled. To read on, use the action"
+                        " `scroll_to_bottom`."
+                    )
+                    break
+                passes += 1
+                await self.tab.call("scrollToUnseen")
+                await self.wait_until_stable()
+            if passes:
+                await self.tab.call("scrollBack")
+
+    def _cut_off(self) -> float:
+        """The rest of the time is for the steps that follow, and for reading a long page."""
+        return time.monotonic() + 0.7 * (self.until - time.monotonic())
 
     def _matches(self, selector: str) -> Locator:
         return self.tab.page.locator(f"css={selector}")

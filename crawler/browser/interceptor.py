@@ -23,7 +23,7 @@ from crawler.fetching.state import Fetch, Hop
 from lacewing.options.scrape import ScrapeOptions
 from lacewing.problems import Code, Problem
 from lacewing.reading.formats import decode
-from lacewing.urls import host_of
+from lacewing.urls import host_of, origin_of
 
 _AD_HOSTS = (files(__package__) / "ad_hosts.txt").read_text().split()
 _NAVIGATIONS = [
@@ -64,6 +64,7 @@ class RequestInterceptor:
         self.navigations = 0
         self.status = 200
         self.has_moved = False
+        self.refused_frames: list[str] = []
 
     @property
     def is_navigating(self) -> bool:
@@ -111,7 +112,20 @@ class RequestInterceptor:
             return await self._navigate(event)
         if event["resourceType"] in self._blocked or _is_among(request["url"], self._ad_hosts):
             return _drop("BlockedByClient")
+        if event["resourceType"] == "Document" and not await self._may_frame(request["url"]):
+            return _drop("BlockedByClient")
         return _continue(**self._headers_for(request))
+
+    async def _may_frame(self, url: str) -> bool:
+        """A frame of the page's own origin is read with it, so robots.txt has its say."""
+        if not url.startswith(f"{origin_of(self._tab.page.url)}/"):
+            return True
+        try:
+            await self._downloader.check_robots(url, self._fetch)
+        except Problem:
+            self.refused_frames.append(url.partition("?")[0])
+            return False
+        return True
 
     async def _navigate(self, event: Event) -> tuple[str, Event]:
         request, fetch = event["request"], self._fetch

@@ -14,6 +14,7 @@ from scrapy.http import Response
 from scrapy_playwright.page import PageMethod
 
 from crawler.browser.actions import ActionRunner
+from crawler.browser.failures import FailedRequest, FailureWatcher
 from crawler.browser.handler import TabPage
 from crawler.browser.interceptor import RequestInterceptor
 from crawler.browser.proxy import ProxyPolicy
@@ -50,6 +51,8 @@ class RenderedPage:
     has_navigated: bool
     screenshot: Screenshot | None
     warnings: list[str]
+    # Why the page lacks some of its content.
+    failure: FailedRequest | None
 
 
 class TabLost(Exception):
@@ -75,6 +78,8 @@ class PageLoad:
         self._failure: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
         self._interceptor = RequestInterceptor(tab, downloader, fetch, options, self._fail)
         self._stability = StabilityWaiter(tab, self._interceptor)
+        self._failures = FailureWatcher(tab)
+        self._failed_request: FailedRequest | None = None
         self._actions = ActionRunner(tab, self._wait_until_stable, self._until)
         self._skips_absent_targets = fetch.skips_absent_targets
         picture = options.screenshot_opts or ScreenshotOptions()
@@ -114,9 +119,13 @@ class PageLoad:
     async def _snapshot(self) -> str:
         """The stable page's HTML. If it moves on while it is being read, the next one is read."""
         html = None
+        # Whoever scrolls by an action has said how far.
+        if not any(action.type.startswith("scroll") for action in self._options.actions):
+            await self._actions.scroll_to_unseen()
         while True:
             navigations = self._interceptor.navigations
             try:
+                self._failed_request = await self._failures.cause_of_gap(self._stability.unanswered)
                 self._url, html = await self._tab.call("snapshot", MAX_BODY_BYTES)
                 if self._picture:
                     self._screenshot = await take_screenshot(self._tab, self._picture)
@@ -133,15 +142,23 @@ class PageLoad:
     async def _work(self, url: str, first: Response | None) -> RenderedPage:
         await self._prepare(url, first)
         self._stability.start()
+        self._failures.start()
         try:
             response = await self._tab.chromium.download_request(self._request(url))
         finally:
             self._stability.stop()
+            self._failures.stop()
         # A script may have gone to about:blank.
         url = self._url if self._url.startswith("http") else url
         status, has_navigated = self._interceptor.status, self._interceptor.has_moved
         return RenderedPage(
-            response.text, url, status, has_navigated, self._screenshot, self._warnings()
+            response.text,
+            url,
+            status,
+            has_navigated,
+            self._screenshot,
+            self._warnings(),
+            self._failed_request,
         )
 
     async def _prepare(self, url: str, first: Response | None) -> None:
@@ -213,6 +230,8 @@ class PageLoad:
             )
         if hosts := ", ".join(sorted(self._untrusted)[:5]):
             warnings.append(f"The page was kept from hosts with a bad certificate ({hosts}).")
+        if frames := ", ".join(self._interceptor.refused_frames[:5]):
+            warnings.append(f"robots.txt keeps us from some of the page's frames ({frames}).")
         return warnings
 
     def _fail(self, error: Exception) -> None:

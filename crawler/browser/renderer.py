@@ -1,7 +1,8 @@
-"""Renders pages for one crawler, and tries again if the browser crashes."""
+"""Renders pages for one crawler, and tries again if the browser crashes or a page's data fails."""
 
 import asyncio
 import logging
+import time
 
 from playwright.async_api import Error
 from scrapy.crawler import Crawler
@@ -19,6 +20,8 @@ from lacewing.problems import Code, Problem
 
 # A page may be in the browser through no fault of its own when that crashes, even twice.
 MAX_ATTEMPTS = 3
+# The pause before a page whose data failed is loaded once more.
+RETRY_SECONDS = 0.5
 
 logger = logging.getLogger(__name__)
 
@@ -48,13 +51,21 @@ class Renderer:
     async def _render(
         self, url: str, first: Response | None, options: ScrapeOptions, fetch: Fetch
     ) -> RenderedPage:
+        incomplete = None
         policy = ProxyPolicy(self._resources.client.router, fetch.proxy)
         for attempt in range(1, MAX_ATTEMPTS + 1):
-            load = None
+            load, started = None, time.monotonic()
             try:
                 async with self._browser.tab_for(fetch, _disposal(options, fetch)) as tab:
                     load = PageLoad(tab, self._downloader, policy, fetch, options)
-                    return await load.run(url, first)
+                    page = await load.run(url, first)
+                # Running the actions again could send a form twice.
+                may_pass = page.failure and page.failure.is_transient and not load.has_acted
+                has_time = fetch.remaining > 2 * (time.monotonic() - started + RETRY_SECONDS)
+                if incomplete or not (may_pass and has_time):
+                    return page
+                incomplete = page
+                await asyncio.sleep(RETRY_SECONDS)
             except StartFailed:
                 if attempt == MAX_ATTEMPTS:
                     raise
@@ -69,6 +80,8 @@ class Renderer:
                     raise Problem(
                         Code.BROWSER_UNAVAILABLE, detail, hint="Try again.", retryable=True
                     ) from None
+        if incomplete:
+            return incomplete
         raise Problem(
             Code.TOO_COMPLEX,
             f"The browser crashed or lost the page {MAX_ATTEMPTS} times.",

@@ -62,6 +62,8 @@ class StabilityWaiter:
             "worker": self._on_worker,
         }
         self.gave_up_on: str | None = None
+        # The request to the page's own site that it gave up on, if that is what it was.
+        self.unanswered: str | None = None
 
     def start(self) -> None:
         for event, listener in self._listeners.items():
@@ -112,7 +114,7 @@ class StabilityWaiter:
     def _give_up(self, *, is_changing: bool) -> None:
         """What is still open is not waited for again after the next action."""
         if urls := self._own_requests():
-            self.gave_up_on = urls[0][:200]
+            self.gave_up_on = self.unanswered = urls[0][:200]
         elif is_changing:
             self.gave_up_on = "an end to its changes"
         self._open.clear()

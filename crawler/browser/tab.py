@@ -19,12 +19,12 @@ Event = dict[str, Any]
 VIEWPORT: ViewportSize = {"width": 1280, "height": 800}
 _CLOSING_SECONDS = 10
 _SCRIPTS = files(__package__) / "scripts"
+_SCRIPT_NAMES = (
+    "watching", "scrolling", "unseen", "recycling", "sight", "order", "snapshot", "exports",
+)  # fmt: skip
 # The files share one scope, and what they offer is on `window.__lacewing`.
 _PAGE_SCRIPT = "(() => {{ 'use strict'; {} }})()".format(
-    "\n".join(
-        (_SCRIPTS / f"{name}.js").read_text()
-        for name in ("watching", "scrolling", "sight", "order", "snapshot", "exports")
-    )
+    "\n".join((_SCRIPTS / f"{name}.js").read_text() for name in _SCRIPT_NAMES)
 )
 
 
@@ -57,7 +57,7 @@ class Tab:
         page.on("popup", self._close_popup)
         # Playwright tells its driver of an event's first listener and of its last. With these,
         # the listeners that come and go with each page load cost nothing.
-        for event in ("request", "requestfinished", "requestfailed"):
+        for event in ("request", "response", "requestfinished", "requestfailed"):
             page.on(event, lambda _: None)
         devtools.on("Fetch.requestPaused", self._paused)
 

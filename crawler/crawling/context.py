@@ -18,6 +18,7 @@ from crawler.items import FailureItem
 from crawler.policy.refusal import Refusal
 from crawler.scraping import NotModified, Scraped, Scraper
 from crawler.scraping.reader import PageReader
+from crawler.scraping.templates import TemplateEvidence
 from crawler.sessions import Session
 from lacewing.options.jobs import CrawlOptions, Pace
 from lacewing.options.scrape import ScrapeOptions
@@ -77,6 +78,7 @@ class JobContext:
     # Hosts whose last page was refused with no request sent, as a dead host's are. The frontier
     # hands out their pages without permits, or thousands would each wait for a turn to do nothing.
     refusing: set[str] = field(default_factory=set)
+    templates: TemplateEvidence = field(default_factory=TemplateEvidence)
     # Set it to have the spider take nothing more, and close once what it took is committed.
     draining: asyncio.Event = field(default_factory=asyncio.Event)
     # What stopped the spider, if it was not the frontier's end.
@@ -118,6 +120,8 @@ class JobContext:
             permit=claim.permit,
             cookies=jar,
             may_render=self.may_render,
+            follows_frames=bool(self.seed_url),
+            templates=self.templates if self.seed_url else None,
             skips_absent_targets=bool(self.seed_url),
             is_quarantined=claim.crashes >= CRASHES_TO_READ_APART,
             **more,

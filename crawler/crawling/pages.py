@@ -174,7 +174,7 @@ class CrawlPages:
             await self._record_scraped(outcome, result)
 
     def _has_frames_to_read(self, page: EmptyPage) -> bool:
-        return page.has_frames and not all(map(self.links.out_of_bounds, page.links))
+        return bool(page.frames) and not all(map(self.links.out_of_bounds, page.links))
 
     async def _login_refusal(self, entry: Entry, result: Result) -> Refusal | None:
         """A "Log in" link is no fault, unless the crawl had reason to expect a page there."""

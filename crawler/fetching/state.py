@@ -16,6 +16,8 @@ if TYPE_CHECKING:  # The API uses this module, and does not load Scrapy.
     from scrapy import Request
     from scrapy.http import Response
 
+    from crawler.scraping.templates import TemplateEvidence
+
 # Keys of `Request.meta`: the fetch, and whether the scheduler's duplicate filter applies.
 FETCH = "fetch"
 FILTERED = "_filtered"
@@ -61,6 +63,10 @@ class Fetch:
     is_route: bool = False
     # A crawl's actions run on every page, and most pages may lack what they act on.
     skips_absent_targets: bool = False
+    # A crawl reads the frames of a frameset as pages of their own.
+    follows_frames: bool = False
+    # What a crawl or a monitor has learnt of which pages need the browser.
+    templates: "TemplateEvidence | None" = None
     # Workers have died holding it, so it is read in a process whose death harms nothing else.
     is_quarantined: bool = False
     max_bytes: int = MAX_BODY_BYTES

@@ -9,6 +9,7 @@ from lacewing.reading.html.measured import is_reordered
 from lacewing.reading.pipeline import compose
 from lacewing.reading.resolving import Resolved, resolve
 from lacewing.reading.source import Comparison, Observer, Reading, Source
+from lacewing.reading.templates import unfilled_parts
 
 
 def resolve_and_read(
@@ -18,6 +19,7 @@ def resolve_and_read(
     boilerplate: frozenset[int],
     fingerprints: bool,
     may_render: bool = False,
+    finds_unfilled: bool = False,
     observe: Observer | None = None,
 ) -> Reading:
     """With `may_render`, a static page that a browser should see first raises `ScriptShell`."""
@@ -32,6 +34,8 @@ def resolve_and_read(
     if source.rendering or resolved.render_error:
         page = _with_rendering(reading.page, source, resolved, options)
         reading = replace(reading, page=page, comparison=resolved.comparison)
+    if finds_unfilled:
+        reading = replace(reading, unfilled=unfilled_parts(document))
     if observe:
         if document.source.rendering:
             later["parse"] |= {
@@ -53,8 +57,10 @@ def warm_up() -> None:
 def _with_rendering(
     page: Page, source: Source, resolved: Resolved, options: ReadingOptions
 ) -> Page:
-    page = replace(page, render_error=resolved.render_error)
-    if not (rendering := source.rendering):
+    rendering = source.rendering
+    error = (rendering.incomplete if rendering else None) or resolved.render_error
+    page = replace(page, render_error=error)
+    if not rendering:
         return page
     warnings = page.warnings + rendering.warnings
     if rendering.screenshot and options.redact_pii:

@@ -49,6 +49,7 @@ class PageReader:
             boilerplate=self.boilerplate,
             fingerprints=self.fingerprints,
             may_render=may_render,
+            finds_unfilled=may_render and fetch.may_render and bool(fetch.templates),
         )
         pool = resources.urgent_pool if fetch.urgent else resources.pool
         if fetch.is_quarantined or _is_heavy(source, options):
@@ -68,7 +69,7 @@ class PageReader:
             page = replace(page, warnings=[*page.warnings, fetch.warning])
         if options.image_format == "blob":
             self.announce("images", "Downloading images")
-            page = await ImageDownloads(self._download, pool, options, fetch).add_to(page)
+            page = await ImageDownloads(self.download, pool, options, fetch).add_to(page)
         return replace(reading, page=page)
 
     async def render(self, url: str, first: Response | None) -> "RenderedPage":
@@ -93,7 +94,7 @@ class PageReader:
         if self.observe:
             self.observe("stage", {"stage": stage, "message": message})
 
-    async def _download(self, url: str, fetch: Fetch) -> Response:
+    async def download(self, url: str, fetch: Fetch) -> Response:
         request = Request(clean_url(url), meta={FETCH: fetch, "verbatim_url": True})
         try:
             return await self.crawler.engine.download_async(request)

@@ -13,6 +13,7 @@ from lacewing.reading.block_groups import BlockGroups
 from lacewing.reading.blocks import Block, Document
 from lacewing.reading.content import judge
 from lacewing.reading.html import parse_html
+from lacewing.reading.html.addresses import Resolver, find_links
 from lacewing.reading.html.hints import find_hints
 from lacewing.reading.html.selectors import apply_selectors
 from lacewing.reading.refusals import check_page
@@ -51,7 +52,8 @@ def parse(source: Source, options: ReadingOptions) -> Document:
         raise EmptyPage(Code.EMPTY, "The page shows no text or image.", target_status=source.status)
     except EmptyPage as problem:
         problem.links = document.links | find_hints(document).links
-        problem.has_frames = bool(document.tree.css_first("frame[src], iframe[src]"))
+        frames = document.tree.css(":is(frame, iframe)[src]:not(noscript *)")
+        problem.frames = list(find_links(frames, Resolver(document.base_url)))
         raise
 
 

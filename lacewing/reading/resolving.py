@@ -62,6 +62,10 @@ def _resolve_rendered(source: Source, options: ReadingOptions) -> Resolved:
         rendered = as_measured(_logged_in(_parse_rendered(source, options)))
     except Problem as problem:
         if not (merges and isinstance(static, Document)):
+            if isinstance(problem, EmptyPage) and source.rendering.incomplete:
+                hint = "The fault may be the site's. Try again later."
+                detail = source.rendering.incomplete
+                raise Problem(Code.UNREACHABLE, detail, hint=hint, retryable=True) from None
             raise
         return Resolved(_logged_in(static), render_error=in_words(problem))
     if isinstance(static, Document):

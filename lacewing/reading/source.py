@@ -1,6 +1,6 @@
 """What goes into reading and what comes out. Both can cross to another process."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -39,6 +39,8 @@ class Rendering:
     static: Source | None
     screenshot: Screenshot | None
     warnings: list[str]
+    # Why it lacks some of its content.
+    incomplete: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,6 +93,8 @@ class Reading:
     # The same for two pages with the same main content, wherever their links lead.
     text_hash: str = ""
     hints: CrawlHints = field(default_factory=CrawlHints)
+    # The places that a script may fill. Found only on request, to learn what needs a browser.
+    unfilled: frozenset[str] = frozenset()
 
     @property
     def main_text(self) -> str:
@@ -101,4 +105,5 @@ class EmptyPage(Problem):
     """A page with no text. A crawl still follows its links, such as a frameset's."""
 
     links: Mapping[str, str] = {}
-    has_frames = False
+    # The URLs of its frames.
+    frames: Sequence[str] = ()

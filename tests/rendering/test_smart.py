@@ -35,6 +35,10 @@ def is_rendered(body, url="https://example.com/"):
         html(f"{INTRO}<p>Loading prices…</p>", "start()"),
         html(f"{INTRO}<p>{{{{ product.name }}}}</p>", "start()"),
         html(f"{INTRO}<div id=out></div>", "out.innerHTML = data.map(row).join('')"),
+        html(f"{INTRO}<iframe src=/lesson></iframe>"),
+        html(f"{INTRO}<tide-table></tide-table>", "start()"),
+        html(f"{INTRO}<p>{PROSE}<div hidden>{f'<p>{PROSE}</p>' * 9}</div>", "start()"),
+        html(INTRO, f"window.state = {[f'On day {n}, {PROSE}' for n in range(9)]}"),
     ],
 )
 def test_a_page_whose_content_comes_by_script_is_rendered(page):
@@ -51,6 +55,9 @@ def test_a_page_whose_content_comes_by_script_is_rendered(page):
         html(f"{INTRO}<ul><li><a href=/cargo>Loading</a></ul>", ANALYTICS),
         html(f"{INTRO * 20}<div id=list>Loading…</div>", FILLS),
         f"{INTRO}<div id=root></div>",
+        html(
+            f"{INTRO}<iframe src=https://video.example/1></iframe><ion-icon></ion-icon>", ANALYTICS
+        ),
     ],
 )
 def test_a_page_that_has_its_content_is_not(page):

@@ -8,6 +8,7 @@ from typing import Any
 
 from crawler.crawling.context import CRASHES_TO_READ_APART
 from crawler.fetching.state import Fetch
+from crawler.scraping.templates import TemplateEvidence
 from lacewing.changes import Snapshot, compare, page_snapshot
 from lacewing.changes.diffs import filled_paths
 from lacewing.changes.snapshots import half_read, partly_scanned
@@ -34,6 +35,7 @@ async def check_page(runtime: Runtime, monitor: Monitor) -> Finding:
         cookies=cookies,
         may_render=monitor.payer.may_render,
         is_quarantined=monitor.crashes >= CRASHES_TO_READ_APART,
+        templates=TemplateEvidence(),
     )
     page = (await runtime.spider.scraper.scrape(url, options, fetch)).reading.page
     if page.render_error:

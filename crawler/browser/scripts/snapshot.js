@@ -6,7 +6,7 @@
 const MARKS = "data-lacewing";
 const PLACE = "data-lacewing-order";
 const VOID_TAGS = /^(area|base|br|col|embed|frame|hr|img|input|link|meta|source|track|wbr)$/;
-const WRITTEN_WHOLE = /^(head|math|script|style|svg|template|textarea|select)$/;
+const WRITTEN_WHOLE = /^(head|math|script|style|svg|template)$/;
 const BOX_TAGS = /^(address|article|aside|blockquote|body|d[dlt]|div|fig\w+|footer|form|h\d|header|html|li|main|nav|ol|p|pre|section|t[dhr]|table|ul)$/;
 const URL_ATTRIBUTES = ["href", "src"];
 const ESCAPES = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
@@ -30,7 +30,7 @@ function shownChildren(element) {
 // the only thing in its parent is left as it is, so that it stays a link or an image.
 function isBoxByStyle(element, style, parentStyle) {
   const tag = element.localName;
-  if (BOX_TAGS.test(tag) || !(tag === "span" || tag.includes("-"))) return false;
+  if (BOX_TAGS.test(tag) || !(/^(span|code|label)$/.test(tag) || tag.includes("-"))) return false;
   const isInRow = /flex/.test(parentStyle.display) && parentStyle.flexDirection.startsWith("row");
   const isInFlow = style.float === "none" && style.position !== "absolute";
   return /^(block|flex|grid|list-item)$/.test(style.display) && isInFlow && !isInRow;
@@ -38,10 +38,24 @@ function isBoxByStyle(element, style, parentStyle) {
 
 const keepsLines = (style) => /^(preserve|break)/.test(style.whiteSpaceCollapse);
 
+// What an action typed may be a secret, and is not the page's own text.
+const typedInto = new WeakSet();
+addEventListener("beforeinput", (event) => typedInto.add(event.composedPath()[0]), true);
+const valueShown = (field) => (typedInto.has(field) ? "" : field.value);
+
+// The attribute that says how a field began, and what it would have to be now.
+function fieldState(element) {
+  if (element.localName === "option") return ["selected", element.selected ? "" : null];
+  if (element.localName !== "input" || /^(hidden|file)$/.test(element.type)) return [];
+  if (/^(checkbox|radio)$/.test(element.type)) return ["checked", element.checked ? "" : null];
+  return ["value", (element.type !== "password" && valueShown(element)) || null];
+}
+
 function attributeText(element) {
-  let text = "";
+  const [stateName, state] = fieldState(element);
+  let text = typeof state === "string" ? ` ${stateName}="${escaped(state)}"` : "";
   for (const { name, value } of attributesOf(element)) {
-    if (name.startsWith(MARKS)) continue;
+    if (name.startsWith(MARKS) || name === stateName) continue;
     // A frame's addresses are relative to the frame.
     const isForeign = element.ownerDocument !== document && URL_ATTRIBUTES.includes(name);
     text += ` ${name}="${escaped(isForeign ? String(element[name] ?? value) : value)}"`;
@@ -50,12 +64,14 @@ function attributeText(element) {
 }
 
 function writeChildren(out, element, style, context) {
-  const nodes = shownChildren(element);
-  const places = context.isPlain ? null : readingOrder(style, nodes);
+  const present = shownChildren(element);
+  const nodes = withRowsGone(element, present) ?? present;
+  const places = context.isPlain || nodes !== present ? null : readingOrder(style, nodes);
   // The items of a flex or grid container stand apart, with no space between them in the source.
   const gap = !context.isPlain && /flex|grid/.test(style.display) ? " " : "";
   for (const node of nodes) {
-    if (node.nodeType === Node.TEXT_NODE) out.push(escaped(node.data));
+    if (typeof node === "string") out.push(node);
+    else if (node.nodeType === Node.TEXT_NODE) out.push(escaped(node.data));
     else if (node.nodeType === Node.ELEMENT_NODE) {
       writeElement(out, node, style, places?.get(node), context);
     }
@@ -84,7 +100,7 @@ function writeElement(out, element, parentStyle, place, outer) {
     return;
   }
   const marks = outer.isPlain ? [] : [sightOf(element, style)].filter(Boolean);
-  if (!isPlain && isBoxByStyle(element, style, parentStyle)) marks.push("box");
+  if (!outer.isPlain && isBoxByStyle(element, style, parentStyle)) marks.push("box");
   if (!isPlain && keepsLines(style) !== keepsLines(parentStyle)) {
     marks.push(keepsLines(style) ? "lines" : "flows");
   }
@@ -94,17 +110,23 @@ function writeElement(out, element, parentStyle, place, outer) {
   // A parser would drop the frames' content from a <frameset>.
   const written = { frameset: "div", frame: "iframe" }[tag] ?? tag;
   out.push(`<${written}${attributeText(element)}${measures}>`);
-  if (!isFrame) writeChildren(out, element, style, context);
+  if (tag === "textarea") out.push(escaped(valueShown(element)));
+  else if (!isFrame) writeChildren(out, element, style, context);
   if (!VOID_TAGS.test(written)) out.push(`</${written}>`);
   if (isFrame) writeFrame(out, element, context);
 }
 
+function htmlOf(element) {
+  const [out, around] = [[], styleOf(element.parentElement ?? element)];
+  writeElement(out, element, around, undefined, { isPlain: false, depth: 0 });
+  return out.join("");
+}
+
 // The page's address and its HTML, which is null if it is longer than `limit`.
 function snapshot(limit) {
-  const out = [document.compatMode === "BackCompat" ? "" : "<!DOCTYPE html>"];
   const root = document.documentElement;
-  if (root) writeElement(out, root, styleOf(root), undefined, { isPlain: false, depth: 0 });
+  const doctype = document.compatMode === "BackCompat" ? "" : "<!DOCTYPE html>";
+  const html = doctype + (root ? htmlOf(root) : "");
   freeze();
-  const html = out.join("");
   return [location.href, html.length > limit ? null : html.toWellFormed()];
 }

@@ -8,10 +8,13 @@ const LAST_RESORT_TIMER_MS = 15000;
 // Timers that have run this many times in a row without changing the text are polling.
 const IDLE_RUNS = 3;
 const BLANK_CHARS = 10;
+const SHORT_PAGE_CHARS = 2000;
 const LOADING = /^\W*(loading|please wait|fetching|lädt|wird geladen|chargement|cargando|carregando|загрузка|読み込み中|加载中)[\w ]{0,30}(\.\.\.|…)?$/im;
+const CONTENT_BOXES = "main, tbody, :is(ul, ol, section, article)[id], main div[id], #app, #root";
+const FAILED = /^.{0,60}(error|failed|went wrong|could ?n.?t|could not|unable to|try again|fehler|erreur).{0,80}$/im;
 
 // The page's scripts may replace any of these, if only with a `function Node` of their own.
-const { Boolean, CSS, Element, Map, Math, Node, Number, Promise, String } = window;
+const { Boolean, CSS, Element, Map, Math, Node, NodeFilter, Number, Promise, Set, String } = window;
 const { performance, visualViewport: view } = window;
 const { setTimeout: later, requestAnimationFrame: beforePaint, getComputedStyle: styleOf } = window;
 const now = performance.now.bind(performance);
@@ -110,7 +113,28 @@ function nextTimer(isUnfinished) {
 function isUnfinished(text) {
   const busy = [...document.querySelectorAll("[aria-busy=true]")].some(isRendered);
   // A long page with a "Loading" line somewhere is waiting for its comments, or for a scroll.
-  return text.trim().length < BLANK_CHARS || (text.length < 2000 && (busy || LOADING.test(text)));
+  return text.trim().length < BLANK_CHARS || (text.length < SHORT_PAGE_CHARS && (busy || LOADING.test(text)));
+}
+
+// How a page shows that something did not come: a short page that waits is "unfinished", a long one
+// "waiting", and a short one with a bare box or an error "empty". Else nothing.
+function lacks() {
+  const text = shownText();
+  const shown = (selector) => [...document.querySelectorAll(selector)].filter(isRendered);
+  const spins = (animation) =>
+    animation.effect?.getComputedTiming().iterations === Infinity &&
+    /spin|load|skeleton|shimmer|pulse/i.test(animation.animationName);
+  const isWaiting =
+    LOADING.test(text) ||
+    shown("[aria-busy=true], [role=progressbar]:not([aria-valuenow])").length > 0 ||
+    document.getAnimations().some(spins);
+  const isShort = text.length < SHORT_PAGE_CHARS;
+  if (isWaiting || text.trim().length < BLANK_CHARS) return isShort ? "unfinished" : "waiting";
+  const isBare = (box) => !box.innerText.trim() && !box.querySelector(PICTURES);
+  const hasBareBox = shown(CONTENT_BOXES).some(isBare);
+  const hasAlert = shown("[role=alert]").some((alert) => !isBare(alert));
+  const trailsOff = /^.{2,40}(\.\.\.|…)$/m.test(text);
+  return isShort && (hasBareBox || hasAlert || trailsOff || FAILED.test(text)) ? "empty" : "";
 }
 
 // A late `document.write` opens the document again, and seldom closes it.

@@ -13,6 +13,7 @@ from lacewing.reading.content.model import Model
 from lacewing.reading.content.notices import notices
 from lacewing.reading.content.page_features import PageFeatures
 from lacewing.reading.content.page_type import Classification
+from lacewing.reading.content.records import filled_form
 from lacewing.reading.content.roles import Role
 from lacewing.reading.content.site_boilerplate import find_site_boilerplate
 from lacewing.reading.content.words import Array
@@ -48,6 +49,7 @@ def select(
         kept = guarantees.whole_lists(page, bounds & ~boilerplate)
         method, scores = "landmarks", kept.astype(float)
     kept[notices(page)] = True
+    kept |= filled_form(page)
     methods = np.full(len(kept), method, object)
     methods[boilerplate] = "landmarks"
     methods[page.facts.hidden] = "hidden"

@@ -2,7 +2,7 @@
 
 from selectolax.lexbor import LexborNode
 
-from lacewing.reading.blocks import BREAK, Attributes, Block, Kind, Nest, Node, Style
+from lacewing.reading.blocks import BREAK, Attributes, Block, Kind, Mark, Nest, Node, Style
 from lacewing.reading.html.addresses import Resolver
 from lacewing.reading.html.context import CONTEXT_TAGS, BlockContext
 from lacewing.reading.html.footnotes import Footnotes, is_own_label
@@ -30,6 +30,7 @@ class Builder:
         self.context = BlockContext()
         # Whether a newline in the text is shown, as under `white-space: pre-wrap`.
         self.keeps_lines = False
+        self._lines: list[Node] = []
         # For each open element: what to go back to, and the style that it opened.
         self._outer: list[tuple[Node, Node, BlockContext, bool, Style | None]] = []
 
@@ -47,6 +48,30 @@ class Builder:
         elif self.tables:
             node.start = len(self.blocks)
         return True
+
+    def open_line(self) -> bool:
+        """A box whose paragraphs make one line, as a button's method, path and summary do."""
+        self.open_box("div", {})
+        self.node.start = len(self.blocks)
+        self._lines.append(self.node)
+        return True
+
+    def _join_line(self, node: Node) -> None:
+        parts = self.blocks[node.start :]
+        if len(parts) < 2 or any(one.kind != "paragraph" or one.node.hidden for one in parts):
+            return
+        line = Block("paragraph", " ".join(one.text for one in parts), node, parts[0].nesting)
+        pieces: list[str] = []
+        marks: list[Mark] = []
+        for part in parts:
+            shift = len(pieces)
+            marks += [(style, a + shift, b + shift, target) for style, a, b, target in part.marks]
+            pieces += [*part.pieces, " "]
+            line.link_count += part.link_count
+            line.link_chars += part.link_chars
+        line.pieces, line.marks = pieces, marks
+        line.pictures = [picture for part in parts for picture in part.pictures]
+        self.blocks[node.start :] = [line]
 
     def open_inline(
         self,
@@ -83,7 +108,9 @@ class Builder:
         if node is self.box:
             if self.inline.pieces:
                 self.end_block()
-            if self.tables and node.tag in ("td", "th"):
+            if self._lines and self._lines[-1] is node:
+                self._join_line(self._lines.pop())
+            elif self.tables and node.tag in ("td", "th"):
                 node.end = len(self.blocks)
                 self.tables[-1].add_cell(node)
             elif self.tables and node.tag == "table":

@@ -2,6 +2,7 @@
 
 import re
 from itertools import islice, pairwise
+from textwrap import dedent
 
 from selectolax.lexbor import LexborNode
 
@@ -28,6 +29,8 @@ _IS_LINE = re.compile(r"(?<![a-z])(?:line|block)(?![a-z])").search
 _HOLDS_CODE = re.compile(r"(?<!in)(?<!inline-)code|highlight|terminal|snippet").search
 # Put around each element that is a line, until it is known whether newlines are there already.
 _OPEN, _CLOSE = "\x02", "\x03"
+_INDENT, _OUTDENT = "\x04", "\x05"
+_DEEPEST = 20
 _EMPTY_LINE = re.compile(f"{_OPEN}{_CLOSE}(?!\n)")
 _CLOSE_AT_NEWLINE = re.compile(f"{_CLOSE}\n(?:[ \t]+(?={_OPEN}))?")
 _EDGE = f"[{_OPEN}{_CLOSE}]"
@@ -69,6 +72,9 @@ def _laid_out(copy: LexborNode) -> str:
             continue
         if tag in _NOT_CODE_TAGS or not _NOT_CODE_CLASSES.isdisjoint(classes):
             element.decompose(recursive=False)
+        elif tag == "ul":
+            element.insert_before(_INDENT)
+            element.insert_after(_OUTDENT)
         elif tag == "br":
             element.insert_before("\n")
         elif tag in _LINE_TAGS or not _LINE_CLASSES.isdisjoint(classes) or _follows_code(element):
@@ -77,11 +83,27 @@ def _laid_out(copy: LexborNode) -> str:
             lines.append((element, classes))
     _mark_changes(lines)
     text = copy.text()
-    if _OPEN not in text:
+    if _OPEN not in text and _INDENT not in text:
         return text
     text = _EMPTY_LINE.sub(f"{_OPEN}\n{_CLOSE}", text)
     text = _EDGES_IN_MID_LINE.sub("\n", _CLOSE_AT_NEWLINE.sub("\n", text))
-    return text.replace(_OPEN, "").replace(_CLOSE, "")
+    text = text.replace(_OPEN, "").replace(_CLOSE, "")
+    return _indented(text) if _INDENT in text else text
+
+
+def _indented(text: str) -> str:
+    """A viewer of JSON nests lists, and leaves the indenting to its style sheet."""
+    lines, depth = [], 0
+    for line in text.split("\n"):
+        words = line.lstrip(_INDENT + _OUTDENT)
+        lead = line[: len(line) - len(words)]
+        own = depth + lead.count(_INDENT) - lead.count(_OUTDENT)
+        depth += line.count(_INDENT) - line.count(_OUTDENT)
+        if words or not lead:
+            lines.append(
+                "  " * min(own, _DEEPEST) + words.replace(_INDENT, "").replace(_OUTDENT, "")
+            )
+    return dedent("\n".join(lines))
 
 
 def _follows_code(element: LexborNode) -> bool:

@@ -53,7 +53,7 @@ def _button(builder: Builder, element: LexborNode, attributes: Attributes) -> bo
         return builder.open_inline(element, "button", attributes)
     # Blocks are judged by what their elements are called, and a button is taken for a control.
     if carries_information(builder, element, attributes):
-        return builder.open_box("div", {})
+        return builder.open_line()
     return builder.open_box("button", attributes)
 
 
@@ -82,6 +82,10 @@ def _code_block(
     builder: Builder, element: LexborNode, attributes: Attributes, code: str = ""
 ) -> None:
     if not (code := code or code_of(element)):
+        return
+    if builder.context.level and "\n" not in code:
+        builder.inline.pieces.append(" ")
+        builder.inline.add(code, "code")
         return
     builder.end_block()
     language = language_of(element, builder.node)

@@ -34,7 +34,7 @@ _CLASSES: dict[Role, frozenset[str]] = {
         " copy-code-button footnote-backref footnote-back reversefootnote data-footnote-backref"
         " mw-cite-backlink backrefs mathjax_preview material-icons material-icons-outlined"
         " material-symbols-outlined material-symbols-rounded linenos linenodiv"
-        " line-numbers-wrapper rouge-gutter"
+        " line-numbers-wrapper rouge-gutter mw-jump-link"
     ),
     "hidden": _words(
         "hidden d-none is-hidden sr-only visually-hidden visuallyhidden screen-reader-text"

@@ -1,0 +1,72 @@
+"""Tells a page that lacks content because a request failed from one that only lost a beacon."""
+
+from dataclasses import dataclass
+
+from playwright.async_api import Request, Response
+
+from crawler.browser.stability import site_of
+from crawler.browser.tab import Tab
+from lacewing.urls import without_credentials
+
+_BRINGS_DATA = frozenset({"fetch", "script", "xhr"})
+# We blocked it, or the page itself gave it up.
+_ON_PURPOSE = ("net::ERR_BLOCKED_BY_CLIENT", "net::ERR_ABORTED")
+_MAY_PASS = (408, 425)
+
+
+@dataclass(frozen=True)
+class FailedRequest:
+    # Without its query, which may hold a token.
+    url: str
+    cause: str
+    is_transient: bool
+
+    def __str__(self) -> str:
+        return f"The page is incomplete: its request for {self.url[:200]} {self.cause}."
+
+
+class FailureWatcher:
+    def __init__(self, tab: Tab) -> None:
+        self._tab = tab
+        self._failed: dict[str, FailedRequest] = {}
+
+    def start(self) -> None:
+        self._tab.page.on("response", self._on_response)
+        self._tab.page.on("requestfailed", self._on_failure)
+
+    def stop(self) -> None:
+        self._tab.page.remove_listener("response", self._on_response)
+        self._tab.page.remove_listener("requestfailed", self._on_failure)
+
+    async def cause_of_gap(self, unanswered: str | None) -> FailedRequest | None:
+        """The failure that the page shows the lack of. `unanswered` was waited for in vain."""
+        failed = list(self._failed.values())
+        if unanswered:
+            failed.append(FailedRequest(unanswered, "was not answered in time", False))
+        if not failed or not (lack := await self._tab.call("lacks")):
+            return None
+        site = site_of(self._tab.page.url)
+        own = [one for one in failed if site_of(one.url) == site]
+        transient = [one for one in own if one.is_transient]
+        if lack == "empty":
+            return next(iter(transient), None)
+        # On a long page, what another site fails to send is a widget.
+        suspects = transient or own or (failed if lack == "unfinished" else [])
+        return next(iter(suspects), None)
+
+    def _on_response(self, response: Response) -> None:
+        status = response.status
+        if status < 400:
+            # The page may have tried again by itself.
+            self._failed.pop(response.url, None)
+        else:
+            self._note(response.request, f"got {status}", status >= 500 or status in _MAY_PASS)
+
+    def _on_failure(self, request: Request) -> None:
+        if not (failure := request.failure or "").startswith(_ON_PURPOSE):
+            self._note(request, f"failed ({failure})", True)
+
+    def _note(self, request: Request, cause: str, is_transient: bool) -> None:
+        if request.resource_type in _BRINGS_DATA and request.url.startswith("http"):
+            address = without_credentials(request.url.partition("?")[0])
+            self._failed[request.url] = FailedRequest(address, cause, is_transient)
