@@ -22,6 +22,7 @@ from twisted.internet.defer import Deferred
 
 from crawler.callbacks import cancellable, current_output
 from crawler.configuration import report_ignored
+from crawler.downloadermiddlewares.cookies import FromJar
 from crawler.downloadermiddlewares.headers import HeadersMiddleware
 from crawler.downloadermiddlewares.redirect import RedirectMiddleware
 from crawler.downloadermiddlewares.retry import MAX_ATTEMPTS, RetryMiddleware
@@ -121,10 +122,11 @@ class PoliteDownloader(Downloader):
             request.meta.setdefault("handle_httpstatus_list", statuses)
         if self.settings.getbool("COOKIES_ENABLED") and not request.meta.get("dont_merge_cookies"):
             jar = self._jars[request.meta.get("cookiejar")]
-            # As in Scrapy: it may be a copy of a request that had another host or jar.
-            request.headers.pop("Cookie", None)
         else:
             jar = CookieJar()
+        # It may be a copy of a request that had another host or jar.
+        if isinstance(request.headers.get("Cookie"), FromJar):
+            del request.headers["Cookie"]
         page = current_output.get()
         while True:
             # A middleware may be holding up a page for this, and that page the host's last permit.
@@ -199,7 +201,8 @@ class _Download:
         if url == wanted.url and not self._is_plain and FETCH in wanted.meta:
             return self._with_headers(wanted)
         meta = wanted.meta | {FETCH: fetch, "verbatim_url": True}
-        meta.pop("redirect_urls", None)
+        for name in ("redirect_urls", "redirect_times"):
+            meta.pop(name, None)
         if credentials:
             meta["dont_cache"] = True
         return self._with_headers(wanted.replace(url=url, meta=meta, headers=None))

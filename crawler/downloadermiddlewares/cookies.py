@@ -13,6 +13,10 @@ from crawler.fetching.state import fetch_of
 FULL_HEADER_BYTES = 7000
 
 
+class FromJar(bytes):
+    """A `Cookie` header that we made. One that a spider wrote itself is always sent."""
+
+
 class CookiesMiddleware:
     def process_request(self, request: Request) -> None:
         jar = fetch_of(request).cookies
@@ -21,7 +25,7 @@ class CookiesMiddleware:
             request.cookies = {}
         if kept := cookie_header(jar, request.url):
             given = b"; ".join(request.headers.getlist(b"Cookie"))
-            request.headers[b"Cookie"] = merged_cookies(given, kept) if given else kept
+            request.headers[b"Cookie"] = FromJar(merged_cookies(given, kept) if given else kept)
 
     def process_response(self, request: Request, response: Response) -> Response:
         if lines := response.headers.getlist(b"Set-Cookie"):
@@ -46,8 +50,15 @@ def _as_set_cookies(cookies: Any) -> list[bytes]:
     if isinstance(cookies, dict):
         cookies = [{"name": name, "value": value} for name, value in cookies.items()]
     return [
-        f"{one['name']}={one['value']}; Path={one.get('path', '/')}".encode() for one in cookies
+        b"%b=%b; Path=%b" % tuple(map(_as_bytes, (one["name"], one["value"], one.get("path", "/"))))
+        + (b"; Domain=" + _as_bytes(one["domain"]) if one.get("domain") else b"")
+        + (b"; Secure" if one.get("secure") else b"")
+        for one in cookies
     ]
+
+
+def _as_bytes(value: object) -> bytes:
+    return value if isinstance(value, bytes) else str(value).encode()
 
 
 def _name(cookie: bytes) -> bytes:

@@ -73,7 +73,7 @@ def _follow(request: Request, url: str, *, keep_method: bool) -> Request:
     if fetch.check_redirect:
         fetch.check_redirect(url)
     fetch.attempt, fetch.last_failure = 1, None
-    request.meta["redirect_urls"] = visited
+    request.meta.update(redirect_urls=visited, redirect_times=len(visited))
     following = request.replace(url=url)
     if not stays_on(origin_of(request.url), url):
         following.headers.clear()

@@ -154,6 +154,7 @@ def test_meta_keys_and_cookies_mean_what_they_do_in_scrapy(stack, site):
     ]
     requests = [
         {"url": site.url("/login"), "cb_kwargs": {"then": then}},
+        {"url": site.url("/typed"), "meta": {"cookiejar": 3}, "headers": {"Cookie": "user=bo"}},
         {"url": site.url("/see"), "meta": {"fetch": "details"}},
         {"url": site.url("/down?0"), "meta": {"dont_retry": True}},
         {"url": site.url("/down?1"), "meta": {"max_retry_times": 1}},
@@ -161,6 +162,7 @@ def test_meta_keys_and_cookies_mean_what_they_do_in_scrapy(stack, site):
     _, lines = run(stack, "scripted", requests=requests)
     cookies = {hit.path: hit.headers["Cookie"] for hit in site.hits}
     assert [cookies[path] for path in ("/same", "/other", "/none")] == ["user=ann", None, None]
+    assert cookies["/typed"] == "user=bo"
     assert [site.paths().count(path) for path in ("/down?0", "/down?1", "/on")] == [1, 2, 0]
     assert {"ok": True, "item": {"status": 303, "text": "", "own": "details"}} in lines
 
