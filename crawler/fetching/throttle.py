@@ -13,8 +13,9 @@ MAX_SECONDS_FOR_FAILURES = 2
 MAX_HOSTS = 5000
 # Answers are slow once they take twice as long as usual, and this much on top.
 _SLACK_SECONDS = 0.2
-# The share of a slower answer that is taken as the host's new habit.
-_DRIFT = 0.002
+# How far an answer moves what is usual. A host that stays slow is in the end taken to be so.
+_WEIGHT = 0.01
+_WEIGHT_WHEN_SLOW = 0.002
 _WINDOW = 5
 
 
@@ -22,7 +23,8 @@ _WINDOW = 5
 class _Health:
     latencies: deque[float] = field(default_factory=lambda: deque(maxlen=_WINDOW))
     failures: deque[bool] = field(default_factory=lambda: deque(maxlen=_WINDOW))
-    usual_latency: float = float("inf")
+    samples: int = 0
+    usual_latency: float = 0.0
     latency_gap: float = 0.0
     failure_gap: float = 0.0
     heard_at: float = 0.0
@@ -32,10 +34,12 @@ class _Health:
         self.latencies.append(seconds)
         # A median, so that one slow page changes nothing.
         recent = median_low(self.latencies)
-        if recent < self.usual_latency:
+        self.samples += 1
+        if self.samples <= _WINDOW:
             self.usual_latency = recent
-        self.usual_latency += _DRIFT * (recent - self.usual_latency)
         is_slow = recent > 2 * self.usual_latency + _SLACK_SECONDS
+        weight = _WEIGHT_WHEN_SLOW if is_slow else max(1 / self.samples, _WEIGHT)
+        self.usual_latency += weight * (recent - self.usual_latency)
         self.latency_gap = min(recent, MAX_SECONDS_FOR_LATENCY) if is_slow else 0
 
     def note_outcome(self, has_failed: bool, interval: float) -> None:

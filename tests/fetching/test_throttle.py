@@ -31,6 +31,11 @@ def test_a_steady_host_is_not_slowed_by_jitter_or_an_odd_page(usual):
     assert set(gaps(answers)) == {0}
 
 
+def test_a_host_whose_pages_vary_widely_is_not_slowed():
+    dice = random.Random(1)
+    assert not any(gaps([(200, dice.uniform(0.05, 1)) for _ in range(1000)])[50:])
+
+
 def test_quick_errors_do_not_end_a_slowdown():
     assert gaps([(200, 0.05)] * 5 + [(200, 3)] * 5 + [(404, 0.001)] * 10)[-1] == 3
 
