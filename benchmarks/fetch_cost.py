@@ -1,6 +1,8 @@
 """CPU time per request of Lacewing's downloader, beside Scrapy's two stock set-ups.
 
 python benchmarks/fetch_cost.py http://127.0.0.1:8080/index.html
+
+For an https URL with a private authority, set SSL_CERT_FILE.
 """
 
 import asyncio
@@ -45,18 +47,23 @@ def stock(name, url, use_reactor):
     process.start()
 
 
-def lacewing(name, url):
-    from crawler.fetching.state import Fetch
+def lacewing(name, url, with_callback):
+    from crawler.fetching.state import FETCH, Fetch
     from crawler.resources import Resources
     from crawler.running import open_spider, run
     from crawler.spiders.page import PageSpider
     from lacewing.settings import FetchSettings
 
+    def get(spider):
+        if with_callback:
+            return spider.scraper.fetch(url, Fetch(timeout=60))
+        return spider.crawler.engine.download_async(Request(url, meta={FETCH: Fetch(timeout=60)}))
+
     async def main():
         settings = FetchSettings(host_rps=0, host_concurrency=AT_ONCE)
         async with open_spider(PageSpider, Resources(settings)) as spider:
             spider.allow_typed_host(url)
-            await measure(name, lambda: spider.scraper.fetch(url, Fetch(timeout=60)))
+            await measure(name, lambda: get(spider))
 
     run(main())
 
@@ -64,7 +71,9 @@ def lacewing(name, url):
 SET_UPS = {
     "scrapy-twisted": lambda name, url: stock(name, url, use_reactor=True),
     "scrapy-aiohttp": lambda name, url: stock(name, url, use_reactor=False),
-    "lacewing": lacewing,
+    "lacewing": lambda name, url: lacewing(name, url, with_callback=False),
+    # Unlike the others, this also passes the scheduler, the spider middlewares and a callback.
+    "lacewing-engine": lambda name, url: lacewing(name, url, with_callback=True),
 }
 
 if __name__ == "__main__":

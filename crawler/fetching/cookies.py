@@ -44,14 +44,15 @@ def cookie_header(jar: CookieJar, url: str) -> bytes:
     if not (by_domain := vars(jar)["_cookies"]):
         return b""
     parts, now = urlsplit(url), int(time.time())
-    found: list[Cookie] = [
-        cookie
-        for domain in _domains_of(parts.hostname or "")
-        for path, by_name in by_domain.get(filed_domain(domain), {}).items()
-        if _is_under(parts.path, path)
-        for cookie in by_name.values()
-        if not cookie.is_expired(now) and (parts.scheme == "https" or not cookie.secure)
-    ]
+    found: list[Cookie] = []
+    for domain in _domains_of(parts.hostname or ""):
+        if by_path := by_domain.get(filed_domain(domain)):
+            for path in _paths_above(parts.path):
+                found += by_path.get(path, {}).values()
+    for cookie in [cookie for cookie in found if cookie.is_expired(now)]:
+        jar.clear(cookie.domain, cookie.path, cookie.name)
+    is_secure = parts.scheme == "https"
+    found = [one for one in found if not one.is_expired(now) and (is_secure or not one.secure)]
     found.sort(key=lambda cookie: -len(cookie.path))
     text = "; ".join(f"{one.name}{'=' if one.name else ''}{one.value or ''}" for one in found)
     return (text if text.isascii() else text.translate(_UNESCAPED)).encode(errors="surrogateescape")
@@ -152,5 +153,7 @@ def _domains_of(host: str) -> list[str]:
     return [host, *("." + ".".join(labels[start:]) for start in range(len(labels)))]
 
 
-def _is_under(path: str, prefix: str) -> bool:
-    return path == prefix or path.startswith(prefix if prefix.endswith("/") else f"{prefix}/")
+def _paths_above(path: str) -> set[str]:
+    """Every cookie path that covers this one."""
+    slashes = [slash.start() for slash in re.finditer("/", path)]
+    return {path, *(path[: at + more] for at in slashes for more in (0, 1))}

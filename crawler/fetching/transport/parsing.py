@@ -16,6 +16,7 @@ _STATUS_LINE = re.compile(
     rb"(?:\s*+|.{0,4}?)HTTP(?:/(\d)\.(\d))?[^ \t\r\n]*[ \t]*(\d*)", re.IGNORECASE | re.DOTALL
 )
 _FOLD = re.compile(rb"\r?\n[ \t]+")
+_HEADER = re.compile(rb"\n(%s)[ \t]*:(.*)" % TOKEN.pattern)
 _CHUNK_SIZE = re.compile(rb"([0-9A-Fa-f]+)[ \t]*(?:;.*)?\r?")
 _MAX_CHUNK_LINE_BYTES = 16 * 1024
 _WITHOUT_BODY = (204, 205, 304)
@@ -181,12 +182,10 @@ class AnswerParser:
 
 def _headers(block: bytes) -> list[Header]:
     """`block` begins with the rest of the status line. A line that is no header is skipped."""
-    headers: list[Header] = []
-    for line in _FOLD.sub(b" ", block).splitlines()[1:]:
-        name, colon, value = line.partition(b":")
-        if colon and TOKEN.fullmatch(name := name.rstrip(_BLANKS)):
-            headers.append((name.lower(), value.strip(_BLANKS)))
-    return headers
+    if b"\n " in block or b"\n\t" in block:
+        block = _FOLD.sub(b" ", block)
+    found = _HEADER.findall(block.replace(b"\r", b"\n"))
+    return [(name.lower(), value.strip(_BLANKS)) for name, value in found]
 
 
 def _listed(value: bytes) -> list[bytes]:

@@ -96,7 +96,10 @@ class Router:
             return await self._tunnel(proxy, host, port)
         except NoTunnel as refusal:
             detail = f"The proxy answered {refusal.reply} when asked for {host}."
-            hint = "Check that the site is up, and that the proxy allows it."
+            hint = (
+                "Check that the site is up, and that the proxy allows it. For a proxy that takes"
+                " only names, the operator sets LACEWING_PROXY_DNS=true."
+            )
             raise Problem(Code.UNREACHABLE, detail, hint=hint) from None
 
     async def _checked_for_proxy(self, host: str, port: int, proxy: Proxy) -> list[str]:
