@@ -12,6 +12,7 @@ Header = tuple[bytes, bytes]
 
 # Chromium's limit.
 MAX_HEAD_BYTES = 256 * 1024
+WITHOUT_BODY = (204, 205, 304)
 TOKEN = re.compile(rb"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 _LINE_BREAK = re.compile(rb"[\r\n\0]")
 _FRAMING = (b"content-length", b"transfer-encoding")
@@ -106,6 +107,10 @@ class Answer:
     def body(self) -> bytes:
         """What has come so far."""
         return b"".join(self._chunks)
+
+    @property
+    def is_short(self) -> bool:
+        return self._size < (self.length or 0)
 
     async def wait_for_head(self) -> None:
         while not self.status:

@@ -8,7 +8,14 @@ pass nothing on, and never reuse a connection whose framing was in doubt.
 import re
 from collections.abc import Callable
 
-from crawler.fetching.transport.messages import MAX_HEAD_BYTES, TOKEN, Answer, Header, as_length
+from crawler.fetching.transport.messages import (
+    MAX_HEAD_BYTES,
+    TOKEN,
+    WITHOUT_BODY,
+    Answer,
+    Header,
+    as_length,
+)
 
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
 # Blank lines may come first, or up to four bytes of anything, such as a byte order mark.
@@ -19,7 +26,6 @@ _FOLD = re.compile(rb"\r?\n[ \t]+")
 _HEADER = re.compile(rb"\n(%s)[ \t]*:(.*)" % TOKEN.pattern)
 _CHUNK_SIZE = re.compile(rb"([0-9A-Fa-f]+)[ \t]*(?:;.*)?\r?")
 _MAX_CHUNK_LINE_BYTES = 16 * 1024
-_WITHOUT_BODY = (204, 205, 304)
 _BLANKS = b" \t"
 # Enough to tell whether an answer begins with a status line.
 _START_BYTES = 8
@@ -98,7 +104,7 @@ class AnswerParser:
         self.keeps_alive = b"close" not in options and (is_1_1 or b"keep-alive" in options)
         if lengths and codings:
             self.keeps_alive = False
-        if self._is_head or status in _WITHOUT_BODY:
+        if self._is_head or status in WITHOUT_BODY:
             self.is_done = True
         elif b"chunked" in codings and is_1_1:
             self._is_chunked, self._step = True, AnswerParser._chunk_size
