@@ -90,6 +90,9 @@ class PageBlock:
     last_page: int | None = None
     sheet: str | None = None
     slide: int | None = None
+    # Of a block that is left out: why, and what to give `include_selectors` to have it.
+    reason: str | None = None
+    selector: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -20,9 +20,16 @@ from lacewing.reading.content.words import Array
 from lacewing.reading.html import parse_html
 from lacewing.reading.source import Source
 from training.labels import label_blocks, words_of
+from training.passages import label_by_passages
 
-CORPORA = ("wcxb", "news")
+CORPORA = ("wcxb", "news", "languages")
 FOLDS = 5
+# Short blocks count a little above their words: a heading matters more than its length.
+_WEIGHT_POWER = 0.8
+_CUT_PAGE_WEIGHT = 0.1
+# Of a block that a labelled passage is in, and of a page's other labels, which follow from those.
+_QUOTED_WEIGHT = 0.12
+_INFERRED_WEIGHT = 0.4
 
 _split_host = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)
 
@@ -32,8 +39,11 @@ class LabelledPage:
     corpus: str
     file: Path
     url: str | None
-    page_type: PageType
-    text: str
+    # Either its type and all of its content are known, or passages in and outside of the content.
+    page_type: PageType | None = None
+    text: str = ""
+    kept: tuple[str, ...] = ()
+    dropped: tuple[str, ...] = ()
 
     @property
     def site(self) -> str:
@@ -46,8 +56,9 @@ class LabelledPage:
 
     @property
     def source(self) -> Source:
-        body = gzip.decompress(self.file.read_bytes()).decode(errors="replace")
-        return Source(body=body, url=self.url)
+        body = gzip.decompress(self.file.read_bytes())
+        # Only the pages with passages are still in the encoding that they declare.
+        return Source(body=body if self.kept else body.decode(errors="replace"), url=self.url)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,20 +68,23 @@ class Example:
     page: LabelledPage
     features: PageFeatures
     clues: TypeFeatures
-    # For each block: how many words it has, and the share of them that are main content.
-    words: Array
+    # For each block: the share of its words that are main content, and how much it counts.
     labels: Array
-    # How much of the labelled text the page has. Labels of another version of it teach little.
-    trust: float
-    is_cut: bool
+    weights: Array
+    is_cut: bool = False
 
 
 def labelled_pages(shared: Path) -> Iterator[LabelledPage]:
     for corpus in CORPORA:
         with gzip.open(shared / corpus / "truth.jsonl.gz", "rt", encoding="utf-8") as lines:
             for row in map(json.loads, lines):
-                file = shared / corpus / "html" / f"{row['id']}.html.gz"
-                yield LabelledPage(corpus, file, row["url"] or None, row["page_type"], row["text"])
+                url, folder = row["url"] or None, shared / corpus
+                if "kept" in row:
+                    kept, dropped = tuple(row["kept"]), tuple(row["dropped"])
+                    yield LabelledPage(corpus, folder / row["file"], url, None, "", kept, dropped)
+                else:
+                    file = folder / "html" / f"{row['id']}.html.gz"
+                    yield LabelledPage(corpus, file, url, row["page_type"], row["text"])
 
 
 def parse_source(source: Source) -> Document:
@@ -79,18 +93,35 @@ def parse_source(source: Source) -> Document:
 
 def examples_of(page: LabelledPage, document: Document) -> Iterator[Example]:
     """The page itself, then a small page cut from it: the corpora have few of those."""
+    if not document.blocks:
+        return
     block_words, truth = [words_of(block.text) for block in document.blocks], words_of(page.text)
     words = np.array([len(block) for block in block_words])
+    features, clues = _inputs(document)
+    if page.kept:
+        labels, is_known, is_quoted = label_by_passages(features, page.kept, page.dropped)
+        weights = _weights(words * is_known, labels) * _INFERRED_WEIGHT + is_quoted * _QUOTED_WEIGHT
+        yield Example(page, features, clues, labels.astype(float), weights)
+        return
     labels = label_blocks(block_words, truth)
     if not labels.any():
         return
-    trust = float(words @ labels / len(truth))
-    yield Example(page, *_inputs(document), words, labels, trust, is_cut=False)
+    # Labels of another version of the page, with text that this one lacks, teach little.
+    trust = float(words @ labels / len(truth)) ** 2
+    yield Example(page, features, clues, labels, _weights(words, labels) * trust)
     chance = random.Random(page.file.name)
     left = _cut(labels, chance)
     if labels[left].any():
+        weights = _weights(words[left], labels[left]) * trust * _CUT_PAGE_WEIGHT
         small = _shrunk(document, left, chance)
-        yield Example(page, *_inputs(small), words[left], labels[left], trust, is_cut=True)
+        yield Example(page, *_inputs(small), labels[left], weights, is_cut=True)
+
+
+def _weights(words: Array, labels: Array) -> Array:
+    """A page's content weighs about 1 however long it is, as it does in the mean F1."""
+    weights = words**_WEIGHT_POWER
+    scaled: Array = weights / (weights @ labels + 0.15 * weights.sum() + 10)
+    return scaled
 
 
 def _inputs(document: Document) -> tuple[PageFeatures, TypeFeatures]:

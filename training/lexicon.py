@@ -13,8 +13,8 @@ from training.corpus import Example
 from training.sampling import joined, sample_of
 from training.vocabulary import vocabulary
 
-FEWEST_SITES = 10
-PENALTIES = {"names": 0.3, "lineage": 1.0, "text": 0.1}
+FEWEST_SITES = 5
+PENALTIES = {"names": 0.5, "lineage": 1.5, "text": 0.15, "headings": 1.5}
 # How far a word's weight on one type of page may stray from its weight on all.
 TYPE_FREEDOM = 0.7
 
@@ -26,7 +26,8 @@ class LexiconTrainer:
         names = [(e.page.site, e.features.outline.names.items) for e in examples]
         words = [(e.page.site, e.features.facts.words.hashes.items) for e in examples]
         names_known, words_known = vocabulary(names, FEWEST_SITES), vocabulary(words, FEWEST_SITES)
-        self._known = {"names": names_known, "lineage": names_known, "text": words_known}
+        self._known = dict.fromkeys(("names", "lineage"), names_known)
+        self._known |= dict.fromkeys(("text", "headings"), words_known)
         name_rows, word_rows = rows_by_hash(names_known), rows_by_hash(words_known)
         samples = [sample_of(example) for example in examples]
         counts = [
@@ -71,10 +72,14 @@ def _counts(
     lineage = sparse.csr_array(
         (weights.ravel(), ancestors.ravel(), bounds), (len(blocks), shape[0])
     )
+    text = _bag_matrix(page.facts.words.hashes, word_rows)
+    labels = sparse.diags_array(page.facts.is_label.astype(float), format="csr") @ text
     return {
         "names": parts[boxes + blocks],
         "lineage": lineage @ parts,
-        "text": _bag_matrix(page.facts.words.hashes, word_rows)[blocks],
+        "text": text[blocks],
+        "headings": labels[page.facts.last_heading[blocks]]
+        + lineage[:, :boxes] @ labels[outline.start],
     }
 
 

@@ -1,6 +1,7 @@
 """Fits the page type's model, a logistic regression."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy import optimize, sparse, special
@@ -23,9 +24,19 @@ PLACES = {
 }
 LAYOUT_FREEDOM = 0.045
 CUT_PAGE_WEIGHT = 0.3
+FOREIGN_PAGE_WEIGHT = 0.3
+_SHARE_OF_WORDS_KNOWN = 0.1
+# At 1, how common a type is among the training pages has no say in naming a page's type.
+BALANCE = 0.75
 
 
 def fit_page_type(examples: Sequence[Example]) -> dict[str, Array]:
+    examples = [example for example in examples if example.page.page_type]
+    # Each page again as if in a language that the model has no words of.
+    foreign = [_without_words(example) for example in examples if not example.is_cut]
+    counts = np.array([CUT_PAGE_WEIGHT if example.is_cut else 1 for example in examples])
+    counts = np.append(counts, [FOREIGN_PAGE_WEIGHT] * len(foreign))
+    examples += foreign
     layout = np.array([example.clues.layout for example in examples])
     middle, scale = layout.mean(0), LAYOUT_FREEDOM / (layout.std(0) + 0.05)
     arrays, inputs = {}, [sparse.csr_array((layout - middle) * scale)]
@@ -34,15 +45,27 @@ def fit_page_type(examples: Sequence[Example]) -> dict[str, Array]:
         known = arrays[f"type.{place}.vocabulary"] = vocabulary(uses, fewest_sites)
         inputs.append(_word_matrix([hashes for _, hashes in uses], known) * freedom)
     answers = np.array([PAGE_TYPES.index(example.page.page_type) for example in examples])
-    counts = np.array([CUT_PAGE_WEIGHT if example.is_cut else 1 for example in examples])
     targets = np.eye(len(PAGE_TYPES))[answers] * counts[:, None]
     bias, weights = _regress(sparse.hstack(inputs, format="csr"), targets)
     of_layout, *of_words, _ = np.split(weights, np.cumsum([part.shape[1] for part in inputs]))
     arrays["type.layout"] = of_layout * scale[:, None]
+    arrays["type.balance"] = (targets.sum(0) + 1) ** -BALANCE
     arrays["type.bias"] = bias - middle @ arrays["type.layout"]
     for (place, (_, freedom)), table in zip(PLACES.items(), of_words, strict=True):
         arrays[f"type.{place}"] = (table * freedom).astype(np.float16)
     return arrays
+
+
+def _without_words(example: Example) -> Example:
+    """Such a page still has a few words that the model knows, by chance."""
+    chance = np.random.default_rng(len(example.labels))
+    words = dict(example.clues.words)
+    for place in ("address", "title", "wording", "labels"):
+        distinct = np.unique(words[place])
+        words[place] = distinct[chance.random(len(distinct)) < _SHARE_OF_WORDS_KNOWN]
+    # The first words of an address stand for its shape, which is the same in any language.
+    words["address"] = np.append(words["address"], example.clues.words["address"][:2])
+    return replace(example, clues=example.clues._replace(words=words))
 
 
 def _word_matrix(pages: list[Array], known: Array) -> sparse.csr_array:

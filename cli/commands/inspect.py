@@ -1,5 +1,6 @@
-"""Show a page's blocks in reading order, and which of them are kept as main content."""
+"""Show a page's blocks in reading order, which are kept as main content, and why others are not."""
 
+import shlex
 import shutil
 import sys
 from argparse import Namespace
@@ -16,7 +17,7 @@ _NOT_ABOUT_BLOCKS = (
     *("formats", "include_links", "extract_schema", "summary", "summary_sentences"),
     *("screenshot", "screenshot_opts"),
 )
-_ROW = "{:>5}  {:<7}  {:>5}  {:<10}  {:<13}  {}"
+_ROW = "{:>5}  {:<7}  {:>5}  {:<9}  {:<8}  {:<17}  {}"
 
 
 def configure(parser: Parser) -> None:
@@ -49,16 +50,23 @@ def run(arguments: Namespace) -> int:
 
 
 def _print_table(shown: list[tuple[int, PageBlock]]) -> None:
-    rows = [_ROW.format("#", "verdict", "score", "kind", "landmark", "text")]
+    rows = [_ROW.format("#", "verdict", "score", "kind", "landmark", "reason", "text")]
+    selector = None
     for number, block in shown:
         verdict = "kept" if block.kept else "dropped"
         text = _one_line(block.text or block.markdown)
-        landmark = block.landmark or "-"
-        rows.append(_ROW.format(number, verdict, f"{block.score:.2f}", block.kind, landmark, text))
-    if sys.stdout.isatty():
-        width = shutil.get_terminal_size().columns
-        rows = [row if len(row) <= width else row[: width - 1] + "…" for row in rows]
+        about = f"{block.score:.2f}", block.kind, block.landmark or "-", block.reason or "-"
+        rows.append(_fitted(_ROW.format(number, verdict, *about, text)))
+        # Once for a run of blocks, and never cut short, since it is there to be copied.
+        if block.selector and block.selector != selector:
+            rows.append(f"{'':7}keep with --include-selectors {shlex.quote(block.selector)}")
+        selector = block.selector
     terminal.write("\n".join(rows))
+
+
+def _fitted(row: str) -> str:
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else len(row)
+    return row if len(row) <= width else row[: width - 1] + "…"
 
 
 def _one_line(text: str) -> str:

@@ -18,7 +18,8 @@ from lacewing.reading.metadata import read_metadata, read_structured_data
 from lacewing.reading.metadata.edges import lines_at_edges
 from lacewing.reading.render.html import to_html
 from lacewing.reading.render.markdown import to_markdown
-from lacewing.reading.render.plain import to_page_blocks, to_tables, to_text
+from lacewing.reading.render.page_blocks import to_page_blocks
+from lacewing.reading.render.plain import to_tables, to_text
 from lacewing.times import iso_time
 from lacewing.urls import bare_host, origin_of
 
@@ -44,7 +45,7 @@ def assemble(
         "comments_markdown": lambda: to_markdown(groups.comments),
         "tables": lambda: to_tables(groups.main),
         "structured_data": lambda: _structured_data(document, warnings),
-        "blocks": lambda: to_page_blocks(document, verdict.scores, groups.main),
+        "blocks": lambda: to_page_blocks(document, verdict.scores, groups.methods),
         "product": lambda: _data("product").read_product(
             document, groups.main, metadata, verdict.page_type
         ),

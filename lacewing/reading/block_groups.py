@@ -18,8 +18,8 @@ class BlockGroups:
         self._judged = self._without_ads(verdict.dropped_by)
         # A page that is all navigation is still better returned whole than empty.
         is_selected = options.only_main_content and None in self._judged
-        self._methods = self._judged if is_selected else self._unseen()
-        self.main = self._where(self._methods, None) if self._included is None else self._included
+        self.methods = self._judged if is_selected else self._unseen()
+        self.main = self._where(self.methods, None) if self._included is None else self._included
 
     @property
     def comments(self) -> list[Block]:
@@ -35,7 +35,7 @@ class BlockGroups:
         """How many blocks each method kept out of `main`."""
         if self._included is not None:
             return {"include_selectors": max(0, len(self._blocks) - len(self._included))}
-        return dict(Counter(filter(None, self._methods)))
+        return dict(Counter(filter(None, self.methods)))
 
     def _unseen(self) -> Methods:
         return self._without_ads(["hidden" if each.node.hidden else None for each in self._blocks])

@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -123,13 +124,15 @@ def test_web_text_cannot_drive_the_terminal(capfd):
 def test_inspect_shows_each_block_and_filters(saved, capfd):
     def rows(*flags):
         assert main(["inspect", "page.html", *flags]) == 0
-        return [row.split() for row in capfd.readouterr().out.splitlines()[1:]]
+        return [shlex.split(row) for row in capfd.readouterr().out.splitlines()[1:]]
 
-    assert [(row[1], row[4]) for row in rows()] == [
-        ("kept", "main"),
-        ("kept", "main"),
-        ("dropped", "nav"),
+    *table, advice = rows()
+    assert [(row[1], row[4], row[5]) for row in table] == [
+        ("kept", "main", "-"),
+        ("kept", "main", "-"),
+        ("dropped", "nav", "landmarks"),
     ]
+    assert [row[0] for row in rows("--chosen", *advice[2:])] == ["3"]
     assert [row[0] for row in rows("--chosen")] == ["1", "2"]
     assert [row[0] for row in rows("--grep", "CRÈME")] == ["2"]
 

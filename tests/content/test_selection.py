@@ -206,3 +206,16 @@ def test_changed_digits_change_no_score(make):
 def test_a_page_too_large_for_the_model_keeps_its_content():
     lines = [f"Line {number}" for number in range(21_000)]
     assert read(templated("Log", paragraphs(lines))).text.split("\n\n") == ["Log", *lines]
+
+
+@frames
+def test_a_blogs_index_keeps_the_title_of_each_post(frame):
+    posts = "".join(
+        f"""<article class="entry"><header><h2 class="name"><a href="/{n}">Post {n} of May</a></h2>
+        <div class="meta"><time>May {n}</time> · <a href="/ann">Ann</a></div></header>
+        <div class="markdown"><p>{text}</p></div><footer><a href="/{n}">Read more</a></footer>
+        </article>"""
+        for n, text in enumerate(STORY)
+    )
+    text = read(frame("Blog", posts), "https://skerrow.example/blog").text
+    assert not missing([f"Post {n} of May" for n in range(len(STORY))], text)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from lacewing.page import PageType
 from lacewing.reading.blocks import Document
+from lacewing.reading.content.copies import find_copies
 from lacewing.reading.content.model import Model, shipped_model
 from lacewing.reading.content.page_features import page_features
 from lacewing.reading.content.page_type import classify, type_features
@@ -32,6 +33,8 @@ def judge(document: Document, boilerplate: frozenset[int], model: Model | None =
     model, page = model or shipped_model(), page_features(document)
     kind = classify(type_features(page), model)
     scores, kept, methods = select(page, kind, model, boilerplate)
+    copies = find_copies(document, page.facts, kept)
+    kept[copies], methods[copies] = False, "copy"
     methods[kept] = None
     explanation = partial(explain, kind, document, page.facts, kept)
     return Verdict(scores.tolist(), methods.tolist(), kind.page_type, explanation)

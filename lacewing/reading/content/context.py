@@ -38,6 +38,27 @@ def context_features(page: PageFeatures, neighbours: Neighbours, chance: Array) 
         ahead,
         ahead / whole,
     ]
+    # The block in the middle of the content, and what parts each other block from it.
+    middle = min(int(content.searchsorted(whole / 2)), len(size)) - 1
+    around = outline.around(middle)
+    sharing = outline.shared_with(around)
+    others = running_total((1 - chance) * page.facts.is_shown)
+    outer = outline.parent[neighbours.boxes[-1]]
+    outer = np.array([outer, outline.parent[outer], around[sharing - 1]])
+    section = neighbours.heading
+    twin_share = np.bincount(outline.twins, box_content) / (
+        np.bincount(outline.twins, box_words) + 1e-9
+    )
+    rows += [
+        position - middle,
+        others[:-1] - others[middle],
+        sharing - len(around),
+        outline.depth[outline.holder] - sharing,
+        (box_content / box_words)[outer],
+        (box_content / whole)[outer],
+        twin_share[outline.twins[neighbours.boxes]],
+        np.bincount(section, chance * size)[section] / np.bincount(section, size)[section],
+    ]
     for reach in _WINDOWS:
         first = np.array([np.maximum(position - reach, 0), position + 1])
         last = np.array([position, np.minimum(position + reach + 1, len(size))])

@@ -19,6 +19,7 @@ NO_LINK, LINK_TO_SITE, LINK_AWAY, LINK_TO_FRAGMENT = range(4)
 
 CHARACTERS_READ = 160
 _BYTES_A_WORD = 6
+_WORDS_OF_A_LABEL = 8
 
 
 class Facts:
@@ -26,13 +27,20 @@ class Facts:
 
     def __init__(self, blocks: list[Block], words: Words, url: str) -> None:
         rows = _counts(blocks, url)
-        kind, landmark, level, links, target, pictures, nesting, bold, hidden, length, linked = rows
+        kind, landmark, level, links, target, pictures, nesting, bold, hidden = rows[:9]
+        length, linked, address, is_italic, is_cut_short = rows[9:]
         self.words = words
         self.kind: Array = kind
         self.is_data: Array = _IS_DATA[kind]
         self.landmark: Array = landmark
         self.level: Array = level
         self.is_heading: Array = level.astype(bool)
+        # The position of the heading that it is, or comes under.
+        self.last_heading: Array = np.maximum.accumulate(np.arange(len(level)) * self.is_heading)
+        self.is_italic: Array = is_italic
+        self.is_cut_short: Array = is_cut_short
+        # A number that it shares with the blocks that link to the same address, or 0.
+        self.link_address: Array = address
         self.pictures: Array = pictures
         self.nesting: Array = nesting
         self.is_bold: Array = bold
@@ -48,6 +56,7 @@ class Facts:
         # About its number of words, in any script; and how many of those are running text.
         self.size: Array = length * bytes_a_character / _BYTES_A_WORD
         self.prose: Array = self.size * (1.0 - self.link_share) * np.minimum(self.size / 20.0, 1.0)
+        self.is_label: Array = self.size < _WORDS_OF_A_LABEL
 
 
 def _counts(blocks: list[Block], url: str) -> Array:
@@ -55,15 +64,19 @@ def _counts(blocks: list[Block], url: str) -> Array:
     own_site = ("/".join(url.split("/")[:3]), "/")
     own_page = (url.partition("#")[0] + "#", "#")
     values: list[int] = []
+    addresses: dict[str, int] = {}
     for block in blocks:
-        target, is_bold, node = NO_LINK, False, block.node
+        target, number, is_bold, is_italic, node = NO_LINK, 0, False, False, block.node
         for style, _, _, address in block.marks[:2]:
             if style == "strong":
                 is_bold = True
+            elif style == "em":
+                is_italic = True
             elif style == "link" and address.startswith(own_page):
                 target = LINK_TO_FRAGMENT
             elif style == "link":
                 target = LINK_TO_SITE if address.startswith(own_site) else LINK_AWAY
+                number = addresses.setdefault(address, len(addresses) + 1)
         values += (
             KINDS[block.kind],
             _LANDMARKS[node.landmark],
@@ -76,5 +89,9 @@ def _counts(blocks: list[Block], url: str) -> Array:
             node.hidden,
             len(block.text),
             block.link_chars,
+            number,
+            is_italic,
+            # As a teaser is, perhaps before "Read more".
+            "…" in (ending := block.text[-24:]) or "..." in ending,
         )
     return integers(values).reshape(len(blocks), -1).T.copy()

@@ -6,6 +6,7 @@ import numpy as np
 
 from lacewing.reading.content.facts import (
     EACH_KIND,
+    FORM,
     KINDS,
     LINK_AWAY,
     LINK_TO_FRAGMENT,
@@ -53,7 +54,7 @@ def neighbours_of(page: PageFeatures) -> Neighbours:
     return Neighbours(
         before=np.maximum(position - 1, 0),
         after=np.minimum(position + 1, position[-1]),
-        heading=np.maximum.accumulate(position * page.facts.is_heading),
+        heading=page.facts.last_heading,
         peers=outline.peers,
         boxes=np.array([outline.holder, second, outline.parent[second]]),
     )
@@ -75,6 +76,11 @@ def block_features(
         telling.take(neighbours.after, axis=1),
         telling[3:].take(neighbours.heading, axis=1),
         log_odds.names,
+        log_odds.headings,
+        neighbours.among_peers(facts.prose) / (facts.prose.sum() + 1),
+        facts.is_italic,
+        facts.is_cut_short,
+        np.bincount(facts.link_address)[facts.link_address] * (facts.link_address > 0),
         log_odds.lineage - log_odds.lineage.max(),
         peer_count,
         *(neighbours.among_peers(row) / peer_count for row in telling[[0, 1, 3]]),
@@ -156,9 +162,8 @@ def _of_place(page: PageFeatures, neighbours: Neighbours) -> list[Array]:
     headings = facts.is_heading.cumsum()
     # The share of the page in the smallest box that holds both the block and the headline.
     around = page.around_headline
-    begun = outline.start[around].searchsorted(position, side="right")
-    unended = (-outline.end[around]).searchsorted(-position)
-    shared = around[np.minimum(begun, unended) - 1]
+    sharing = outline.shared_with(around)
+    shared = around[sharing - 1]
     return [
         position / len(position),
         position - page.headline,
@@ -168,7 +173,11 @@ def _of_place(page: PageFeatures, neighbours: Neighbours) -> list[Array]:
         prose[:-1] / (prose[-1] + 1),
         prose[:-1] - prose[page.headline],
         (prose[outline.end[shared]] - prose[outline.start[shared]]) / (prose[-1] + 1),
-        np.minimum(begun, unended) - len(around),
+        sharing - len(around),
+        outline.depth[outline.holder] - sharing,
+        # How many boxes begin and end with it.
+        np.bincount(outline.start, minlength=len(position)),
+        np.bincount(outline.end - 1, minlength=len(position)),
     ]
 
 
@@ -195,8 +204,11 @@ def _of_boxes(page: PageFeatures, log_odds: LogOdds) -> list[Array]:
         facts.size * log_odds.text,
         facts.is_heading,
         facts.kind == KINDS["figure"],
+        facts.is_heading * facts.link_share,
+        facts.is_cut_short,
+        facts.landmark == FORM,
     ]
-    size, prose, linked, text, headings, figures = map(outline.totals, values)
+    size, prose, linked, text, headings, figures, *signs = map(outline.totals, values)
     blocks = outline.end - outline.start
     direct = np.bincount(outline.holder, facts.prose, len(blocks))
     return [
@@ -211,6 +223,7 @@ def _of_boxes(page: PageFeatures, log_odds: LogOdds) -> list[Array]:
         text / size,
         headings,
         figures / blocks,
+        *(sign / blocks for sign in signs),
         outline.start - page.headline,
         log_odds.text[outline.start],
         np.bincount(outline.twins)[outline.twins],

@@ -13,7 +13,7 @@ from lacewing.reading.blocks import Block, Node
 from lacewing.reading.content.facts import KINDS, NAV
 from lacewing.reading.content.page_features import PageFeatures
 from lacewing.reading.content.roles import Role, has
-from lacewing.reading.content.words import Array
+from lacewing.reading.content.words import Array, running_total
 
 _NEARLY_ALL = 0.9
 _SHARE_OF_A_FLOW = 0.3
@@ -24,9 +24,13 @@ _BLOCKS_A_PLAIN_ITEM = 2
 _SHARE_OF_A_LIST = 0.35
 _CURRENCY = r"(?:[$€£¥₹₩₽₺₪฿円元]|\b(?:USD|EUR|GBP|CHF|kr|zł|Kč)\b)"
 _PRICE = re.compile(rf"{_CURRENCY}\s?\d|\d\s?{_CURRENCY}")
+_CREDIT = re.compile(r"©|\b(?:photo|foto|bild|image|cr[eé]dit|фото)\w{0,6} ?:", re.IGNORECASE)
 _BLOCKS_TO_THE_PRICE = 25
 _LONGEST_PRICE_LINE = 120
 _SHORTEST_DESCRIPTION = 10
+_SHARE_OF_AN_ENTRY = 0.2
+# In words of running text: a date or a category may stand over a title.
+_LONGEST_KICKER = 5
 
 
 def flowing_text(page: PageFeatures, kept: Array) -> Array:
@@ -41,7 +45,10 @@ def flowing_text(page: PageFeatures, kept: Array) -> Array:
         home = home[home]
     flow = home[outline.holder] * (NAV + 1) + page.facts.landmark
     is_bare = ~is_dressed[boxes:]
-    return is_bare & _mostly_kept(kept, flow, page.facts.size * is_bare, _SHARE_OF_A_FLOW)
+    flows = is_bare & _mostly_kept(kept, flow, page.facts.size * is_bare, _SHARE_OF_A_FLOW)
+    # A link before or after all the text, such as "Back to the list", is left to the model.
+    found: Array = flows & (amid(kept) | (page.facts.link_share < _MOSTLY_LINKS))
+    return found
 
 
 def like_kept_peers(page: PageFeatures, kept: Array) -> Array:
@@ -59,6 +66,9 @@ def exhibits(page: PageFeatures, kept: Array) -> Array:
     """The code and tables in the content's container, and the captions in the midst of it."""
     facts, outline = page.facts, page.outline
     is_caption = (facts.kind == KINDS["caption"]) & amid(kept)
+    for position in (is_caption & ~kept).nonzero()[0].tolist():
+        # One with a credit is mostly of a stock photo, and is left to the model.
+        is_caption[position] = not _CREDIT.search(page.blocks[position].text)
     is_exhibit = (facts.is_data | is_caption) & (facts.link_share < _MOSTLY_LINKS)
     held = outline.totals(kept * (facts.size + 0.01))
     found: Array = is_exhibit & outline.blocks_of((held >= _NEARLY_ALL * held[0]).nonzero()[0][-1])
@@ -114,6 +124,20 @@ def headings_over(page: PageFeatures, kept: Array) -> Array:
     for _ in range(3):
         found[upper[heads & found[lower]]] = True
     found[page.headline] |= page.has_headline
+    return found
+
+
+def titles_of_entries(page: PageFeatures, kept: Array) -> Array:
+    """The heading that opens each of a series of posts or cards, if text of that one is kept."""
+    facts, outline = page.facts, page.outline
+    headings = np.append((facts.is_heading & facts.is_shown).nonzero()[0], len(kept))
+    title = headings[headings.searchsorted(outline.start)]
+    before = running_total(facts.prose)
+    is_entry = (title < outline.end) & (before[title] - before[outline.start] < _LONGEST_KICKER)
+    is_entry &= outline.totals(kept * facts.size) > _SHARE_OF_AN_ENTRY * page.box_size
+    is_entry &= np.bincount(outline.twins, is_entry)[outline.twins] > 1
+    found = np.zeros(len(kept), bool)
+    found[title[is_entry]] = True
     return found
 
 

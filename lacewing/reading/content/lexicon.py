@@ -14,11 +14,13 @@ DOUBLINGS = 3
 
 
 class LogOdds(NamedTuple):
-    """Log-odds for each block: from its own names, with its ancestors' names, and from its text."""
+    """Log-odds for each block: from its own names, with its ancestors' names, from its text, and
+    from the headings over it."""
 
     names: Array
     lineage: Array
     text: Array
+    headings: Array
 
 
 def log_odds_of(page: PageFeatures, type_chances: Array, model: Model) -> LogOdds:
@@ -33,14 +35,18 @@ def log_odds_of(page: PageFeatures, type_chances: Array, model: Model) -> LogOdd
         weights = weigh(table, outline.names)[outline.name]
         return np.bincount(outline.part, weights, boxes + len(outline.holder))
 
+    def inherited(of_boxes: Array) -> Array:
+        of_boxes[0], ancestor = 0, outline.parent
+        for doubling in range(DOUBLINGS):
+            of_boxes = of_boxes + FADING**2**doubling * of_boxes[ancestor]
+            ancestor = ancestor[ancestor]
+        return of_boxes.take(outline.holder)
+
     lineage = of_parts("lineage")
-    inherited, ancestor = lineage[:boxes], outline.parent
-    inherited[0] = 0
-    for doubling in range(DOUBLINGS):
-        inherited = inherited + FADING**2**doubling * inherited[ancestor]
-        ancestor = ancestor[ancestor]
+    labels = weigh("headings", page.facts.words.hashes) * page.facts.is_label
     return LogOdds(
         of_parts("names")[boxes:],
-        lineage[boxes:] + inherited[outline.holder],
+        lineage[boxes:] + inherited(lineage[:boxes]),
         weigh("text", page.facts.words.hashes),
+        labels[page.facts.last_heading] + inherited(labels[outline.start]),
     )

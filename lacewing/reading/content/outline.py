@@ -8,6 +8,8 @@ from lacewing.reading.content.words import Array, Bags, integers, running_total,
 
 # A tag and the start of its class tell repeated parts apart; what follows is often unique.
 _WORDS_OF_A_LOOK = 3
+# Boxes are counted to a depth of 32.
+_DEPTH_DOUBLINGS = 5
 
 
 class Outline:
@@ -33,6 +35,11 @@ class Outline:
         self.start: Array = start[boxes]
         self.end: Array = end[boxes]
         self.parent: Array = box[parent[boxes]]
+
+        self.depth: Array = (self.parent != np.arange(len(boxes))).astype(np.intp)
+        ancestor = self.parent
+        for _ in range(_DEPTH_DOUBLINGS):
+            self.depth, ancestor = self.depth + self.depth[ancestor], ancestor[ancestor]
 
         wrappers = (is_outermost & ~is_box).nonzero()[0]
         own_node = integers([block.node.index for block in document.blocks])
@@ -67,6 +74,17 @@ class Outline:
         """For each box, the sum of its blocks' values."""
         total = running_total(values)
         return total[self.end] - total[self.start]
+
+    def around(self, block: int) -> Array:
+        """The boxes that hold the block, outermost first."""
+        return ((self.start <= block) & (block < self.end)).nonzero()[0]
+
+    def shared_with(self, around: Array) -> Array:
+        """For each block, how many of these nested boxes hold it."""
+        position = np.arange(len(self.holder))
+        begun = self.start[around].searchsorted(position, side="right")
+        count: Array = np.minimum(begun, (-self.end[around]).searchsorted(-position))
+        return count
 
     def blocks_of(self, box: int) -> Array:
         """Whether each block is in the box."""

@@ -23,11 +23,13 @@ class PageFeatures:
         self.claims = claims
         # For each block: the share of its words that the title has, and of the title's that it has.
         self.in_title, self.of_title, rank = _likeness_to_title(facts, claims)
+        # "Three replies to ..." repeats the title too.
+        rank[has(outline.block_roles | outline.box_roles[outline.holder], Role.COMMENT)] *= 0.7
         # The block that is likeliest to be the page's own heading.
         self.headline = headline = int(rank.argmax())
         self.has_headline = bool(facts.level[headline] and rank[headline] > 0.6)
         # The boxes that hold it, outermost first.
-        self.around_headline = ((outline.start <= headline) & (headline < outline.end)).nonzero()[0]
+        self.around_headline = outline.around(headline)
         # Whether each block is anywhere inside such a landmark.
         self.in_main, self.in_article = _main_and_article(document, facts)
         # The words in each box.

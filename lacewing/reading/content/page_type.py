@@ -13,7 +13,6 @@ from lacewing.reading.content.roles import as_rows
 from lacewing.reading.content.words import Array
 
 PAGE_TYPES: tuple[PageType, ...] = get_args(PageType)
-_WORDS_OF_A_LABEL = 8
 _SIZES = np.array([[3.0], [8.0], [20.0], [50.0]])
 
 
@@ -28,17 +27,20 @@ class Classification(NamedTuple):
     """The chance of each page type, and the evidence for it."""
 
     chances: Array
+    # The same, were all types about as common. Articles are over half of the training pages, and
+    # would otherwise win every doubt.
+    balanced: Array
     # What the layout, and the words in each of `WORD_PLACES`, add to the log-odds of each type.
     of_layout: Array
     of_words: Array
 
     @property
     def page_type(self) -> PageType:
-        return PAGE_TYPES[int(self.chances.argmax())]
+        return PAGE_TYPES[int(self.balanced.argmax())]
 
     @property
     def runner_up(self) -> PageType:
-        return PAGE_TYPES[int((-self.chances).argsort(kind="stable")[1])]
+        return PAGE_TYPES[int((-self.balanced).argsort(kind="stable")[1])]
 
     def chance_of(self, page_type: PageType) -> float:
         return float(self.chances[PAGE_TYPES.index(page_type)])
@@ -46,7 +48,7 @@ class Classification(NamedTuple):
 
 def type_features(page: PageFeatures) -> TypeFeatures:
     hashes = page.facts.words.hashes
-    is_label = (page.facts.size < _WORDS_OF_A_LABEL) & (page.facts.landmark <= HEADER)
+    is_label = page.facts.is_label & (page.facts.landmark <= HEADER)
     words = {
         "address": page.claims.address,
         "types": page.claims.types,
@@ -61,12 +63,15 @@ def type_features(page: PageFeatures) -> TypeFeatures:
 def _layout(page: PageFeatures) -> Array:
     """The shares of the page's middle that blocks of each sort take, by number and by words."""
     facts, outline = page.facts, page.outline
+    is_linked_heading = facts.is_heading & (facts.link_share > 0.8)
     sorts = [
         facts.kind == EACH_KIND,
         facts.size > _SIZES,
         as_rows(outline.block_roles | outline.box_roles[outline.holder]),
         [facts.link_share, facts.landmark == MAIN, facts.landmark == ARTICLE, facts.is_bold],
         [facts.level == 2, facts.level == 3, facts.nesting > 0, page.in_title],
+        [is_linked_heading, is_linked_heading[facts.last_heading], facts.is_cut_short],
+        [(facts.link_address > 0) & (np.bincount(facts.link_address)[facts.link_address] > 1)],
     ]
     central = ((facts.landmark <= FORM) & facts.is_shown) + 0.01
     weights = np.array([central, central * (facts.prose + 0.01)], np.float32)
@@ -109,6 +114,10 @@ def classify(clues: TypeFeatures, model: Model) -> Classification:
     of_layout = clues.layout.dot(model.arrays["type.layout"]) + model.arrays["type.bias"]
     odds = of_layout + np.add.reduce(of_words)
     chances = np.exp(odds - odds[odds.argmax()])
-    return Classification(
-        (chances / np.add.reduce(chances)).astype(np.float32), of_layout, of_words
-    )
+    balanced = chances * model.arrays["type.balance"]
+    return Classification(_shares(chances), _shares(balanced), of_layout, of_words)
+
+
+def _shares(amounts: Array) -> Array:
+    shares: Array = (amounts / np.add.reduce(amounts)).astype(np.float32)
+    return shares

@@ -29,7 +29,7 @@ class Explanation(NamedTuple):
 
 
 def explain(kind: Classification, document: Document, facts: Facts, kept: Array) -> Explanation:
-    winner = kind.chances.argmax()
+    winner = kind.balanced.argmax()
     sayings = {
         "address": _address(document),
         "types": _declared(document),
@@ -43,7 +43,7 @@ def explain(kind: Classification, document: Document, facts: Facts, kept: Array)
     support = {place: odds[winner] for place, odds in evidence.items() if sayings[place]}
     best, *others = sorted(support, key=support.__getitem__, reverse=True)
     worth_saying = [best, *(place for place in others if support[place] > _WORTH_SAYING)]
-    confidence = round(kind.chance_of(kind.page_type), 3)
+    confidence = round(float(kind.balanced[winner]), 3)
     return Explanation(confidence, [sayings[place] for place in worth_saying], kind.runner_up)
 
 

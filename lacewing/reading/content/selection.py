@@ -26,6 +26,7 @@ _MOST_BLOCKS_TO_SCORE = 20_000
 _MOST_STYLES_OF_A_THIN_TEMPLATE = 40
 # Chances of a page type.
 _SURELY = 0.7
+_FAIRLY = 0.3
 _POSSIBLY = 0.15
 # In doubt, keep: the cut is made a little below where the expected F1 would have it.
 _CAUTION = 0.95
@@ -113,8 +114,9 @@ def _completed(page: PageFeatures, kind: Classification, kept: Array, boilerplat
         guarantees.flowing_text,
         guarantees.gaps_among_peers,
         guarantees.exhibits,
-        _RULES_BY_TYPE.get(kind.page_type),
+        _RULES_BY_TYPE.get(kind.page_type) if kind.chance_of(kind.page_type) > _FAIRLY else None,
         guarantees.cited_footnotes,
+        guarantees.titles_of_entries,
         guarantees.headings_over,
         guarantees.figures_among,
     )

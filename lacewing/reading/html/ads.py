@@ -1,10 +1,11 @@
-"""Ads and cookie banners, known by the names that their makers give them."""
+"""Ads and cookie banners, most of them known by the names that their makers give them."""
 
 import re
 from functools import lru_cache
 from itertools import accumulate, compress
 
 from lacewing.reading.blocks import Block, Document
+from lacewing.reading.html.cookie_notices import find_cookie_notices
 
 _AD = re.compile(
     r"(?:\w+[-_]+)?(?:ads?|adverts?|advertisements?)"
@@ -36,7 +37,7 @@ _SHORT_BANNER_CHARS = 1000
 
 def find_ads(document: Document) -> set[Block]:
     """The blocks that are in an ad or a cookie banner."""
-    ads: set[Block] = set()
+    ads = set(find_cookie_notices(document))
     if not (telling := _telling(list(set(document.names)))):
         return ads
     blocks = document.blocks

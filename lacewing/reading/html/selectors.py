@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode, SelectolaxError
 
 from lacewing.options.reading import ReadingOptions
 from lacewing.problems import Code
@@ -21,7 +21,7 @@ def apply_selectors(document: Document, options: ReadingOptions) -> Document:
     """The document without what is excluded, and knowing what is included. Exclusion wins."""
     if not options.include_selectors and not options.exclude_selectors:
         return document
-    tree = document.tree.clone()
+    tree = _copy_of(document.tree)
     warnings = list(document.warnings)
     # Both are matched before anything is removed, since a selector may count siblings.
     included = _matches(tree, "include_selectors", options.include_selectors, warnings)
@@ -48,6 +48,14 @@ def apply_selectors(document: Document, options: ReadingOptions) -> Document:
             target_status=document.source.status,
         )
     return narrowed
+
+
+def _copy_of(tree: LexborHTMLParser) -> LexborHTMLParser:
+    try:
+        return tree.clone()
+    except SelectolaxError:
+        # Lexbor cannot copy a doctype that has only a SYSTEM identifier.
+        return LexborHTMLParser(tree.html or "", options=LexborDocumentOptions.WO_EVENTS)
 
 
 def _matches(

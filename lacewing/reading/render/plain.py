@@ -1,11 +1,10 @@
-"""Blocks without markup: the `text`, `tables` and `blocks` formats."""
+"""Blocks without markup: the `text` and `tables` formats."""
 
 from collections.abc import Iterable
 
-from lacewing.page import PageBlock, Table, TableLink
-from lacewing.reading.blocks import BREAK, Block, Document, Grid
+from lacewing.page import Table, TableLink
+from lacewing.reading.blocks import BREAK, Block, Grid
 from lacewing.reading.html.tables import cell_text
-from lacewing.reading.render.markdown import to_markdown
 
 
 def to_text(blocks: Iterable[Block]) -> str:
@@ -52,20 +51,4 @@ def _links_in(cell: list[Block]) -> list[tuple[str, str]]:
         for block in cell
         for style, start, end, url in block.marks
         if style == "link"
-    ]
-
-
-def to_page_blocks(document: Document, scores: list[float], main: list[Block]) -> list[PageBlock]:
-    kept = set(main)
-    return [
-        PageBlock(
-            block.kind,
-            block.text,
-            to_markdown([block]),
-            block in kept,
-            round(float(score), 3),
-            block.node.landmark,
-            *document.place_of(block),
-        )
-        for block, score in zip(document.blocks, scores, strict=True)
     ]

@@ -93,6 +93,8 @@ function blockList(blocks) {
       block.kind,
       block.landmark && `in ${block.landmark}`,
       `score ${block.score.toFixed(2)}`,
+      block.reason && `reason: ${block.reason}`,
+      block.selector && `selector: ${block.selector}`,
     );
     const line = entry(block.text || block.markdown, about, badge(verdict(block)));
     line.classList.add("block", verdict(block));

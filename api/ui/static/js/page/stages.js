@@ -18,6 +18,7 @@ const DROPPED_AS = {
   model: "clutter",
   landmarks: "navigation or margins",
   chrome: "site chrome",
+  copy: "copies for other screens",
   block_ads: "ads",
   include_selectors: "unselected",
 };
