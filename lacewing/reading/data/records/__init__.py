@@ -39,7 +39,7 @@ def read_records(
     table_score, rows = _best_table(document, main)
     if table_score > score:
         return rows
-    return _tidied(reader.read(cards)) if score >= _LEAST_SCORE else []
+    return _tidied(reader.read(judge.with_strays(cards))) if score >= _LEAST_SCORE else []
 
 
 def _matches(document: Document, selectors: list[str]) -> list[LexborNode]:

@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import accumulate
+from statistics import fmean
 
 from lacewing.reading.data.money import find_money
 from lacewing.reading.data.records.cards import HEADINGS, CardReader
@@ -75,10 +76,10 @@ class Judge:
         targets = {
             tuple(filter(None, self._urls[one.index : one.end][:200])) or one for one in sample
         }
-        longest = [
-            max((text for text, _ in self._page.texts_in(one)[:30]), key=len) for one in sample
-        ]
-        kept = sum(text[:40] in self._content for text in longest) / len(sample)
+        longest = list(map(self._longest_text, sample))
+        kept = fmean(text[:40] in self._content for text in longest)
+        if group[0].is_control and kept < 0.3:
+            return 0
         forms = [
             {(part.tag, *_classes(part)[:1]) for part in self._page.inside(one)[:80]}
             for one in sample
@@ -88,6 +89,29 @@ class Judge:
         alike = sum(len(form & usual) / len(form | usual) for form in forms) / len(sample)
         distinct = min(len(targets), len(set(longest)) + len(sample) // 2) / len(sample)
         return self.rough(group) * distinct * (0.25 + 0.75 * kept) * math.pow(alike, 1.5)
+
+    def with_strays(self, group: list[Element]) -> list[Element]:
+        """The group, and the cards of its template that the content has in other places."""
+        members, found, end = set(group), [], 0
+        classes = set.intersection(*(set(_classes(one)) for one in group))
+        least = fmean(map(self._worth, group)) / 2
+        around = {above for one in group for above in one.lineage(self._page.all[0])}
+        for one in self._page.all:
+            is_stray = (
+                one.tag == group[0].tag
+                and bool(classes)
+                and one not in around
+                and classes.issubset(_classes(one))
+                and self._worth(one) > least
+                and self._longest_text(one)[:40] in self._content
+            )
+            if one.index >= end and (is_stray or one in members):
+                found.append(one)
+                end = one.end
+        return found
+
+    def _longest_text(self, item: Element) -> str:
+        return max((text for text, _ in self._page.texts_in(item)[:30]), key=len, default="")
 
     def _worth(self, item: Element) -> float:
         def within(totals: list[int]) -> int:
@@ -105,6 +129,8 @@ class Judge:
         if item.is_control and parts < _PARTS_OF_A_CARD:
             return 0
         worth = math.sqrt(min(characters, 150) / 100) * parts
+        # A word or two with nothing else is a tag or a label.
+        worth *= 0.5 if parts == 1 and characters < 25 else 1
         return worth * (1 if links else 0.35) * (0.15 if item.is_control else 1)
 
 
