@@ -90,9 +90,11 @@ def _start_api_and_workers(
     supervisor.start(workers)
     # Last to start is first to stop, so that the requests under way still have their workers.
     supervisor.start(apis)
-    supervisor.wait_until(
-        partial(api_server.answers, listeners[0], "/health" if workers else "/healthz")
-    )
+    health = partial(api_server.health, listeners[0])
+    supervisor.wait_until(lambda: health().get("workers", -1) >= min(worker_count, 1))
+    # Scrapes work without it, and it may only be starting too.
+    if health().get("store") is False:
+        terminal.say("The store in LACEWING_STORE_URL cannot be reached. Jobs fail until it can.")
 
 
 def prepare_keys(redis_url: str, *, exposed: bool) -> None:

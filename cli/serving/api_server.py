@@ -4,6 +4,7 @@ Because the socket outlives the API's process, a request that comes during a res
 """
 
 import errno
+import json
 import socket
 import sys
 from collections.abc import Callable
@@ -65,13 +66,14 @@ def local_address(listener: socket.socket) -> str:
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
 
-def answers(listener: socket.socket, path: str) -> bool:
-    connection = HTTPConnection(local_address(listener), timeout=1)
+def health(listener: socket.socket) -> dict[str, Any]:
+    """What /health says, whatever its status, or nothing while the API is not up."""
+    connection = HTTPConnection(local_address(listener), timeout=5)
     try:
-        connection.request("GET", path)
-        return connection.getresponse().status == 200
-    except (OSError, HTTPException):
-        return False
+        connection.request("GET", "/health")
+        return dict(json.load(connection.getresponse()))
+    except (OSError, HTTPException, ValueError):
+        return {}
     finally:
         connection.close()
 

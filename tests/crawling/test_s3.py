@@ -94,3 +94,11 @@ def test_deleting_needs_no_bulk_request(mock_s3, site):
     assert sorted(site.paths()) == ["/pages/lacewing/a", "/pages/lacewing/b"]
     mock_s3.delete("gone", *map(str, range(30)))
     assert len(set(site.paths())) == 33
+
+
+def test_a_server_whose_bucket_is_refused_starts_and_says_why(mock_s3, site, make_stack):
+    site["*"] = Reply("<?xml?>\n<Error><Code>AccessDenied</Code></Error>", 403)
+    stack = make_stack({"LACEWING_STORE_URL": LOCATION})
+    assert "LACEWING_STORE_URL cannot be reached" in stack.log()
+    assert stack.client.get("/health").status_code == 503
+    assert "AccessDenied" in stack.client.post("/v1/batch", json={"urls": [site.url()]}).text

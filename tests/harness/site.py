@@ -129,7 +129,7 @@ class _Handler(BaseHTTPRequestHandler):
             for chunk in body:
                 self.wfile.write(chunk)
 
-    do_POST = do_DELETE = do_GET
+    do_POST = do_PUT = do_DELETE = do_GET
 
     def log_message(self, *args):
         pass

@@ -1,6 +1,7 @@
 """Nothing that a caller or a page supplies holds a worker, and a stuck worker is replaced."""
 
 import random
+import signal
 
 import psutil
 import pytest
@@ -92,6 +93,8 @@ def test_slow_ignore_patterns_fail_their_page(stack, site):
 def test_the_supervisor_replaces_a_stuck_worker(make_stack, site):
     stack = make_stack({"LACEWING_STUCK_AFTER": 3})
     stuck = stack.pids()["worker-1"]
+    psutil.Process(stuck).send_signal(signal.SIGUSR1)
+    stack.wait_for("most recent call first")
     psutil.Process(stuck).suspend()
     wait_until(lambda: stack.pids()["worker-1"] != stuck)
     assert "worker-1 has been stuck for 3 s" in stack.log() and not psutil.pid_exists(stuck)

@@ -36,7 +36,7 @@ local function move(key)
   for _, pattern in ipairs(SCHEDULES) do
     if key:find(pattern) then return move_scores(key) end
   end
-  if key:find('^lw:host:') then return move_fields(key) end
+  if key:find('^lw:host:') and redis.call('TYPE', key).ok == 'hash' then return move_fields(key) end
   if key:find('^lw:rate:') then
     redis.call('PEXPIRE', key, math.floor(redis.call('PTTL', key) - step * 1000))
   end
