@@ -46,8 +46,8 @@ class Resources:
         self.urgent_pool = ProcessPool()
         self.pool = ProcessPool(cores) if cores > 1 else ProcessPool()
         self._slow_pool = ProcessPool()
-        self.untrusted = UntrustedWork(self.pool, self._slow_pool)
-        self.urgent_untrusted = UntrustedWork(self.urgent_pool, self._slow_pool)
+        self.untrusted = UntrustedWork(self.pool, self._slow_pool, is_patient=True)
+        self.urgent_untrusted = UntrustedWork(self.urgent_pool, self._slow_pool, is_patient=False)
         self.batches = ReadingBatches(self.pool if cores > 1 else None)
         self.browser: Browser | None = None
 

@@ -52,6 +52,15 @@ def attempt(task: Callable[..., Any], **arguments: Any) -> tuple[int, Any]:
         return RAISED, fault
 
 
+def with_cpu_limit(seconds: float, task: Callable[..., Any], **arguments: Any) -> Any:
+    """Past the limit, the kernel ends this process."""
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+    try:
+        return task(**arguments)
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+
+
 def serve(connection: socket.socket, parent: int) -> NoReturn:
     try:
         # Ctrl-C reaches the whole process group, and the parent decides what stops.

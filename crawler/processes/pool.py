@@ -26,6 +26,10 @@ MAX_CHILDREN = max(2, min(os.cpu_count() or 1, 4))
 IDLE_SECONDS = 60
 
 
+class ChildDied(Problem):
+    pass
+
+
 class OutOfTime(Problem):
     pass
 
@@ -54,7 +58,7 @@ class _Child:
                 cast(Observer, observe)(*message[1])
         except (ConnectionError, EOFError):
             detail = "Reading it crashed the reader, or used up its memory."
-            raise Problem(Code.TOO_COMPLEX, detail) from None
+            raise ChildDied(Code.TOO_COMPLEX, detail) from None
         return message
 
     async def _message(self) -> tuple[int, Any]:
@@ -86,14 +90,15 @@ class ProcessPool:
         seconds: float,
         observe: Observer | None = None,
         *,
-        running_seconds: float | None = None,
+        is_patient: bool = False,
     ) -> Result:
         """What a picklable `task` returns or raises. It gets `observe=` if that is given.
 
-        `seconds` includes the wait for a child, and `running_seconds` does not.
+        `seconds` includes the wait for a child, unless the caller `is_patient`.
         """
         try:
-            async with asyncio.timeout(seconds), self._places, asyncio.timeout(running_seconds):
+            whole = asyncio.timeout(None if is_patient else seconds)
+            async with whole, self._places, asyncio.timeout(seconds):
                 kind, outcome = await self._run_in_child(task, seconds, observe)
         except TimeoutError:
             raise OutOfTime(
