@@ -266,7 +266,6 @@ class _Download:
             raise
         else:
             status = response.status
-            request.meta["download_latency"] = time.monotonic() - started
             crawler.stats.inc_value("downloader/response_count")
             crawler.stats.inc_value("downloader/response_bytes", len(response.body))
             crawler.stats.inc_value(f"downloader/response_status_count/{response.status}")

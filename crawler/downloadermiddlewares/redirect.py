@@ -22,7 +22,8 @@ REFRESH_SEARCH_BYTES = 32 * 1024
 
 REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 _PRINTABLE_ASCII = bytes(range(0x20, 0x7F))
-_REFRESH_MENTION = re.compile(rb"""http-equiv\s*=\s*["']?refresh""")
+# It runs on every page, and is fastest when it begins with a rare character that has no case.
+_REFRESH_MENTION = re.compile(rb"""-(?i:equiv\s*=\s*["']?refresh)""")
 _NOSCRIPT_TAG = re.compile(r"<(/?)noscript", re.IGNORECASE)
 _IMMEDIATE_REFRESH = re.compile(
     r"""\s*(?:0+(?:\.\d*)?|1(?:\.0*)?)\s*[;,\s]\s*(?:url\s*=\s*)?(?:'([^']*)|"([^"]*)|(.*))""",
@@ -112,7 +113,7 @@ def _shown_document(response: Response) -> str | None:
 
 def _meta_refresh(response: Response) -> str:
     start = response.body[:REFRESH_SEARCH_BYTES]
-    if not isinstance(response, HtmlResponse) or not _REFRESH_MENTION.search(start.lower()):
+    if not isinstance(response, HtmlResponse) or not _REFRESH_MENTION.search(start):
         return ""
     # One in <noscript> leads to a page that asks for JavaScript. The parser would move it out
     # of a <noscript> in the head, but keeps the content of a <template> apart.

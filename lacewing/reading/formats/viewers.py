@@ -12,7 +12,8 @@ from lacewing.reading.formats.sniffing import media_type_of
 _LARGEST_VIEWER_BYTES = 32 * 1024
 # A heading and a line such as "Your browser cannot show PDFs" may stand beside it.
 _MOST_OWN_TEXT = 150
-_EMBEDDING = re.compile(rb"<(?:embed|object|iframe)\s", re.IGNORECASE)
+# <embed>, <object> and <iframe>, spelled so that other tags fail fast.
+_EMBEDDING = re.compile(rb"<[eoiEOI][mbfMBF](?i:bed|ject|rame)\s")
 # Where PDF.js, and Google's and Microsoft's viewers, take the file's address.
 _VIEWER_PARAMETERS = ("file", "url", "src")
 
