@@ -104,7 +104,7 @@ def export(options: ExportOptions, job_id: str) -> Response:
             hint="Read its /results, or run it again with `markdown` in `formats`.",
         )
     write, media_type = _EXPORTS[options.format]
-    lines = results.parsed_lines(services().backend, job)
+    lines = results.pages_to_export(services().backend, job)
     pages = DuplicateFilter(options.skip_duplicates).apply(lines)
     response = download(write(pages), media_type)
     name = f"{job.kind}-{job.id}.zip" if options.format == "zip" else options.format

@@ -212,6 +212,11 @@ class Problem(Exception):
     def __str__(self) -> str:
         return f"{self.code.wire_name}: {self.detail}"
 
+    @property
+    def is_gone(self) -> bool:
+        """Whether the site says that it has no such page, and is not just down."""
+        return self.code is Code.STATUS and self.target_status in (404, 410) and not self.retryable
+
     def to_dict(self, request_context: RequestContext | None = None) -> dict[str, Any]:
         request_context = request_context or self.occasion
         doc_url = f"{request_context.server_url}/errors#{self.code.anchor}"

@@ -90,6 +90,9 @@ class FetchSettings(Settings):
     host_rates: list[str] = option(
         [], "Rates for named hosts, in place of those two.", clean=check_host_rates
     )
+    max_outage: float = option(
+        720.0, "How long a crawl or batch waits for a site that is down.", duration=True
+    )
     user_agent: str = option(f"Lacewing/{VERSION} (self-hosted crawler)", "Who we say we are.")
     contact: str | None = option(
         None, "Your email address or URL, added to the User-Agent.", most=200, clean=check_contact

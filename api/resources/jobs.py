@@ -34,6 +34,16 @@ class CancelOptions(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
+class RetryOptions(Options):
+    limit: int | None = option(
+        None,
+        "A crawl's lines in all. By default its own `limit`, doubled if it stopped there.",
+        least=0,
+        most=10**9,
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
 class FollowOptions(Options):
     brief: bool = option(False, "Leave each page's content out of its event.")
 
@@ -99,9 +109,10 @@ def _add_job_routes(routes: Routes, kind: Kind) -> None:
         return last_report
 
     @routes.serve("POST", "/<job_id>/retry", **_MAKES_A_JOB)
-    def retry(job_id: str) -> Response:
-        """Start a new job of the URLs that failed."""
-        return _accepted(submit.retry(services().backend, submitter(), own_job(job_id)))
+    def retry(options: RetryOptions, job_id: str) -> Response:
+        """Start a new job for what this one is missing. A crawl's also has this one's pages."""
+        job = own_job(job_id)
+        return _accepted(submit.retry(services().backend, submitter(), job, options.limit))
 
     @routes.serve("GET", "/<job_id>/events", gives=[EVENT_STREAM], headers=_RESUMABLE)
     def follow(options: FollowOptions, job_id: str) -> Response:

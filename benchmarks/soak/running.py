@@ -16,7 +16,8 @@ import psutil
 from benchmarks.rendering_soak import kill_browser
 from benchmarks.soak.leaks import Leaks
 from benchmarks.soak.targets import Targets
-from benchmarks.soak.users import ADMIN_SECRET, JobUser, MonitorUser, ScrapeUser, User
+from benchmarks.soak.unstable import MAX_OUTAGE_SECONDS
+from benchmarks.soak.users import ADMIN_SECRET, JobUser, MonitorUser, OutageUser, ScrapeUser, User
 from tests.harness.stack import Stack
 from tests.harness.waiting import wait_until
 
@@ -25,14 +26,15 @@ _SETTINGS = {
     "LACEWING_ADMIN_SECRET": ADMIN_SECRET,
     "LACEWING_WEBHOOK_NETWORKS": "127.0.0.1/32",
     "LACEWING_MONITOR_MIN_INTERVAL": "1",
+    "LACEWING_MAX_OUTAGE": str(MAX_OUTAGE_SECONDS),
 }
 # Monitors come first, so that they are paused before the wait for the jobs.
-_USERS = (MonitorUser, JobUser, ScrapeUser, ScrapeUser)
+_USERS = (MonitorUser, JobUser, OutageUser, ScrapeUser, ScrapeUser)
 _STEP_SECONDS = 0.5
 _VICTIM_SECONDS = 60
 _CATCH_UP_SECONDS = 150
 # Leases and the sweep of a deleted job take their time.
-_TIDY_SECONDS = 30
+_TIDY_SECONDS = 90
 
 
 @dataclass

@@ -9,6 +9,7 @@ from random import Random
 from typing import Any
 
 from benchmarks.scripted_site import scripted_site
+from benchmarks.soak.unstable import UnstableSite
 from tests.harness.jobs import grow_tree
 from tests.harness.site import Hit, Reply, Site, article
 
@@ -19,7 +20,10 @@ _REFUSED_EVENTS_SHARE = 0.02
 
 
 class Targets:
-    """`slow`, `flaky` and `steady` each hold a tree from /p/0. That of `endless` has no end."""
+    """`slow`, `flaky` and `steady` each hold a tree from /p/0. That of `endless` has no end.
+
+    `unstable` has one too, and is down for each of its users at other times.
+    """
 
     def __init__(self, seed: int) -> None:
         self._seed = seed
@@ -27,8 +31,8 @@ class Targets:
         self._edits = count(1)
         # For each job or monitor, the events that were accepted, by id and in order of arrival.
         self.events: dict[str, dict[str, Any]] = defaultdict(dict)
-        self._sites = [*(Site() for _ in range(5)), scripted_site()]
-        self.steady, self.slow, self.flaky, self.endless, self.receiver, self.scripted = self._sites
+        self.steady, self.slow, self.flaky, self.endless, self.receiver = (Site() for _ in range(5))
+        self.scripted, self.unstable = scripted_site(), UnstableSite(seed, TREE_PAGES)
         grow_tree(self.steady, TREE_PAGES, delay=0.1)
         grow_tree(self.slow, TREE_PAGES, delay=SLOW_SECONDS)
         grow_tree(self.endless, 10**12, delay=0.1)
@@ -40,7 +44,15 @@ class Targets:
         self.receiver["/"] = self._receive
 
     def close(self) -> None:
-        for site in self._sites:
+        for site in (
+            self.steady,
+            self.slow,
+            self.flaky,
+            self.endless,
+            self.receiver,
+            self.scripted,
+            self.unstable,
+        ):
             site.stop()
 
     def _flaky_page(self, hit: Hit) -> Any:

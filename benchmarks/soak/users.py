@@ -14,6 +14,7 @@ import httpx
 
 from benchmarks.scripted_site import LAST_WORDS
 from benchmarks.soak.targets import TREE_PAGES, Targets
+from benchmarks.soak.unstable import MONITOR, has_dead_link
 from lacewing import Client, Problem, prices
 from tests.harness.jobs import listed
 from tests.harness.stack import Stack
@@ -174,6 +175,64 @@ class JobUser(User):
         self._start("batch", urls, urls=urls, mode="dynamic", timeout=60)
 
 
+class OutageUser(User):
+    """Crawls a site that goes down. A crawl that gave up is retried once the site is back."""
+
+    def __init__(self, stack: Stack, targets: Targets, seed: int) -> None:
+        super().__init__(stack, targets, seed)
+        self._site = targets.unstable
+        # For each crawl that is running, whose it is to the site.
+        self._open: dict[str, str] = {}
+        self._faults: list[str] = []
+        self._owed = 0
+
+    def step(self) -> None:
+        self.is_served()
+        while len(self._open) < _OPEN_JOBS:
+            asker = str(len(self.made))
+            url, headers = self._site.url("/p/0"), {"X-Asker": asker}
+            self._open[self.make("crawl", url=url, custom_headers=headers)] = asker
+
+    def is_served(self) -> bool:
+        for path, asker in list(self._open.items()):
+            if (job := self.get(path))["finished_at"]:
+                del self._open[path]
+                if not self._is_whole_or_says_so(path, job, asker):
+                    self._site.recover(asker)
+                    self.made.append(self.call("POST", f"{path}/retry").headers["Location"])
+                    self._open[self.made[-1]] = asker
+                    self.figures["Crawls that gave up, and went on"] += 1
+        return not self._open
+
+    def faults(self) -> Iterator[str]:
+        self.figures.update({f"Outages: {name}": n for name, n in self._site.outages.items()})
+        yield from self._faults
+        yield from (f"{path} has not ended." for path in self._open)
+        yield from self.charge_faults(self._owed)
+
+    def _is_whole_or_says_so(self, path: str, job: Any, asker: str) -> bool:
+        """False if the crawl says that it gave up, and so needs a retry."""
+        lines = list(map(json.loads, self.call("GET", f"{path}/results").content.splitlines()))
+        self._owed += sum(line.get("credits", 0) for line in lines)
+        self.figures.update(
+            {"Jobs": 1, "Crawls of the unstable site": 1, "Result lines": len(lines)}
+        )
+        read = sorted(line["url"] for line in lines if line["ok"])
+        failed = [line for line in lines if not line["ok"]]
+        name = f"{path} ({self._site.trouble_of(asker)})"
+        if wrong := [line for line in lines if line["ok"] and not _is_whole(line)]:
+            self._faults.append(f"{name} took {wrong[0]['markdown']!r} for {wrong[0]['url']}.")
+        if any(warning.startswith("outage:") for warning in job["warnings"]):
+            if job["status"] == "completed" or not failed:
+                self._faults.append(f"{name} gave up, and names no missing page.")
+            return False
+        if read != sorted(self._site.url(f"/p/{number}") for number in range(TREE_PAGES)):
+            self._faults.append(f"{name} is {job['status']} with {len(read)} pages: {failed[:1]}")
+        elif [line["error"]["target_status"] for line in failed] != [404] * has_dead_link(asker):
+            self._faults.append(f"{name} has the failures {failed}.")
+        return True
+
+
 class MonitorUser(User):
     def step(self) -> None:
         if not self.made:
@@ -181,6 +240,8 @@ class MonitorUser(User):
             self.make("monitor", url=steady.url("/price"), **often)
             self.make("monitor", url=self.targets.slow.url("/p/1"), **often)
             self.make("monitor", url=steady.url("/p/0"), scope="site", **often)
+            url, headers = self.targets.unstable.url("/p/0"), {"X-Asker": MONITOR}
+            self.make("monitor", url=url, scope="site", custom_headers=headers, **often)
         for path in self.made:
             if self.get(path)["check_count"] >= _MOST_CHECKS:
                 self._pause(path)
@@ -198,7 +259,8 @@ class MonitorUser(User):
             if not checks or numbers != list(range(1, len(checks) + 1)):
                 yield f"{path}: its checks are {numbers}."
             for check in checks:
-                if check["error"] or (check["status"] == "changed" and path != self.made[0]):
+                is_down = check["error"] and path != self.made[-1]
+                if is_down or (check["status"] == "changed" and path != self.made[0]):
                     yield f"{path}: check {check['number']} is {check['status']} {check['error']}."
             if self._untold(path):
                 yield f"{path}: no webhook came for the changes {self._untold(path)}."
@@ -276,7 +338,9 @@ class ScrapeUser(User):
 
 def _is_whole(page: Any) -> bool:
     """Whether it has the text of its own URL."""
-    number = int(page["url"].rpartition("/")[2])
+    if not (name := page["url"].rpartition("/")[2]).isdigit():
+        return False
+    number = int(name)
     if "/p/" in page["url"]:
         return f"called Leaf {number * 7919}," in page["markdown"]
     return f"of report {number}:" in page["markdown"] and LAST_WORDS in page["markdown"]

@@ -22,5 +22,6 @@ def run(arguments: Namespace) -> int:
     options = options_from(arguments, CrawlOptions, url=arguments.url)
     from cli.local.jobs import run_job
 
-    # Most sites have some broken links, so only a crawl with no page at all has failed.
-    return 0 if run_job(arguments, options, [options.url]).tally.completed else 1
+    summary = run_job(arguments, options, [options.url])
+    # Most sites have some broken links, so a few failures do not fail the crawl.
+    return 1 if summary.is_site_down or summary.tally.completed <= summary.stale else 0

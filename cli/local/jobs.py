@@ -19,6 +19,7 @@ from cli.local.summary import Summary
 from crawler import running
 from crawler.crawling.context import JobContext
 from crawler.crawling.earlier import EarlierCrawl
+from crawler.crawling.frontier import lasting
 from crawler.crawling.local import Committed, LocalFrontier
 from crawler.credentials import first_origin
 from crawler.fetching.hosts import LocalHostLimiter
@@ -32,6 +33,7 @@ from lacewing.options.schema import describe, dump
 from lacewing.options.scrape import ScrapeOptions
 from lacewing.problems import Code, Problem, invalid
 from lacewing.settings import FetchSettings
+from lacewing.urls import host_of
 
 # A job is the same job when only these differ.
 _FREE_TO_CHANGE = ("limit", "max_duration", "timeout", "custom_headers")
@@ -105,6 +107,10 @@ class _Job:
                 self.summary.stop_reason = frontier.stop_reason
                 self.summary.warnings = frontier.warnings()
                 self.summary.duration_seconds = time.monotonic() - started
+                seed, down = job.breaker.seed, lasting(frontier.outages.values())
+                self.summary.is_site_down = any(
+                    seed and host_of(seed.url) == one.host for one in down
+                )
                 self._conclude()
 
     @contextmanager
@@ -113,7 +119,7 @@ class _Job:
         live = sys.stderr.isatty() and bool(self._output or not sys.stdout.isatty())
         with (
             progress(frontier.tally, getattr(self._options, "limit", 0), live=live) as self._show,
-            explaining_waits(lambda: map(limiter.hold_on, frontier.hosts())),
+            explaining_waits(lambda: map(limiter.hold_on, frontier.hosts()), frontier.outages),
         ):
             yield
 
@@ -123,13 +129,16 @@ class _Job:
             return None
         saved = self._output.saved
         saved.begin(self._identity())
-        self._output.catch_up()
+        self._output.check()
         if saved.is_resumed:
             frontier.restore(saved.journal())
+            self._output.clear()
+            saved.forget_failures(frontier.has_line)
             self.summary.note(saved.lines_of(saved.run), saved.skips())
             terminal.say(f"Resuming after {frontier.tally.lines:,} pages.")
         elif saved.has_earlier_pages:
             terminal.say(f"Refreshing {self._output.path}.")
+        self._output.catch_up()
         return saved if saved.has_earlier_pages else None
 
     def _identity(self) -> dict[str, Any]:
@@ -162,6 +171,9 @@ class _Job:
             return
         if summary.stop_reason not in ("exhausted", "limit"):
             summary.ending = "Run the same command again to go on."
+        elif summary.is_site_down:
+            output.suspend(summary.to_dict())
+            summary.ending = "Once the site is back, run the same command again to go on."
         elif not summary.tally.completed and output.saved.has_earlier_pages:
             # A site that is down must not cost the user what they had.
             output.abandon()

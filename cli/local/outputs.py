@@ -6,7 +6,7 @@ Neither overwrites or deletes anything that it did not write itself.
 import os
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ import orjson
 
 from cli import terminal
 from cli.local.saved_job import SavedJob
-from crawler.crawling.frontier import Line
+from crawler.crawling.frontier import Line, as_stale
 from lacewing.duplicates import DuplicateFilter
 from lacewing.exports import markdown_file, markdown_file_name
 from lacewing.options.schema import dump
@@ -68,20 +68,34 @@ class LinesFile:
         first = self.saved.run == 1
         return self.path if first else self.path.with_name(f"{self.path.name}.lacewing-partial")
 
+    def check(self) -> None:
+        """Raises if the file has a line that no run wrote."""
+        ours = set(map(hash, self._lines_that_may_be_written()))
+        with self.path.open("rb") as file:
+            other = next((written for written in file if hash(written) not in ours), None)
+        # A kill may have cut the last one short.
+        if other and not any(line.startswith(other) for line in self._lines_that_may_be_written()):
+            raise self._not_ours()
+
+    def clear(self) -> None:
+        self._growing.write_bytes(b"")
+
     def catch_up(self) -> None:
         """Make the output hold exactly what the run has saved so far."""
-        runs = (self.saved.run - 1, self.saved.run)
-        if not any(self._is_start_of(self.saved.lines_of(run)) for run in runs):
-            raise self._not_ours()
-        self._growing.write_bytes(b"")
+        self.clear()
         self.add(self.saved.lines_of(self.saved.run))
 
     def add(self, lines: Iterable[Line]) -> None:
-        self._append(line.body for line in lines if self._duplicates.passes(line.body))
+        self._append(filter(self._duplicates.passes, map(_kept, lines)))
 
     def finish(self, summary: dict[str, Any]) -> None:
+        if summary["stop_reason"] != "limit":
+            self._append(filter(self._duplicates.passes, self._unreached(self.saved.run)))
         self._append(self._duplicates.stand_ins())
         self._growing.replace(self.path)
+
+    def suspend(self, summary: dict[str, Any]) -> None:
+        """A refresh that is not whole leaves the file as it was."""
 
     def abandon(self) -> None:
         self._growing.unlink()
@@ -90,11 +104,15 @@ class LinesFile:
         with self._growing.open("ab") as file:
             file.writelines(map(_as_json, bodies))
 
-    def _is_start_of(self, lines: Iterator[Line]) -> bool:
-        bodies = DuplicateFilter(self._duplicates.is_on).apply(line.body for line in lines)
-        with self.path.open("rb") as file:
-            expected = map(_as_json, bodies)
-            return all(next(expected, b"").startswith(written) for written in file)
+    def _unreached(self, run: int) -> Iterator[ResultLine]:
+        return (as_stale(line.body) for line in self.saved.unreached(run))
+
+    def _lines_that_may_be_written(self) -> Iterator[bytes]:
+        for run in (self.saved.run - 1, self.saved.run):
+            bodies = chain(map(_kept, self.saved.lines_of(run)), self._unreached(run))
+            yield from map(_as_json, DuplicateFilter(self._duplicates.is_on).apply(bodies))
+            # The release wrote a failure in place of the page.
+            yield from (_as_json(line.body) for line in self.saved.lines_of(run) if line.last_good)
 
     def _not_ours(self) -> Problem:
         return Problem(
@@ -114,6 +132,12 @@ class MarkdownFolder:
         self._private.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.saved = SavedJob(self._private / "state")
         self._listed: list[dict[str, Any]] = []
+
+    def check(self) -> None:
+        """A file that is not ours is met, and kept, when its page is written."""
+
+    def clear(self) -> None:
+        """Failures have no files."""
 
     def catch_up(self) -> None:
         """Make the output hold what the run has saved so far."""
@@ -144,12 +168,15 @@ class MarkdownFolder:
         manifest = summary | {
             "pages": sorted(self._listed, key=lambda page: page["url"]),
             "not_reached": [
-                self._listing(line) | {"change": None} for line in self.saved.unreached()
+                self._listing(line) | {"change": None}
+                for line in self.saved.unreached(self.saved.run)
             ],
             "skipped_urls": self.saved.skips(),
         }
         content = orjson.dumps(manifest, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
         self.saved.note_files([self._write("manifest.json", content)])
+
+    suspend = finish
 
     def abandon(self) -> None:
         """Only pages are written before the end, and an abandoned run has none."""
@@ -191,6 +218,10 @@ class MarkdownFolder:
     def _delete(self, wanted: str) -> None:
         if (known := self.saved.file(wanted)) and _digest_of(self.path / known[0]) == known[1]:
             (self.path / known[0]).unlink()
+
+
+def _kept(line: Line) -> ResultLine:
+    return line.last_good or line.body
 
 
 def _file_name(line: Line) -> str:

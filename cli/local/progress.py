@@ -3,10 +3,11 @@
 import asyncio
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
 from cli import terminal
+from crawler.crawling.frontier import Outage
 from crawler.fetching.holds import Hold, worth_telling
 from lacewing.tally import Tally
 
@@ -49,14 +50,17 @@ def progress(tally: Tally, limit: int, *, live: bool) -> Iterator[Callable[[], N
 
 
 @contextmanager
-def explaining_waits(holds: Callable[[], Iterable[Hold]]) -> Iterator[None]:
+def explaining_waits(
+    holds: Callable[[], Iterable[Hold]], outages: Mapping[str, Outage]
+) -> Iterator[None]:
     """Says when a host begins to keep the job waiting."""
 
     async def watch() -> None:
         told: set[tuple[str, str]] = set()
         while True:
             await asyncio.sleep(1)
-            for hold in worth_telling(holds()):
+            waits: list[Hold | Outage] = [*outages.values(), *worth_telling(holds())]
+            for hold in waits:
                 if (hold.code, hold.host) not in told and len(told) < _MOST_HOLDS_TOLD:
                     told.add((hold.code, hold.host))
                     terminal.say(f"warning: {hold.warning}")

@@ -5,13 +5,14 @@ output can always be made whole again from here.
 """
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import orjson
 import zstandard
 
+from crawler.crawling.earlier import Remembered
 from crawler.crawling.frontier import Line
 from crawler.crawling.local import Committed
 from lacewing.problems import Code, Problem
@@ -99,6 +100,13 @@ class SavedJob:
                 if outcome.plan:
                     self._set(plan=outcome.plan)
 
+    def forget_failures(self, is_final: Callable[[str], bool]) -> None:
+        """Those of this run that it tries again, now that it is resumed."""
+        failed = self._lines("run = ? AND state = 'failed'", self.run)
+        rows = [(rowid,) for rowid, line in failed if not is_final(line.key)]
+        with self._database as database:
+            database.executemany("DELETE FROM lines WHERE rowid = ?", rows)
+
     def finish(self) -> None:
         """Keep, for each page, only the latest that is known of it."""
         with self._database as database:
@@ -128,12 +136,12 @@ class SavedJob:
     def lines_of(self, run: int) -> Iterator[Line]:
         return (line for _, line in self._lines("run = ? ORDER BY rowid", run))
 
-    def unreached(self) -> Iterator[Line]:
-        """Pages of earlier runs that this one has no line for."""
-        condition = (
-            "run < ? AND state = 'completed' AND key NOT IN (SELECT key FROM lines WHERE run = ?)"
-        )
-        return (line for _, line in self._lines(condition, self.run, self.run))
+    def unreached(self, run: int) -> Iterator[Line]:
+        """Pages of the runs before that one, which it has no line for."""
+        condition = "run < ? AND key NOT IN (SELECT key FROM lines WHERE run = ?) ORDER BY rowid"
+        for _, line in self._lines(condition, run, run):
+            if page := Remembered.of(line):
+                yield Line(key=line.key, state="completed", body=page.body)
 
     def skips(self) -> list[dict[str, Any]]:
         return [orjson.loads(skip) for (skip,) in self._database.execute("SELECT skip FROM skips")]

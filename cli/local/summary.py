@@ -25,6 +25,10 @@ class Summary:
     warnings: list[str] = field(default_factory=list)
     duration_seconds: float = 0.0
     ending: str = ""
+    # The crawl ended while its site was down.
+    is_site_down: bool = False
+    # How many pages failed that an earlier run had read.
+    stale: int = 0
     _failure_counts: Counter[str] = field(default_factory=Counter)
     _failures: dict[str, list[tuple[str, Problem]]] = field(default_factory=dict)
     _first_skips: dict[str, dict[str, Any]] = field(default_factory=dict)
@@ -32,6 +36,7 @@ class Summary:
     def note(self, lines: Iterable[Line], skips: Iterable[dict[str, Any]]) -> None:
         for line in lines:
             if line.state == "failed":
+                self.stale += "last_good" in line.memo
                 code = line.body.error["code"]
                 self._failure_counts[code] += 1
                 if len(examples := self._failures.setdefault(code, [])) < _EXAMPLES:
@@ -59,6 +64,8 @@ class Summary:
         if tally.changes:
             changes = (f"{count:,} {change}" for change, count in sorted(tally.changes.items()))
             lines.append(f"Since the last run: {', '.join(changes)}.")
+        if self.stale:
+            lines.append(f"{self.stale:,} that failed keep their earlier content.")
         for code, count in self._failure_counts.most_common():
             examples = self._failures[code]
             lines.append(f"{count:,} failed with {code}{', such as' * (count > _EXAMPLES)}:")

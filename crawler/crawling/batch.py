@@ -1,6 +1,6 @@
 """A batch: one line for each URL of a list."""
 
-from crawler.crawling.context import JobContext, Result, requeued
+from crawler.crawling.context import JobContext, Result
 from crawler.crawling.frontier import Claim, Line, Outcome
 from crawler.crawling.seeds import batch_index
 from crawler.crawling.visits import Visit
@@ -32,13 +32,15 @@ class BatchVisitor:
 
     async def _record(self, outcome: Outcome, result: Result) -> None:
         entry = outcome.entry
+        if outcome.again:
+            return
         if isinstance(result, Scraped):
             _complete(outcome, result.reading.page.to_dict())
-        elif again := requeued(entry, result):
-            outcome.again = again
         else:
             assert isinstance(result, Problem)
             outcome.line = self._job.failed_line(entry, result, index=batch_index(entry))
+            if not result.is_gone and (known := await self._job.recall(entry.key)):
+                outcome.line.memo["last_good"] = vars(known)
 
 
 def _complete(outcome: Outcome, page: dict[str, object]) -> None:

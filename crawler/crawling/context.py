@@ -4,18 +4,19 @@ import asyncio
 import logging
 import math
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from http.cookiejar import CookieJar
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
-from crawler.crawling.earlier import EarlierCrawl
+from crawler.crawling.earlier import EarlierCrawl, Remembered
 from crawler.crawling.frontier import Claim, Entry, Frontier, Line
+from crawler.crawling.outages import CircuitBreaker
 from crawler.credentials import CookieJars, scoped_headers
 from crawler.fetching.hosts import Permit
 from crawler.fetching.origins import split_credentials
 from crawler.fetching.state import Fetch
 from crawler.items import FailureItem
-from crawler.policy.refusal import Refusal
+from crawler.policy.refusal import LeftOut
 from crawler.scraping import NotModified, Scraped, Scraper
 from crawler.scraping.reader import PageReader
 from crawler.scraping.templates import TemplateEvidence
@@ -25,26 +26,17 @@ from lacewing.options.scrape import ScrapeOptions
 from lacewing.problems import Code, Problem, RequestContext
 from lacewing.urls import origin_of, without_credentials
 
+if TYPE_CHECKING:
+    from crawler.crawling.resuming import EndedCrawl
+
 # A crash is a worker that died holding the page. If the page is the cause, reading it in a process
 # of its own shows that. So the last limit can be one that no page reaches by bad luck.
 CRASHES_TO_READ_APART = 3
 MAX_CRASHES = 8
-MAX_REQUEUES = 3
-# A page is queued again for a Retry-After up to this long. A longer one fails it.
-MAX_RETRY_AFTER_SECONDS = 600
-# How long a host is left alone after a 429 that names no time. It doubles with each try of a page.
-FIRST_PAUSE_SECONDS = 2
 
 _CREDENTIAL_HEADER = re.compile("auth|key|token|session|secret", re.IGNORECASE)
 
 logger = logging.getLogger(__name__)
-
-
-class LeftOut(Exception):
-    """The fetch led somewhere that the crawl does not go."""
-
-    def __init__(self, refusal: Refusal) -> None:
-        self.refusal = refusal
 
 
 Result = Scraped | NotModified | LeftOut | Problem
@@ -67,10 +59,14 @@ class JobContext:
     id: str | None = None
     earlier: EarlierCrawl | None = None
     cache: CachedPages | None = None
+    # The crawl that this one goes on with.
+    resumed: "EndedCrawl | None" = None
     request_context: RequestContext = field(default_factory=RequestContext)
     # A `Session`, for a job that is logged in.
     cookies: CookieJar = field(default_factory=CookieJar)
     may_render: bool = True
+    # Where LACEWING_MAX_OUTAGE is too long to wait.
+    outage_limit: float = math.inf
     # A crawl's seed. What was given for it goes to its origin's other pages, and nowhere else.
     seed_url: str | None = None
     # For a batch, the origin that its `custom_headers` are for.
@@ -88,6 +84,7 @@ class JobContext:
     has_started: bool = False
 
     def __post_init__(self) -> None:
+        self.breaker = CircuitBreaker(self)
         if isinstance(self.options, CrawlOptions):
             self.seed_url = self.options.url
         self._jars = CookieJars(self.cookies, self.seed_url)
@@ -103,6 +100,10 @@ class JobContext:
         seed = self.seed_url or ""
         has_key = any(map(_CREDENTIAL_HEADER.search, self.options.custom_headers))
         return self.is_logged_in or has_key or without_credentials(seed) != seed
+
+    @property
+    def max_outage(self) -> float:
+        return min(self.outage_limit, self.scraper.resources.settings.max_outage)
 
     @property
     def pace(self) -> Pace:
@@ -142,13 +143,14 @@ class JobContext:
     def is_known_to_refuse(self, url: str) -> bool:
         return self.scraper.resources.robots.is_known_to_refuse(url)
 
-    async def learn_of_host(self, entry: Entry, problem: Problem) -> None:
+    def learn_of_host(self, entry: Entry) -> None:
         # A crawl keeps its pace through an outage, so that most of its pages come after it.
         if not self.seed_url and self.is_known_to_refuse(entry.url):
             self.refusing.add(entry.host)
-        elif requeued(entry, problem) and not problem.retry_after:
-            seconds = FIRST_PAUSE_SECONDS * 2**entry.requeues
-            await self.scraper.resources.limiter.pause(entry.host, seconds)
+
+    async def recall(self, key: str) -> Remembered | None:
+        """The page as an earlier run last read it."""
+        return Remembered.of(await self.earlier.recall(key)) if self.earlier else None
 
     def failed_line(self, entry: Entry, problem: Problem, **more: Any) -> Line:
         url, error = without_credentials(entry.url), problem.to_dict(self.request_context)
@@ -164,19 +166,3 @@ def as_page_failure(entry: Entry, error: Exception) -> Problem:
     if error.code is Code.UNAVAILABLE:
         raise error
     return error
-
-
-def requeued(entry: Entry, result: Result) -> Entry | None:
-    """The entry to queue again, if it only came too soon for its host. A job can wait."""
-    if isinstance(result, Problem) and _came_too_soon(result) and entry.requeues < MAX_REQUEUES:
-        return replace(entry, requeues=entry.requeues + 1)
-    return None
-
-
-def _came_too_soon(problem: Problem) -> bool:
-    if problem.code is Code.HOST_BUSY:
-        return True
-    if problem.retry_after:
-        is_throttled = problem.target_status in (429, 503)
-        return is_throttled and problem.retry_after <= MAX_RETRY_AFTER_SECONDS
-    return problem.target_status == 429

@@ -32,8 +32,8 @@ class Remembered:
         if line and line.state == "completed":
             return cls(
                 line.body,
-                line.memo["links"],
-                line.memo["validators"],
+                line.memo.get("links", {}),
+                line.memo.get("validators", {}),
                 line.memo.get("text_hash", ""),
             )
         # A failure in between must not make the page look new when it comes back.

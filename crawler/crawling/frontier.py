@@ -4,16 +4,19 @@ An entry is taken together with a permit for its host, visited, and finished by 
 outcome. Only a commit changes anything, so a visit that is cut short can simply be made again.
 """
 
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Protocol
 
 from crawler.fetching.hosts import Permit
 from lacewing.results import ResultLine
 
-EntryKind = Literal["seed", "survey", "page", "sitemaps", "links", "recheck", "run"]
+EntryKind = Literal["seed", "survey", "page", "sitemaps", "links", "recheck", "resume", "run"]
 LineState = Literal["completed", "failed", "removed"]
 DEPENDS_ON_THE_WAY = ("trap", "dropped", "nofollow")
+
+# While a host is paused, one entry is tried at a time. The next waits at most this long for it.
+TRIAL_SECONDS = 30
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,7 +33,9 @@ class Entry:
     citation: dict[str, str] | None = None
     # The visitor's own JSON.
     memo: Any = None
+    # How often it has failed while its site was up, and the Unix time of the first.
     requeues: int = 0
+    failing_since: float | None = None
 
     @property
     def gives_line(self) -> bool:
@@ -48,6 +53,23 @@ class Line:
     memo: dict[str, Any] = field(default_factory=dict)
     # In a crawl, a line with an earlier line's hash is a copy, unless its body already says so.
     text_hash: str = ""
+
+    @property
+    def may_pass(self) -> bool:
+        """Whether it is a failure that another try may not meet."""
+        return self.state == "failed" and bool((self.body.error or {}).get("retryable"))
+
+    @property
+    def last_good(self) -> ResultLine | None:
+        """For a page that failed in a refresh, what it last said, marked as that."""
+        good = self.memo.get("last_good")
+        return as_stale(ResultLine(good["body"]), self.body.error) if good else None
+
+
+def as_stale(page: ResultLine, error: dict[str, Any] | None = None) -> ResultLine:
+    """An earlier run's line, in the output of a run that could not read the page."""
+    kept = {name: page[name] for name in page if name not in ("change", "diff", "fields")}
+    return ResultLine(kept | {"stale": True} | ({"refresh_error": error} if error else {}))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,6 +90,55 @@ class Skip:
         return {name: value for name, value in vars(self).items() if name != "key"}
 
 
+@dataclass(frozen=True)
+class GoodPage:
+    """A page that a host has served, and which can so show whether it is up."""
+
+    url: str
+    signature: str | None
+    # Of its main text.
+    length: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outage:
+    """Why a job has paused a host. It ends with the host's next outcome that has none."""
+
+    host: str
+    # Unix time.
+    since: float
+    # Seconds until the next try.
+    pause: float
+    # The latest failure, as a problem's JSON.
+    error: dict[str, Any]
+    # False if only some pages fail.
+    is_site_wide: bool
+    # Then it lasts for good, and the host's entries come without permits, in order to fail.
+    is_given_up: bool = False
+
+    @property
+    def code(self) -> str:
+        return "outage" if self.is_given_up else "host-paused"
+
+    @property
+    def warning(self) -> str:
+        cause = self.error["detail"]
+        if self.is_given_up:
+            return (
+                f"outage: {self.host} did not recover in time, so pages are missing: those that"
+                f" failed, and any that only they link to. {cause}"
+            )
+        is_throttled = self.error["target_status"] == 429 or "retry_after" in self.error
+        state = "is down" if self.is_site_wide else "fails on some pages"
+        state = "asked us to slow down" if is_throttled else state
+        return f"host-paused: {self.host} {state}, and is tried again until it recovers. {cause}"
+
+
+def lasting(outages: Iterable[Outage]) -> list[Outage]:
+    """Those that a job which has ended was cut short by."""
+    return [replace(outage, is_given_up=True) for outage in outages if outage.is_site_wide]
+
+
 @dataclass(kw_only=True)
 class Outcome:
     entry: Entry
@@ -84,6 +155,8 @@ class Outcome:
     plan: dict[str, Any] | None = None
     # Queue this in the entry's place.
     again: Entry | None = None
+    outage: Outage | None = None
+    good_page: GoodPage | None = None
     # For pages that have no line to carry their price, as in a run.
     credits: int = 0
 
@@ -94,6 +167,8 @@ class Claim:
     permit: Permit | None = None
     # How many times a worker died while it held the entry.
     crashes: int = 0
+    # That of its host, if the entry is a trial of whether it is over.
+    outage: Outage | None = None
 
 
 @dataclass(frozen=True)
@@ -123,6 +198,9 @@ class Frontier(Protocol):
 
     async def stop(self, reason: str) -> None:
         """End the job, whose spider a Scrapy component has closed."""
+
+    async def good_page(self, host: str) -> GoodPage | None:
+        """The host's latest committed `Outcome.good_page`."""
 
     async def plan(self) -> dict[str, Any]:
         """The committed `Outcome.plan`."""

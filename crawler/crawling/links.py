@@ -6,7 +6,6 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from crawler.crawling.context import LeftOut
 from crawler.crawling.frontier import DEPENDS_ON_THE_WAY, Entry, Outcome, Skip
 from crawler.crawling.logins import log_out_refusal
 from crawler.crawling.time_slices import in_time_slices
@@ -15,7 +14,7 @@ from crawler.policy.destructive import destructive_refusal
 from crawler.policy.keys import fetchable, url_key
 from crawler.policy.kinds import url_kind
 from crawler.policy.order import RANKS, CrawlOrder
-from crawler.policy.refusal import Refusal
+from crawler.policy.refusal import LeftOut, Refusal
 from crawler.policy.scope import Scope
 from crawler.policy.trails import Trail
 from crawler.policy.traps import Traps

@@ -7,8 +7,20 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, Self
 
-from crawler.crawling.frontier import Claim, Entry, Line, Outcome, Skip, Taken
+from crawler.crawling.frontier import (
+    TRIAL_SECONDS,
+    Claim,
+    Entry,
+    GoodPage,
+    Line,
+    Outage,
+    Outcome,
+    Skip,
+    Taken,
+    lasting,
+)
 from crawler.crawling.seeds import batch_seeds, crawl_seeds
+from crawler.fetching.holds import MOST_WARNINGS
 from crawler.fetching.hosts import POLL_SECONDS, HostLimiter, Permit
 from lacewing.job import Kind
 from lacewing.options.jobs import CrawlOptions
@@ -64,6 +76,9 @@ class LocalFrontier:
         self._previewed: set[str] = set()
         self._first_with_content: dict[str, str] = {}
         self._plan: dict[str, Any] = {}
+        self.outages: dict[str, Outage] = {}
+        self._paused_until: dict[str, float] = {}
+        self._good_pages: dict[str, GoodPage] = {}
         for seed in seeds:
             self._admit(seed)
 
@@ -81,6 +96,9 @@ class LocalFrontier:
     async def plan(self) -> dict[str, Any]:
         return self._plan
 
+    async def good_page(self, host: str) -> GoodPage | None:
+        return self._good_pages.get(host)
+
     async def take(
         self, count: int, busy: dict[str, int], per_host: int, unpaced: Collection[str] = ()
     ) -> Taken:
@@ -96,6 +114,13 @@ class LocalFrontier:
             room = min(room, per_host - busy.get(host, 0))
             is_paced = bool(host) and host not in unpaced
             queues.move_to_end(host)
+            if (outage := self.outages.get(host)) and outage.is_given_up:
+                is_paced = False
+            elif outage:
+                if (pause := self._paused_until[host] - time.monotonic()) > 0:
+                    waits.append(pause)
+                    continue
+                room = min(room, 1)
             waits.append(await self._take_from(queues[host], int(room), claims, is_paced))
             self._drop_if_empty(level, host)
         if self._is_over():
@@ -106,7 +131,12 @@ class LocalFrontier:
 
     def warnings(self) -> list[str]:
         own = self.tally.crawl_warnings(self.stop_reason) if self._kind is Kind.CRAWL else []
-        return closing_warnings(self.stop_reason) + own
+        current = lasting(self.outages.values()) if self.stop_reason else self.outages.values()
+        outages = [outage.warning for outage in islice(current, MOST_WARNINGS)]
+        return outages + closing_warnings(self.stop_reason) + own
+
+    def has_line(self, key: str) -> bool:
+        return key in self._reported
 
     def hosts(self) -> set[str]:
         """Those that are being visited, and the first few that are next."""
@@ -127,9 +157,12 @@ class LocalFrontier:
         self.stop_reason = self.stop_reason or reason
 
     def restore(self, journal: Iterable[list[dict[str, Any]]]) -> None:
-        """Replay an interrupted crawl's `Committed.journal`s."""
+        """Replay an interrupted crawl's `Committed.journal`s.
+
+        The pages whose failure may have passed are queued again.
+        """
         for outcomes in journal:
-            self._apply([_outcome_from_json(outcome) for outcome in outcomes])
+            self._apply([_undone_if_passing(_outcome_from_json(outcome)) for outcome in outcomes])
 
     async def _take_from(
         self, queue: OrderedDict[str, Entry], room: int, claims: list[Claim], is_paced: bool
@@ -143,7 +176,9 @@ class LocalFrontier:
             if permit and (wait := await self._limiter.try_acquire(permit, 0, False)):
                 return wait
             self._pending[entry.key] = queue.pop(entry.key)
-            claims.append(Claim(entry, permit))
+            if outage := self.outages.get(entry.host):
+                self._paused_until[entry.host] = time.monotonic() + TRIAL_SECONDS
+            claims.append(Claim(entry, permit, outage=outage))
             room -= 1
         return 0
 
@@ -156,6 +191,7 @@ class LocalFrontier:
             committed.outcomes.append(outcome)
             self._finish(outcome.entry)
             self._plan = outcome.plan or self._plan
+            self._note_health(outcome)
             if outcome.again:
                 self._enqueue(outcome.again)
             if outcome.line and outcome.line.key not in self._reported:
@@ -171,6 +207,18 @@ class LocalFrontier:
                 if skip.key not in self._seen and self._is_new(skip.seen_as, skip.kind):
                     self._skip(skip, committed)
         return committed
+
+    def _note_health(self, outcome: Outcome) -> None:
+        host = outcome.entry.host
+        if outcome.good_page:
+            self._good_pages[host] = outcome.good_page
+        if (before := self.outages.get(host)) and before.is_given_up:
+            return
+        if outcome.outage:
+            self.outages[host] = outcome.outage
+            self._paused_until[host] = time.monotonic() + outcome.outage.pause
+        elif before:
+            del self.outages[host], self._paused_until[host]
 
     def _accept(self, line: Line, entry: Entry) -> Line:
         """The URL that was asked for counts as reported, as well as the one that it led to."""
@@ -243,7 +291,16 @@ class LocalFrontier:
 
 def _without_content(line: Line) -> Line:
     facts = {name: line.body[name] for name in _LINE_FACTS if name in line.body}
+    if line.may_pass:
+        facts["error"] = {"retryable": True}
     return replace(line, body=ResultLine(facts), memo={})
+
+
+def _undone_if_passing(outcome: Outcome) -> Outcome:
+    if outcome.line and outcome.line.may_pass:
+        again = replace(outcome.entry, requeues=0, failing_since=None)
+        return replace(outcome, line=None, again=again)
+    return outcome
 
 
 def _outcome_from_json(saved: dict[str, Any]) -> Outcome:
@@ -257,4 +314,5 @@ def _outcome_from_json(saved: dict[str, Any]) -> Outcome:
         left_out=[Skip(**skip) for skip in saved["left_out"]],
         plan=saved["plan"],
         again=saved["again"] and Entry(**saved["again"]),
+        good_page=GoodPage(**good) if (good := saved.get("good_page")) else None,
     )

@@ -8,13 +8,14 @@ import asyncio
 import re
 from dataclasses import dataclass, replace
 
-from crawler.crawling.context import JobContext, LeftOut, as_page_failure
+from crawler.crawling.context import JobContext, as_page_failure
 from crawler.crawling.exclusions import Exclusions
 from crawler.crawling.frontier import Claim, Entry
 from crawler.crawling.links import LinkFilter
 from crawler.policy.fragments import without_heading
 from crawler.policy.keys import fetchable
 from crawler.policy.languages import is_among, language_folder
+from crawler.policy.refusal import LeftOut
 from crawler.scraping import Scraped
 from lacewing.reading.source import Reading
 from lacewing.urls import host_of, without_credentials

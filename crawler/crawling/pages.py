@@ -5,10 +5,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from crawler.crawling.changes import CHANGE_FIELDS, UNCHANGED, change_since
-from crawler.crawling.context import JobContext, LeftOut, Result, as_page_failure, requeued
+from crawler.crawling.context import JobContext, Result, as_page_failure
 from crawler.crawling.earlier import Remembered
 from crawler.crawling.exclusions import Exclusions
-from crawler.crawling.frontier import Claim, Entry, Line, Outcome
+from crawler.crawling.frontier import Claim, Entry, GoodPage, Line, Outcome
+from crawler.crawling.health import UNREAD
 from crawler.crawling.links import LinkFilter, fetchable_links
 from crawler.crawling.logins import LoginWatch
 from crawler.crawling.originals import Original, OriginalFinder
@@ -18,7 +19,7 @@ from crawler.items import PageItem
 from crawler.policy.fragments import is_plain_route, page_links
 from crawler.policy.keys import split_url
 from crawler.policy.order import RANKS, CrawlOrder
-from crawler.policy.refusal import Refusal
+from crawler.policy.refusal import LeftOut, Refusal
 from crawler.policy.scope import Scope
 from crawler.scraping import NotModified, Scraped
 from crawler.scraping.reader import PageReader
@@ -29,7 +30,6 @@ from lacewing.problems import Code, Problem
 from lacewing.reading.source import EmptyPage
 from lacewing.results import ResultLine
 
-_GONE = (404, 410)
 _MOVED_FOR_GOOD = (301, 308)
 _ONLY_FRAMES = Refusal("frames", "It has nothing but frames, which are pages of their own.")
 _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
@@ -51,6 +51,9 @@ class Plan:
     # Pages that an earlier crawl read with these same options need no reading again.
     read_with: dict[str, Any]
     revalidate: bool = False
+    # The seed's digest if it is a short page, and whether the site may answer 200 for any URL.
+    seed_digest: str | None = UNREAD
+    may_have_soft_404s: bool = False
 
 
 class _Moved(Problem):
@@ -78,6 +81,9 @@ class CrawlPages:
         self._scope = Scope(options, options.url, plan.landed, leaf=plan.leaf)
         language = plan.analysis.get("metadata", {}).get("language")
         skips_destructive = job.has_credentials and not options.include_destructive
+        if plan.analysis:
+            job.breaker.seed = GoodPage(plan.landed, plan.seed_digest)
+            job.breaker.may_have_soft_404s = plan.may_have_soft_404s
         self.links = LinkFilter(
             options,
             self._scope,
@@ -100,7 +106,7 @@ class CrawlPages:
         return await Visit(self._job, claim, record, self.links).scrape(reader)
 
     async def reader_for(self, claim: Claim, *, fingerprints: bool = False) -> PageReader:
-        known = await self._recall(claim.entry.key) if self._plan.revalidate else None
+        known = await self._job.recall(claim.entry.key) if self._plan.revalidate else None
         options = self._options
         # The browser and plain HTTP read one page differently, which would look like a change.
         if known and options.mode == "smart" and known.body.strategy in ("dynamic", "union"):
@@ -141,7 +147,7 @@ class CrawlPages:
         answers = [hop.status for hop in hops if self.links.key(hop.url) == entry.key]
         if not answers or (status := answers[-1] or 0) not in _MOVED_FOR_GOOD:
             return None
-        known = await self._recall(entry.key)
+        known = await self._job.recall(entry.key)
         if not known or self.links.key(known.body.url) != entry.key:
             return None
         return _Moved(status, result.reading.page.url if isinstance(result, Scraped) else None)
@@ -149,7 +155,6 @@ class CrawlPages:
     async def record(self, outcome: Outcome, result: Result, hops: Sequence[Hop] = ()) -> None:
         entry = outcome.entry
         result = await self._move_of(entry, hops, result) or result
-        outcome.again = requeued(entry, result)
         if not outcome.again:
             try:
                 await self._record(outcome, result)
@@ -167,7 +172,7 @@ class CrawlPages:
         elif isinstance(result, Problem):
             await self._record_failure(outcome, result)
         elif isinstance(result, NotModified):
-            known = await self._recall(entry.key)
+            known = await self._job.recall(entry.key)
             assert known
             await self._record_page(outcome, known, UNCHANGED)
         elif isinstance(result, Scraped):
@@ -180,7 +185,8 @@ class CrawlPages:
         """A "Log in" link is no fault, unless the crawl had reason to expect a page there."""
         if not (isinstance(result, Problem) and result.code is Code.LOGIN_REQUIRED):
             return None
-        if entry.kind == "seed" or self._job.is_logged_in or await self._recall(entry.key):
+        is_expected = entry.kind == "seed" or self._job.is_logged_in or result.retryable
+        if is_expected or await self._job.recall(entry.key):
             return None
         return Refusal("login", result.detail)
 
@@ -200,7 +206,7 @@ class CrawlPages:
         now = Remembered(body, links, validators, scraped.reading.text_hash)
         change = {}
         if self._earlier:
-            known = await self._recall(self.links.key(now.body.url))
+            known = await self._job.recall(self.links.key(now.body.url))
             old, resources = known.body if known else None, self._job.scraper.resources
             change = await change_since(old, now.body, self._options, resources)
         await self._record_page(outcome, now, change, scraped)
@@ -257,8 +263,8 @@ class CrawlPages:
 
     async def _record_failure(self, outcome: Outcome, problem: Problem) -> None:
         entry = outcome.entry
-        known = await self._recall(entry.key)
-        gone = known and problem.code is Code.STATUS and problem.target_status in _GONE
+        known = await self._job.recall(entry.key)
+        gone = known and problem.is_gone
         if isinstance(problem, _Moved):
             gone = True
             if problem.landed:
@@ -290,12 +296,9 @@ class CrawlPages:
         else:
             await self.links.follow(outcome, url, links, read.reading if read else None)
 
-    async def _recall(self, key: str) -> Remembered | None:
-        return Remembered.of(await self._earlier.recall(key)) if self._earlier else None
-
     def _check_content_type(self, content_type: str) -> None:
         if refusal := self._scope.refusal_of_type(content_type):
-            raise LeftOut(refusal)
+            raise LeftOut(refusal, content_type)
 
 
 def _refusal(entry: Entry, result: Result) -> Refusal | None:

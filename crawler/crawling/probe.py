@@ -34,7 +34,7 @@ FIRST_SITEMAPS = 3
 # A seed needs no rendering if this share of its text comes without it.
 ENOUGH_COVERAGE = 0.9
 # Last of all, it queues the earlier pages that nothing links to any more.
-_RECHECK = Entry(key="recheck:0", url="", kind="recheck", level=10**12)
+RECHECK = Entry(key="recheck:0", url="", kind="recheck", level=10**12)
 # After so many workers' deaths no sample is taken, in case one of its pages was the cause.
 CRASHES_TO_SKIP_SAMPLE = 2
 
@@ -82,6 +82,11 @@ class SiteProbe:
             rest = Outcome(entry=claim.entry, found=found, plan=vars(self._plan))
             return [rest, *self._discovery, *await self._sample.outcomes(self._pages())]
 
+    async def discover_again(self, pages: CrawlPages) -> Outcome:
+        """For a crawl that goes on from another, whose plan it has."""
+        self._plan = Plan(**await self._job.frontier.plan())
+        return await self._discover(pages, None)
+
     async def _parse(self, visit: Visit, reader: PageReader, result: Result) -> AsyncIterator[Any]:
         """The seed's links come first, so that only those that pass the middlewares are sampled."""
         seed = visit.outcome
@@ -95,7 +100,7 @@ class SiteProbe:
         if isinstance(result, Scraped | NotModified):
             seed.events.append({"type": "analysis"} | self._plan.analysis)
             if self._job.earlier:
-                seed.found.append(_RECHECK)
+                seed.found.append(RECHECK)
             findings = _Findings(
                 keys=[seed.entry.key, *([seed.line.key] if seed.line else [])],
                 fingerprints=fingerprints_of(result) if reader.fingerprints else None,
@@ -121,6 +126,10 @@ class SiteProbe:
         """Read the first sitemaps, and learn the boilerplate from a sample of all that is found."""
         discovery = await self._discover(pages, permit)
         self._discovery = [discovery]
+        # A site that has just answered 404 for its robots.txt need not be asked whether it can.
+        robots, breaker = self._job.scraper.known_robots(self._plan.landed), self._job.breaker
+        breaker.may_have_soft_404s |= bool(robots and robots.status == 200)
+        self._plan = replace(self._plan, may_have_soft_404s=breaker.may_have_soft_404s)
         if permit:  # If no sitemap has used it, it would keep the sample from the host.
             self._job.scraper.resources.limiter.release(permit)
         if seed.fingerprints is not None:
@@ -172,8 +181,8 @@ class SiteProbe:
 def _as_landed(plan: Plan, seed: Scraped) -> Plan:
     landed = seed.source.url or plan.landed
     leaf = is_leaf(landed, seed.reading.links)
-    directives = sorted(directives_of(seed))
-    return replace(plan, landed=landed, leaf=leaf, directives=directives, analysis=_analysis(seed))
+    plan = replace(plan, seed_digest=seed.reading.digest, directives=sorted(directives_of(seed)))
+    return replace(plan, landed=landed, leaf=leaf, analysis=_analysis(seed))
 
 
 def _reported_first(seed: Outcome, plan: Plan, findings: _Findings) -> Outcome:

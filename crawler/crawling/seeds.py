@@ -18,6 +18,11 @@ def crawl_seeds(options: CrawlOptions) -> list[Entry]:
     return [Entry(key=key, url=url, kind="seed", host=host_of(url))]
 
 
+def resume_entry(step: str = "copy", cursor: int = 0) -> Entry:
+    """One step in going on with a crawl that has ended."""
+    return Entry(key=f"{step}:{cursor}", url="", kind="resume", memo=[step, cursor])
+
+
 def batch_seeds(urls: Iterable[str]) -> list[Entry]:
     """Keyed by position, so a URL given twice gets two lines. A bad one carries its problem."""
     return [_batch_seed(str(index), typed) for index, typed in enumerate(urls)]

@@ -8,7 +8,9 @@ from crawler.crawling.earlier import Remembered
 from crawler.crawling.frontier import Claim, Entry, Outcome
 from crawler.crawling.logins import LoginWatch
 from crawler.crawling.pages import CrawlPages, Plan
-from crawler.crawling.probe import SiteProbe
+from crawler.crawling.probe import RECHECK, SiteProbe
+from crawler.crawling.resuming import copy_lines, follow_lines
+from crawler.crawling.seeds import resume_entry
 from crawler.crawling.sitemaps import SitemapWalk
 from crawler.crawling.time_slices import in_time_slices
 from lacewing.options.jobs import CrawlOptions
@@ -29,6 +31,8 @@ class SiteVisitor:
             return await SiteProbe(self._job, self._options).run(claim)
         if entry.kind == "survey":
             return await SiteProbe(self._job, self._options).resume(claim)
+        if entry.kind == "resume":
+            return await self._resume(entry)
         pages = self._pages or await self._planned_pages()
         match entry.kind:
             case "page":
@@ -42,6 +46,18 @@ class SiteVisitor:
                 return [outcome]
             case _:
                 return [await self._recheck(entry, pages)]
+
+    async def _resume(self, entry: Entry) -> list[Outcome]:
+        ended, step = self._job.resumed, entry.memo[0]
+        assert ended
+        if step == "copy":
+            return await copy_lines(entry, ended)
+        pages = await self._planned_pages()
+        if step == "follow":
+            return [await follow_lines(entry, ended, pages.links, self._options)]
+        found = [resume_entry("follow"), *([RECHECK] if self._job.earlier else [])]
+        discovery = await SiteProbe(self._job, self._options).discover_again(pages)
+        return [Outcome(entry=entry, found=found), discovery]
 
     async def _planned_pages(self) -> CrawlPages:
         async with self._planning:

@@ -20,6 +20,7 @@ from crawler.discovery.sitemaps import discovery_report, new_children, read_site
 from crawler.fetching.rules import RobotsRules
 from crawler.policy.keys import fetchable, url_key
 from lacewing.options.jobs import CrawlScope
+from lacewing.problems import Code, Problem
 from lacewing.urls import host_of, without_credentials
 
 SITEMAPS_PER_STEP = 20
@@ -49,11 +50,19 @@ class SitemapWalk:
         todo, read = list(claim.entry.memo["todo"]), list(claim.entry.memo["read"])
         reports: list[dict[str, Any]] = []
         while todo and len(reports) < most and len(outcome.found) < URLS_PER_STEP:
-            url, depth = todo.pop(0)
-            read.append(url_key(url))
+            url, depth = todo[0]
+            if claim.outage and claim.outage.is_given_up:
+                outcome.left_out += [_skip(url, claim.outage.error["detail"]) for url, _ in todo]
+                return outcome
             permit = None if reports else claim.permit
             permit = permit or await self.job.wait_for_permit(host_of(url))
             sitemap, report = await self._read(Claim(claim.entry, permit), url, depth, outcome)
+            if sitemap.failure and await self._waits(claim, outcome, sitemap.failure):
+                if not reports:
+                    return outcome
+                outcome.again = None  # The next step begins with this sitemap.
+                break
+            read.append(url_key(todo.pop(0)[0]))
             reports.append(report)
             known = {*read, *_keys(todo)} if sitemap.children else ()
             children, loss = new_children(sitemap, depth, known)
@@ -65,6 +74,16 @@ class SitemapWalk:
         if todo:
             outcome.found.append(self._rest(claim.entry, todo, read, outcome.found))
         return outcome
+
+    async def _waits(self, claim: Claim, outcome: Outcome, failure: Problem) -> bool:
+        """Whether the sitemap is to be asked for again, since the site may be down."""
+        breaker, is_a_page = self.job.breaker, failure.code is Code.UNSUPPORTED
+        if not (failure.retryable or is_a_page):
+            return False
+        if await breaker.waits_for_site(claim, outcome, failure, self.job.reader_for(claim)):
+            return True
+        breaker.may_have_soft_404s |= is_a_page
+        return False
 
     async def _read(
         self, claim: Claim, url: str, depth: int, outcome: Outcome

@@ -9,10 +9,12 @@ from typing import Any
 from scrapy import Request
 
 from crawler.callbacks import Output
-from crawler.crawling.context import MAX_CRASHES, JobContext, LeftOut, Result, as_page_failure
+from crawler.crawling.context import MAX_CRASHES, JobContext, Result, as_page_failure
 from crawler.crawling.frontier import Claim, Outcome
 from crawler.crawling.links import LinkFilter
+from crawler.crawling.outages import not_asked_for
 from crawler.items import PendingItem
+from crawler.policy.refusal import LeftOut
 from crawler.scraping import NotModified, Scraped
 from crawler.scraping.pages import crawl_page
 from crawler.scraping.reader import PageReader
@@ -43,6 +45,7 @@ class Visit:
     ) -> Outcome:
         """Raises only what is the service's fault. What is the page's goes into the outcome."""
         job, claim, entry = self._job, self._claim, self._claim.entry
+        unasked = _why_not_to_ask(claim)
 
         async def callback(page: Scraped | Exception) -> AsyncIterator[Any]:
             result = (
@@ -51,21 +54,24 @@ class Visit:
                 else as_page_failure(entry, page)
             )
             if isinstance(result, Problem):
-                await job.learn_of_host(entry, result)
+                job.learn_of_host(entry)
+            if not unasked:
+                result = await job.breaker.review(claim, self.outcome, result, reader)
             # The page stays pending meanwhile, which keeps every worker from the next one.
-            if delay := job.pace.delay:
+            if not unasked and (delay := job.pace.delay):
                 await asyncio.sleep(delay)
             async for output in (parse or self.parse)(result):
                 yield output
 
-        if claim.crashes >= MAX_CRASHES:
-            await self.output.process(callback(_too_many_crashes(claim)))
+        if unasked:
+            await self.output.process(callback(unasked))
             return await self.finish()
         if not (claim.permit or job.is_known_to_refuse(entry.url)):
             job.refusing.discard(entry.host)
             reader.fetch.permit = await job.wait_for_permit(entry.host)
             reader.fetch.started = time.monotonic()
-        await crawl_page(entry.url, reader, callback, self.output, entry.depth)
+        with job.breaker.health_of(entry.host).fetching(reader.fetch):
+            await crawl_page(entry.url, reader, callback, self.output, entry.depth)
         return await self.finish()
 
     async def parse(self, result: Result) -> AsyncIterator[Request | ResultLine]:
@@ -102,6 +108,10 @@ class Visit:
         if self.links and (self._offered or self.output.links):
             source = source or (line.body.url if line else outcome.entry.url)
             await self.links.keep_scheduled(outcome, source, self._offered or {}, self.output.links)
+            # Or a crawl that goes on from this one would follow them.
+            dropped = {skip.url for skip in outcome.left_out if skip.reason == "dropped"}
+            if dropped and line and (kept := line.memo.get("links")):
+                line.memo["links"] = {url: kept[url] for url in kept if url not in dropped}
         try:
             if line and self._pending:
                 outcome.line = replace(line, body=self._pending.after_pipelines(self.output))
@@ -110,14 +120,18 @@ class Visit:
         except Problem as problem:
             # A failure stays in the results, whatever a component thinks of it.
             if not (line and self._pending) or line.state == "completed":
-                outcome.line = outcome.skip = None
+                outcome.line = outcome.skip = outcome.again = None
                 await self.record(outcome, problem)
             else:
                 outcome.line = replace(line, body=self._pending.essentials)
         return outcome
 
 
-def _too_many_crashes(claim: Claim) -> Problem:
+def _why_not_to_ask(claim: Claim) -> Problem | None:
+    if claim.outage and claim.outage.is_given_up:
+        return not_asked_for(claim.entry, claim.outage)
+    if claim.crashes < MAX_CRASHES:
+        return None
     return Problem(
         Code.TOO_COMPLEX,
         f"{claim.crashes} workers in a row died while they held this page.",

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 # A shorter wait looks like no standstill, and needs no explaining.
 NOTICEABLE_SECONDS = 2
-_MOST_WARNINGS = 3
+MOST_WARNINGS = 3
 
 
 class Hold(NamedTuple):
@@ -35,4 +35,4 @@ class Hold(NamedTuple):
 def worth_telling(holds: Iterable[Hold]) -> list[Hold]:
     """The longest few."""
     noticeable = [hold for hold in holds if hold.seconds >= NOTICEABLE_SECONDS]
-    return sorted(noticeable, key=lambda hold: -hold.seconds)[:_MOST_WARNINGS]
+    return sorted(noticeable, key=lambda hold: -hold.seconds)[:MOST_WARNINGS]

@@ -29,3 +29,11 @@ class Refusal:
 
     reason: Reason
     detail: str
+
+
+class LeftOut(Exception):
+    """The fetch led somewhere that the crawl does not go, or to a file of that `content_type`."""
+
+    def __init__(self, refusal: Refusal, content_type: str = "") -> None:
+        self.refusal = refusal
+        self.content_type = content_type

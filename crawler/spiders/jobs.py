@@ -5,6 +5,7 @@ from typing import Any
 
 from crawler.crawling.batch import BatchVisitor
 from crawler.crawling.context import JobContext
+from crawler.crawling.frontier import lasting
 from crawler.crawling.local import Committed, LocalFrontier
 from crawler.crawling.loop import Visitor
 from crawler.crawling.site import SiteVisitor
@@ -27,6 +28,7 @@ class JobSpider(LacewingSpider):
         # For components, and for `%(job_id)s` in a feed's name. None outside a server.
         self.job_id = self.job and self.job.id
         self._first_failure: Problem | None = None
+        self._paused_hosts: set[str] = set()
 
     def local_job(self) -> tuple[LocalFrontier, ScrapeOptions]:
         raise NotImplementedError
@@ -62,10 +64,14 @@ class JobSpider(LacewingSpider):
             self.fail(job.error)
         if job.error:
             raise job.error
-        if self._first_failure and not tally.completed:
+        if self._first_failure and (lasting(frontier.outages.values()) or not tally.completed):
             self.fail(self._first_failure)
 
     async def _log(self, committed: Committed) -> None:
+        for outage in (outcome.outage for outcome in committed.outcomes):
+            if outage and outage.host not in self._paused_hosts:
+                self._paused_hosts.add(outage.host)
+                self.logger.warning("%s", outage.warning)
         for skip in committed.skips:
             self.logger.debug("Left out %s: %s", skip.url, skip.detail)
         for line in committed.lines:

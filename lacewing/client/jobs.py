@@ -115,9 +115,9 @@ class AsyncJob:
         call = self._call("GET", "export", format=format, skip_duplicates=skip_duplicates or None)
         await self._connection.download(call, Path(path))
 
-    async def retry(self) -> "AsyncJob":
-        """A new job of the URLs that failed."""
-        return await _job(self._connection, self._call("POST", "retry").once())
+    async def retry(self, *, limit: int | None = None) -> "AsyncJob":
+        """A new job for what this one is missing. A crawl's also has this one's pages."""
+        return await _job(self._connection, self._call("POST", "retry", limit=limit).once())
 
     async def cancel(self, *, purge: bool = False) -> JobReport:
         """Stop it. Its results stay, unless you `purge` them."""

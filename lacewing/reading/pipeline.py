@@ -17,6 +17,7 @@ from lacewing.reading.html.addresses import Resolver, find_links
 from lacewing.reading.html.hints import find_hints
 from lacewing.reading.html.selectors import apply_selectors
 from lacewing.reading.refusals import check_page
+from lacewing.reading.refusals.error_pages import check_plain_body, short_page_digest
 from lacewing.reading.source import EmptyPage, Observer, Reading, Source
 from lacewing.reading.text_hash import text_hash
 
@@ -45,6 +46,8 @@ def parse(source: Source, options: ReadingOptions) -> Document:
     try:
         if document.body.is_html or (source.status or 0) >= 400:
             check_page(document, options.redact_pii)
+        else:
+            check_plain_body(document)
         document = apply_selectors(document, options)
         shown = (each.text or each.pictures for each in document.blocks if not each.node.hidden)
         if document.included or document.body.verbatim or any(shown):
@@ -90,6 +93,7 @@ def compose(
         text="" if page.markdown or page.text else "\n".join(block.text for block in groups.main),
         text_hash=text_hash(groups.main),
         hints=hints,
+        digest=short_page_digest(document),
     )
 
 

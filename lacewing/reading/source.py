@@ -92,6 +92,8 @@ class Reading:
     text: str = ""
     # The same for two pages with the same main content, wherever their links lead.
     text_hash: str = ""
+    # The same for short pages that show the same, as an error page does at every URL.
+    digest: str | None = None
     hints: CrawlHints = field(default_factory=CrawlHints)
     # The places that a script may fill. Found only on request, to learn what needs a browser.
     unfilled: frozenset[str] = frozenset()

@@ -3,7 +3,7 @@ import pytest
 from tests.command_line.forking import run_forked
 from tests.harness.stack import environment
 
-UNTHROTTLED = {"LACEWING_HOST_RPS": "0"}
+UNTHROTTLED = {"LACEWING_HOST_RPS": "0", "LACEWING_MAX_OUTAGE": "20"}
 
 
 @pytest.fixture

@@ -9,8 +9,10 @@ import pytest
 
 from lacewing.exports import markdown_file_name
 from tests.command_line.conftest import UNTHROTTLED
+from tests.harness.jobs import grow_tree
 from tests.harness.site import Reply, article
 from tests.harness.stack import LACEWING, environment
+from tests.harness.troubles import Troubled
 from tests.harness.waiting import wait_until
 
 
@@ -183,3 +185,60 @@ def test_a_batch_reads_a_spreadsheets_list_and_fails_bad_rows_alone(lacewing, sm
 def test_a_map_prints_a_url_a_line(lacewing, small_site):
     printed = lacewing("map", small_site.url()).stdout.split()
     assert {small_site.url(path) for path in ("/a", "/b", "/c")} <= set(printed)
+
+
+@pytest.mark.parametrize(
+    ("trouble", "spares_seed", "output"),
+    [
+        ("503", True, "out.jsonl"),
+        ("error page", False, "out"),
+        ("page in the template", False, "out.jsonl"),
+        ("maintenance", True, "out"),
+    ],
+)
+def test_a_refresh_keeps_every_good_page_through_an_outage(
+    lacewing, site, tmp_path, trouble, spares_seed, output
+):
+    def texts():
+        if output == "out":
+            return sorted(path.read_text() for path in tmp_path.glob("out/**/*.md"))
+        return sorted(line["markdown"] for line in lines((tmp_path / output).read_text()))
+
+    url, impatient = grow_tree(site, 9), {"LACEWING_MAX_OUTAGE": "0"}
+    lacewing("crawl", url, "-o", output)
+    before, troubled = texts(), Troubled(site)
+    troubled.trouble = trouble
+    if spares_seed:
+        site["/p/0"] = troubled.healthy_page
+    assert lacewing("crawl", url, "-o", output, env=impatient).returncode == 1
+    assert texts() == before
+    troubled.trouble = None
+    assert lacewing("crawl", url, "-o", output).returncode == 0
+    assert (len(before), texts()) == (9, before)
+
+
+def test_a_page_that_fails_in_a_refresh_is_kept_and_marked(lacewing, small_site, tmp_path):
+    (tmp_path / "urls").write_text(f"{small_site.url('/a')}\n{small_site.url('/b')}")
+    commands = [("crawl", small_site.url(), "-o", "c.jsonl"), ("batch", "urls", "-o", "b.jsonl")]
+    for command in commands:
+        lacewing(*command)
+    small_site["/a"] = Reply("No.", status=403)
+    for command in commands * 2:
+        assert "1 that failed keep their earlier content" in lacewing(*command).stderr
+        [kept] = [line for line in lines((tmp_path / command[3]).read_text()) if "stale" in line]
+        assert "page called a" in kept["markdown"]
+        assert kept["refresh_error"]["target_status"] == 403
+
+
+def test_a_crawl_that_gave_up_goes_on_when_it_is_run_again(lacewing, site, tmp_path):
+    url = grow_tree(site, 30)
+    troubled = Troubled(site)
+    site["/p/7"] = lambda hit: setattr(troubled, "trouble", "login") or troubled.answer(hit)
+    result = lacewing("crawl", url, "-o", "out.jsonl", env={"LACEWING_MAX_OUTAGE": "0.1"})
+    assert (result.returncode, "warning: outage:" in result.stderr) == (1, True)
+    troubled.trouble = site.pages.pop("/p/7") and None
+    site.hits.clear()
+    assert lacewing("crawl", url, "-o", "out.jsonl").returncode == 0
+    assert "/p/0" not in site.paths()
+    pages = lines((tmp_path / "out.jsonl").read_text())
+    assert (len({page["url"] for page in pages if page["ok"]}), len(pages)) == (30, 30)

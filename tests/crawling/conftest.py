@@ -81,18 +81,19 @@ def crawl(request):
     return through_api
 
 
-def crawl_locally(url, **options):
-    return run(_crawl_locally(load(CrawlOptions, options | {"url": url})))
+def crawl_locally(url, settings=None, **options):
+    return run(_crawl_locally(load(CrawlOptions, options | {"url": url}), settings or {}))
 
 
-async def _crawl_locally(options):
+async def _crawl_locally(options, settings):
     lines, skips = [], []
 
     async def sink(committed):
         lines.extend(line.body for line in committed.lines)
         skips.extend(skip.to_dict() for skip in committed.skips)
 
-    settings = FetchSettings(allow_networks=["127.0.0.1/32"], host_rps=0, host_concurrency=32)
+    limits = {"host_rps": 0, "host_concurrency": 32, "max_outage": 20} | settings
+    settings = FetchSettings(allow_networks=["127.0.0.1/32"], **limits)
     async with aclosing(Resources(settings)) as resources:
         frontier = LocalFrontier.for_crawl(options, resources.limiter, sink)
         await run_job(CrawlSpider, JobContext(frontier, options), resources)

@@ -137,7 +137,7 @@ def test_an_endless_calendar_ends_but_a_long_pagination_does_not(crawl, site):
 
 def test_repeats_are_marked_and_many_are_a_warning(crawl, site):
     site["/"] = article("Home", "/a", "/b", "/c")
-    site["*"] = article("Same")
+    site["/a"] = site["/b"] = site["/c"] = article("Same")
     crawled = crawl(site.url(), sitemap="skip")
     first, *repeats = crawled.lines[1:]
     assert "duplicate_of" not in first

@@ -1,11 +1,12 @@
 """The local frontier and the shared one, given the same seeded visits, say the same."""
 
+import asyncio
 import random
 
 import orjson
 import pytest
 
-from crawler.crawling.frontier import Entry, Line, Outcome, Skip
+from crawler.crawling.frontier import Entry, GoodPage, Line, Outage, Outcome, Skip
 from crawler.crawling.local import LocalFrontier
 from crawler.fetching.hosts import LocalHostLimiter
 from crawler.running import run
@@ -32,6 +33,12 @@ def visit(entry, chance):
     """A page, a redirect to any page, a failure, a refusal, a dropped page or another try."""
     outcome = Outcome(entry=entry)
     what = chance.choice(["page", "page", "redirect", "redirect", "failure", "skip", "again"])
+    if chance.random() < 0.03:
+        error = {"detail": "It is down.", "target_status": 503}
+        outcome.outage = Outage(
+            host=entry.host, since=1, pause=0, error=error, is_site_wide=True, is_given_up=True
+        )
+    outcome.good_page = GoodPage(entry.url, None) if what == "page" else None
     if what == "again":
         outcome.again = entry
         return outcome
@@ -86,6 +93,10 @@ def test_the_same_visits_give_the_same_job(backend, seed):
                     outcome = visit(entry, chance)
                     for frontier in (local, shared):
                         await frontier.commit([[outcome]])
+                    assert await shared.good_page(entry.host) in (
+                        await local.good_page(entry.host),
+                        None,  # Once the job has ended.
+                    )
             assert await take_all(shared) == []
 
     run(crawl())
@@ -93,3 +104,31 @@ def test_the_same_visits_give_the_same_job(backend, seed):
     assert list(map(orjson.loads, results.lines(backend, job))) == lines
     assert [skip for _, skip in results.skipped(backend, job)] == skips
     assert (job.tally, job.stop_reason) == (local.tally, local.stop_reason)
+    assert {outage.host: outage for outage in job.outages} == local.outages
+
+
+def test_a_paused_host_gives_one_entry_at_a_time_until_one_gets_through(backend):
+    request = CrawlRequest(url="http://a.test/")
+    job = start_crawl(backend, Submitter(Payer("ann")), request)
+    [(_, lease)] = next_tasks(backend)
+    found = [Entry(key=key, url=url_of(key), host="a.test") for key in KEYS[:3]]
+    outage = Outage(host="a.test", since=1, pause=0, error={}, is_site_wide=True)
+
+    async def keep(committed):
+        pass
+
+    async def try_out(frontier):
+        [seed] = await take_all(frontier)
+        await frontier.commit([[Outcome(entry=seed, found=found, outage=outage)]])
+        [trial] = (await frontier.take(100, {}, 100, HOSTS)).claims
+        assert (trial.outage, await take_all(frontier)) == (outage, [])
+        await frontier.commit([[Outcome(entry=trial.entry)]])
+        await asyncio.sleep(0.3)
+        assert await take_all(frontier) == found[1:]
+
+    async def both():
+        await try_out(LocalFrontier.for_crawl(request, LocalHostLimiter(NO_LIMITS), keep))
+        async with backend.connect_async() as client:
+            await try_out(RedisFrontier(backend, RedisHostLimiter(NO_LIMITS, client), job, lease))
+
+    run(both())

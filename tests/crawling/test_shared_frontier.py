@@ -1,6 +1,7 @@
 """What only the shared frontier has to get right: leases, quarantine and turns."""
 
 import json
+import sys
 from dataclasses import replace
 
 import pytest
@@ -242,3 +243,15 @@ def test_orphans_are_swept_and_expired_jobs_leave_nothing(backend):
     retention.apply(replace(backend, settings=replace(backend.settings, retention=0)))
     assert list(backend.store.paths("jobs")) == []
     assert backend.redis.keys(f"*{job.id}*") == []
+
+
+def test_the_list_of_a_batch_that_was_never_made_is_swept(backend, monkeypatch):
+    request, who = BatchRequest(urls=["http://a.test/"]), Submitter(Payer("ann"))
+    made = start_batch(backend, who, request)
+    monkeypatch.setattr("worker.jobs.submit._CREATE", lambda *_, **__: sys.exit("killed"))
+    with pytest.raises(SystemExit):
+        start_batch(backend, who, request)
+    assert len(list(backend.store.paths("jobs"))) == 2
+    monkeypatch.setattr("worker.jobs.retention._SWEEP_DELAY_SECONDS", -1)
+    retention.apply(backend)
+    assert list(backend.store.paths("jobs")) == [f"jobs/{made.id}/urls.jsonl.zst"]

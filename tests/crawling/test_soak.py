@@ -14,3 +14,4 @@ def test_nothing_is_lost_doubled_or_leaked_under_kills():
     print(report.log)
     assert report.faults == []
     assert all(report.figures[name] for name in ("Result lines", "Checks", "Credits charged"))
+    assert any(name.startswith("Outages") for name in report.figures)

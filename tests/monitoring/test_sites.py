@@ -7,6 +7,7 @@ import pytest
 
 from tests.harness import jobs
 from tests.harness.site import Reply, article, redirect
+from tests.harness.troubles import Troubled
 from tests.harness.waiting import wait_until
 from tests.monitoring.conftest import SETTINGS, Watched, changed_lines
 from tests.monitoring.noisy import noisy_page
@@ -149,3 +150,13 @@ def test_a_304_proves_nothing_about_a_page_that_scripts_build(watch, site, pages
     monitor = watch(site.url(), scope="site")
     pages["/data"] = article("App", text="The scripts wrote another sentence into the page.")
     assert paths(monitor.check()) == {"modified": ["/b"]}
+
+
+@pytest.mark.parametrize("scope", ["site", "page"])
+def test_an_error_page_is_never_a_change(watch, site, scope):
+    url = jobs.grow_tree(site, 6)
+    troubled, monitor = Troubled(site), watch(url, scope=scope)
+    for troubled.trouble in ("error page", "page in the template"):
+        assert monitor.check()["status"] == "error"
+    troubled.trouble = None
+    assert monitor.check()["status"] == "unchanged"

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 from contextlib import suppress
 from functools import lru_cache
 from http.cookiejar import CookieJar
@@ -14,7 +15,7 @@ from crawler.processes.child import return_freed_memory
 from crawler.running import run_job
 from crawler.spiders.jobs import BatchSpider, CrawlSpider
 from lacewing.job import Kind
-from lacewing.options.jobs import RunRequest
+from lacewing.options.jobs import CrawlRequest, RunRequest
 from lacewing.problems import Code, Problem
 from worker import logs
 from worker.hosts import RedisDown
@@ -29,6 +30,8 @@ from worker.sessions.using import snapshot
 from worker.store import StoreFull
 
 _PASS_ON_SECONDS = 0.05
+# A monitor should say soon that its site is down, and has its next check to try again.
+_MONITORS_MAX_OUTAGE_SECONDS = 60
 
 logger = logging.getLogger(__name__)
 
@@ -80,17 +83,20 @@ async def _work(runtime: Runtime, job: Job, lease: str, retiring: asyncio.Event)
     cookies = await asyncio.to_thread(
         _cookies_of, runtime.backend.redis, job.id, job.account, options.session
     )
+    earlier = StoredCrawl(runtime.backend, job.since) if job.since else None
     context = JobContext(
         RedisFrontier(runtime.backend, runtime.limiter, job, lease),
         options,
         job.id,
-        StoredCrawl(runtime.backend, job.since) if job.since else None,
+        earlier if isinstance(options, CrawlRequest) and options.since else None,
         CachedPages(runtime.backend, job.payer, options) if options.max_age else None,
+        resumed=earlier if job.is_resumed else None,
         request_context=job.request_context,
         cookies=cookies,
         seed_url=job.seed_url,
         headers_origin=job.headers_origin,
         may_render=job.payer.may_render,
+        outage_limit=_MONITORS_MAX_OUTAGE_SECONDS if job.monitor else math.inf,
         draining=retiring,
     )
     spider = CrawlSpider if job.kind is Kind.CRAWL else BatchSpider

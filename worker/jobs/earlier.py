@@ -6,13 +6,15 @@ from itertools import islice
 from typing import Any
 
 from crawler.crawling.frontier import Line
+from crawler.crawling.resuming import Portion
 from worker.backend import Backend
 from worker.hosts import as_redis_down
-from worker.jobs import memory, records
+from worker.jobs import index, memory, records
 from worker.jobs.memory import Segment
 
 _KEYS_AT_HAND = 1000
 _SEGMENTS_PER_STEP = 20
+_LINES_PER_PORTION = 64
 
 
 class StoredCrawl:
@@ -39,6 +41,21 @@ class StoredCrawl:
 
     async def lines(self, cursor: int) -> tuple[list[Line], int | None]:
         return await asyncio.to_thread(self._lines, cursor)
+
+    async def portion(self, cursor: int) -> Portion:
+        with as_redis_down():
+            return await asyncio.to_thread(self._portion, cursor)
+
+    def _portion(self, cursor: int) -> Portion:
+        lines: list[Line] = []
+        skips: list[dict[str, Any]] = []
+        for row in index.rows(self._backend, self._job_id, cursor):
+            if len(lines) >= _LINES_PER_PORTION:
+                return Portion(lines, skips, row.number)
+            segment = memory.own_segment(self._backend, self._job_id, row)
+            lines += map(segment.line, segment.positions)
+            skips += index.accepted(segment.blob.head["skips"], row.skips)
+        return Portion(lines, skips, None)
 
     def _lines(self, cursor: int) -> tuple[list[Line], int | None]:
         step = list(

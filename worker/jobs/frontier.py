@@ -7,7 +7,16 @@ from typing import Any
 
 import orjson
 
-from crawler.crawling.frontier import Claim, Entry, Line, Outcome, Taken
+from crawler.crawling.frontier import (
+    TRIAL_SECONDS,
+    Claim,
+    Entry,
+    GoodPage,
+    Line,
+    Outage,
+    Outcome,
+    Taken,
+)
 from crawler.fetching.hosts import Permit
 from lacewing.job import Kind
 from worker import metrics
@@ -45,6 +54,7 @@ class RedisFrontier:
             per_host=per_host,
             unpaced=dict.fromkeys(unpaced, True),
             idle=_IDLE_SECONDS,
+            trial_seconds=TRIAL_SECONDS,
             permit_prefix=token_hex(6),
         )
         claims = [self._claim(*claim) for claim in taken.get("claims", ())]
@@ -67,19 +77,28 @@ class RedisFrontier:
     async def stop(self, reason: str) -> None:
         await asyncio.to_thread(records.finish, self._backend, self._job_id, reason)
 
+    async def good_page(self, host: str) -> GoodPage | None:
+        key = f"{records.job_key(self._job_id)}:good"
+        with as_redis_down():
+            stored = await asyncio.to_thread(self._backend.redis.hget, key, host)
+        return GoodPage(**orjson.loads(stored)) if stored else None
+
     async def plan(self) -> dict[str, Any]:
         return await asyncio.to_thread(records.plan_of, self._backend, self._job_id)
 
     def _has_line(self, key: str) -> bool:
         return results.line_number(self._backend, self._job_id, key) is not None
 
-    def _claim(self, encoded: str, permit_id: str | bool, crashes: int) -> Claim:
+    def _claim(
+        self, encoded: str, permit_id: str | bool, crashes: int, paused: str | bool
+    ) -> Claim:
         entry = entries.decode(encoded)
+        outage = Outage(**orjson.loads(paused)) if isinstance(paused, str) else None
         if not isinstance(permit_id, str):
-            return Claim(entry, None, crashes)
+            return Claim(entry, None, crashes, outage)
         permit = Permit(entry.host, permit_id)
         self._limiter.hold(permit)
-        return Claim(entry, permit, crashes)
+        return Claim(entry, permit, crashes, outage)
 
     def _commit(self, outcomes: list[Outcome]) -> None:
         """The blob comes first: one that no row points at is an orphan, never a lost page."""
@@ -107,6 +126,9 @@ def _facts(outcome: Outcome, kind: Kind) -> dict[str, Any]:
         "plan": outcome.plan and orjson.dumps(outcome.plan).decode(),
         "credits": outcome.credits or None,
         "again": outcome.again and entries.encode(outcome.again),
+        "outage": outcome.outage and orjson.dumps(outcome.outage).decode(),
+        "pause": outcome.outage and outcome.outage.pause,
+        "good_page": outcome.good_page and orjson.dumps(outcome.good_page).decode(),
     }
     return {name: value for name, value in facts.items() if value is not None}
 

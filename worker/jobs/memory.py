@@ -49,7 +49,7 @@ class Segment:
 def segments(backend: Backend, job_id: str, start: int = 0) -> Iterator[Segment]:
     own = backend.redis.zcard(f"{job_key(job_id)}:index")
     for row in index.rows(backend, job_id, start):
-        yield _own_segment(backend, job_id, row)
+        yield own_segment(backend, job_id, row)
     for name in inherited_blobs(backend, job_id)[max(0, start - own) :]:
         yield _inherited_segment(backend, job_id, name)
 
@@ -57,7 +57,7 @@ def segments(backend: Backend, job_id: str, start: int = 0) -> Iterator[Segment]
 def segment_with(backend: Backend, job_id: str, key: str) -> Segment | None:
     number = results.line_number(backend, job_id, key)
     if number is not None and (row := index.row_with_line(backend, job_id, number)):
-        return _own_segment(backend, job_id, row)
+        return own_segment(backend, job_id, row)
     name = backend.redis.hget(f"{job_key(job_id)}:carried", key)
     return _inherited_segment(backend, job_id, name.decode()) if isinstance(name, bytes) else None
 
@@ -67,7 +67,7 @@ def inherited_blobs(backend: Backend, job_id: str) -> list[str]:
     return names.decode().split() if isinstance(names, bytes) else []
 
 
-def _own_segment(backend: Backend, job_id: str, row: Row) -> Segment:
+def own_segment(backend: Backend, job_id: str, row: Row) -> Segment:
     blob = Blob(backend.store, job_id, row.blob)
     return Segment(blob, [] if blob.damage else [position for _, position in row.positions()])
 

@@ -7,7 +7,8 @@ from typing import Any, cast
 
 import orjson
 
-from crawler.fetching.holds import Hold, worth_telling
+from crawler.crawling.frontier import Outage, lasting
+from crawler.fetching.holds import MOST_WARNINGS, Hold, worth_telling
 from lacewing.job import OPEN_STATUSES, JobReport, JobStatus, Kind
 from lacewing.options.jobs import BatchOptions, CrawlRequest, RunRequest
 from lacewing.options.schema import describe, load
@@ -62,14 +63,18 @@ class Job:
     # The crawl that it compares with, and whether it has that one's unreached pages yet.
     since: str | None
     has_inherited: bool
+    # Whether it goes on with the crawl in `since`. It then compares only if that one did.
+    is_resumed: bool
     # The monitor whose check it is.
     monitor: str | None
-    # For a batch that retries a crawl, that crawl's URL.
+    # For a batch with which the release retried a crawl, that crawl's URL.
     retried_url: str | None
     # For a batch, the origin that its `custom_headers` are for.
     headers_origin: str | None
     # JSON: the settings that reading a crawl's first page decided, or a run's warnings.
     stored_plan: str
+    # The hosts that it has paused or given up.
+    outages: list[Outage]
 
     @property
     def is_open(self) -> bool:
@@ -106,10 +111,14 @@ def find(backend: Backend, job_id: str) -> Job | None:
         error=Problem.from_dict(orjson.loads(stored["error"])) if "error" in stored else None,
         since=stored.get("since"),
         has_inherited="carried" in stored,
+        is_resumed="resumed" in stored,
         monitor=stored.get("monitor"),
         retried_url=stored.get("seed_url"),
         headers_origin=stored.get("headers_origin"),
         stored_plan=stored.get("plan", "{}"),
+        outages=[
+            Outage(**orjson.loads(stored[field])) for field in stored if field.startswith("outage:")
+        ],
     )
 
 
@@ -188,10 +197,13 @@ def report(backend: Backend, job: Job) -> JobReport:
     )
 
 
-def holds(backend: Backend, job: Job) -> list[Hold]:
-    """The hosts that are keeping a job waiting."""
+def holds(backend: Backend, job: Job) -> list[Hold | Outage]:
+    """The hosts that are keeping a job waiting, or that were down when it ended."""
+    current = job.outages if job.is_open else lasting(job.outages)
+    outages = {outage.host: outage for outage in current[:MOST_WARNINGS]}
     by_host = _HOLDS(backend.redis, id=job.id) if job.is_open else {}
-    return worth_telling(Hold(host, *waits) for host, waits in by_host.items())
+    others = (Hold(host, *waits) for host, waits in by_host.items() if host not in outages)
+    return [*outages.values(), *worth_telling(others)]
 
 
 def _briefs(backend: Backend, job: Job, name: str, count: int) -> list[dict[str, Any]]:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+import orjson
+
 from lacewing.results import ResultLine
 from lacewing.urls import without_credentials
 from worker.backend import Backend
@@ -32,6 +34,22 @@ def parsed_lines(
     backend: Backend, job: Job, start: int = 0, stop: int | None = None
 ) -> Iterator[ResultLine]:
     return map(ResultLine.from_json, lines(backend, job, start, stop))
+
+
+def pages_to_export(backend: Backend, job: Job) -> Iterator[ResultLine]:
+    """Its lines, where a page that a refresh could not read is as it was last read."""
+    for number, line in enumerate(parsed_lines(backend, job)):
+        row = (
+            not (line.ok or line.is_lost)
+            and job.since
+            and index.row_with_line(backend, job.id, number)
+        )
+        if row:
+            memo = Blob(backend.store, job.id, row.blob).memo(dict(row.positions())[number])
+            good = orjson.loads(memo).get("last_good")
+            yield ResultLine(good["body"]) if good else line
+        else:
+            yield line
 
 
 def skipped(

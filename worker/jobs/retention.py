@@ -31,6 +31,11 @@ def purge(backend: Backend, job_id: str) -> None:
         )
 
 
+def sweep_unless_created(backend: Backend, job_id: str) -> None:
+    """Call it before storing anything for a job that has no record yet, in case it gets none."""
+    backend.redis.zadd(_UNSWEPT, {job_id: time.time()})
+
+
 def sweep(backend: Backend, job_id: str) -> None:
     # First, or blobs that are being inherited elsewhere would pass for orphans.
     memory.inherit(backend, job_id)

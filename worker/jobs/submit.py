@@ -1,6 +1,6 @@
 """Making a job: its record and its seeds, in one step."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from typing import Any
 
@@ -8,7 +8,7 @@ import orjson
 from ulid import ULID
 
 from crawler.crawling.frontier import Entry
-from crawler.crawling.seeds import RUN_SEED, batch_seeds, crawl_seeds
+from crawler.crawling.seeds import RUN_SEED, batch_seeds, crawl_seeds, resume_entry
 from crawler.credentials import first_origin
 from lacewing import prices
 from lacewing.job import Kind
@@ -18,7 +18,7 @@ from lacewing.problems import Code, Problem, RequestContext, invalid
 from worker.accounts import ledger
 from worker.accounts.payer import Payer
 from worker.backend import Backend
-from worker.jobs import blobs, entries, records, results
+from worker.jobs import blobs, entries, records, results, retention
 from worker.jobs.dispatch import dispatch
 from worker.jobs.records import OPTIONS, Job, JobOptions
 from worker.scripts import Script
@@ -77,30 +77,61 @@ def start_run(backend: Backend, who: Submitter, request: RunRequest) -> Job:
     return _create(backend, who, request, record, [RUN_SEED])
 
 
-def retry(backend: Backend, who: Submitter, job: Job) -> Job:
-    """A batch of the URLs that failed; or the job again, if a run or a crawl with no page."""
+def retry(backend: Backend, who: Submitter, job: Job, limit: int | None = None) -> Job:
+    """A new job for what one that has ended is missing. `limit` is for a crawl."""
     if job.is_open:
         raise Problem(
             Code.CONFLICT, "The job is still running.", hint="Wait for its end, or cancel it."
         )
+    if isinstance(job.options, CrawlRequest):
+        return _resume_crawl(backend, who, job, job.options, limit)
+    if limit is not None:
+        raise invalid(f"`limit` cannot apply: this job is a {job.kind}.", "Drop `limit`.")
     if isinstance(job.options, RunRequest):
         return start_run(backend, who, job.options)
-    if not job.tally.failed:
-        raise Problem(Code.CONFLICT, "No URL of this job failed.", hint="Nothing needs a retry.")
-    if isinstance(job.options, CrawlRequest) and not job.tally.completed:
-        return start_crawl(backend, who, job.options)
-    given = blobs.read_urls(backend.store, job.id) if job.kind is Kind.BATCH else None
-    failed = (
-        line
-        for line in results.parsed_lines(backend, job)
-        if not line.ok and line.change != "removed" and not line.is_lost
-    )
-    urls = [given[line.index] if given else line.url for line in failed]
+    if not (job.tally.failed or job.tally.remaining):
+        raise _nothing_missing()
+    read = {line.index for line in results.parsed_lines(backend, job) if line.ok}
+    given = blobs.read_urls(backend.store, job.id)
+    urls = [url for at, url in enumerate(given) if at not in read]
     inherited = dump(job.options, BatchOptions) | {"include_links": job.options.include_links}
-    # Not loaded with its URLs, since a crawl may have more failures than a request may list.
     request = BatchRequest(**vars(load(BatchOptions, inherited)), urls=urls)
-    origin = job.headers_origin or first_origin(given or ())
+    origin = job.headers_origin or first_origin(given)
     return start_batch(backend, who, request, seed_url=job.seed_url, headers_origin=origin)
+
+
+def _resume_crawl(
+    backend: Backend, who: Submitter, job: Job, request: CrawlRequest, limit: int | None
+) -> Job:
+    """A crawl that begins with this one's pages, and so gives one whole set of results."""
+    tally, cap = job.tally, backend.job_settings.max_crawl_pages
+    is_cut_short = job.stop_reason != "exhausted" or tally.skipped["sitemap"]
+    if not (is_cut_short or tally.failed):
+        raise _nothing_missing()
+    if limit is None:
+        limit = 2 * request.limit if job.stop_reason == "limit" else request.limit
+    request, most = replace(request, limit=min(limit, cap)), min(limit or cap, cap)
+    if not tally.completed:
+        return start_crawl(backend, who, request)
+    if most <= tally.lines - tally.failed:
+        raise Problem(
+            Code.CONFLICT,
+            f"The crawl has {tally.lines:,} lines, and may have at most {most:,}.",
+            hint="Send a higher `limit`. The server's own is LACEWING_MAX_CRAWL_PAGES.",
+        )
+    record = {
+        "kind": Kind.CRAWL,
+        "limit": most,
+        "max_duration": request.max_duration,
+        "since": job.id,
+        "resumed": 1,
+    }
+    return _create(backend, who, request, record, [resume_entry()])
+
+
+def _nothing_missing() -> Problem:
+    detail = "No URL of this job failed, and none is left."
+    return Problem(Code.CONFLICT, detail, hint="Nothing needs a retry.")
 
 
 def _check_is_finished_crawl(backend: Backend, account: str, job_id: str) -> None:
@@ -137,6 +168,7 @@ def _create(
     if pages and pages.session:
         snapshot(backend.redis, who.account, pages.session, job_id)
     if urls:
+        retention.sweep_unless_created(backend, job_id)
         blobs.write_urls(backend.store, job_id, urls)
     answer = _CREATE(
         backend.redis,
@@ -144,7 +176,7 @@ def _create(
         record={name: str(value) for name, value in record.items() if value is not None},
         seeds=[entries.encode(seed) for seed in seeds],
         max_open_jobs=backend.job_settings.max_open_jobs,
-        **idempotency(who, [given, urls]),
+        **idempotency(who, [given, urls, *([record["since"]] if "resumed" in record else [])]),
     )
     if urls and answer.get("id") != job_id:
         backend.store.delete(blobs.path(job_id, blobs.URLS))

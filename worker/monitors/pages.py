@@ -6,15 +6,21 @@ from functools import partial
 from http.cookiejar import CookieJar
 from typing import Any
 
+from ada_url import join_url
+
 from crawler.crawling.context import CRASHES_TO_READ_APART
+from crawler.crawling.health import MUCH_SHORTER, made_up_name
 from crawler.fetching.state import Fetch
 from crawler.scraping.templates import TemplateEvidence
 from lacewing.changes import Snapshot, compare, page_snapshot
 from lacewing.changes.diffs import filled_paths
 from lacewing.changes.snapshots import half_read, partly_scanned
 from lacewing.options.monitors import MonitorOptions
+from lacewing.options.scrape import ScrapeOptions
 from lacewing.page import Page
 from lacewing.problems import Code, Problem
+from lacewing.reading.refusals.error_pages import error_page
+from lacewing.reading.source import Reading
 from lacewing.urls import host_of
 from worker import metrics
 from worker.monitors import baselines
@@ -37,17 +43,40 @@ async def check_page(runtime: Runtime, monitor: Monitor) -> Finding:
         is_quarantined=monitor.crashes >= CRASHES_TO_READ_APART,
         templates=TemplateEvidence(),
     )
-    page = (await runtime.spider.scraper.scrape(url, options, fetch)).reading.page
+    reading = (await runtime.spider.scraper.scrape(url, options, fetch)).reading
+    page, length = reading.page, len(reading.main_text)
     if page.render_error:
         raise half_read(page.render_error)
     if page.partial:
         raise partly_scanned()
+    if _may_be_error_page(reading, monitor):
+        again = Fetch.for_options(options, cookies=cookies, may_render=fetch.may_render)
+        if await _digest_of_made_up_page(runtime, url, options, again) == reading.digest:
+            raise error_page(503, page.target_status, " It gives that page for any URL.")
     await metrics.add_one(runtime.redis, metrics.page("monitor", page.strategy))
     task = partial(_snapshot_of, page, monitor.options)
     snapshot = await runtime.spider.scraper.resources.with_patterns(task, monitor.options)
     found = await asyncio.to_thread(_against_baseline, runtime.backend.store, monitor, snapshot)
-    found["baseline"]["strategy"] = page.strategy
+    found["baseline"] |= {"strategy": page.strategy, "title": page.metadata.title, "length": length}
     return Finding(**found, credits=page.credits, final_url=page.url, warnings=page.warnings)
+
+
+def _may_be_error_page(reading: Reading, monitor: Monitor) -> bool:
+    """Whether a much shorter page of another name has taken the baseline's place."""
+    has_shrunk = len(reading.main_text) < MUCH_SHORTER * monitor.baseline.get("length", 0)
+    is_renamed = reading.page.metadata.title != monitor.baseline.get("title")
+    return bool(reading.digest) and has_shrunk and is_renamed
+
+
+async def _digest_of_made_up_page(
+    runtime: Runtime, url: str, options: ScrapeOptions, fetch: Fetch
+) -> str | None:
+    made_up = join_url(url, f"/{made_up_name()}")
+    try:
+        scraped = await runtime.spider.scraper.scrape(made_up, options, fetch, yields_item=False)
+    except Problem:
+        return None
+    return scraped.reading.digest
 
 
 async def check_resource(runtime: Runtime, monitor: Monitor) -> Finding:

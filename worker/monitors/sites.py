@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from crawler.crawling.earlier import Remembered
+from crawler.crawling.frontier import lasting
 from crawler.policy.keys import url_key
 from lacewing.changes.offers import offer_lines
 from lacewing.monitor import PageChange
@@ -71,6 +72,8 @@ def _check_crawl(backend: Backend, monitor: Monitor, job: Job) -> list[Body]:
     """Raises if the crawl saw an outage rather than the site. Returns its first failures."""
     if job.error:
         raise job.error
+    if outages := lasting(job.outages):
+        raise Problem.from_dict(outages[0].error)
     seed = next(results.parsed_lines(backend, job, 0, 1), None)
     if not seed:
         code = Code.CREDITS if job.stop_reason == "credits" else Code.TIMEOUT
@@ -140,7 +143,10 @@ class _NewsFilter:
 
     async def _judge(self, url: str, citation: Body | None) -> bool:
         if failed := await self._earlier.recall(self._key(url)):
-            return not failed.body.ok and failed.body.error["target_status"] in _GONE
+            return (
+                not (failed.body.ok or failed.may_pass)
+                and failed.body.error["target_status"] in _GONE
+            )
         source = citation["url"] if citation else url
         if source in self._is_new:
             return self._is_new[source]

@@ -5,6 +5,7 @@ from http import HTTPStatus
 from lacewing.problems import Code, Problem
 from lacewing.reading.blocks import Document
 from lacewing.reading.extras.masking import redact
+from lacewing.reading.refusals.error_pages import claimed_status, error_page
 from lacewing.reading.refusals.logins import is_login_page
 from lacewing.reading.refusals.shells import ScriptShell, is_shell
 from lacewing.reading.refusals.view import LONGEST_STAND_IN, PageView
@@ -29,6 +30,8 @@ def check_page(document: Document, redact_pii: bool = False) -> None:
     """An error status always raises."""
     source, view = document.source, PageView(document)
     if not (found := _refusal(view) or _failure(view)):
+        if claimed := claimed_status(view):
+            raise error_page(claimed, source.status, _quote(view, redact_pii))
         return
     kind, code, cause = found
     raise kind(

@@ -40,7 +40,20 @@ local function accept(line, entry_key)
   return true
 end
 
+local function note_health(outcome)
+  local host = host_of(outcome.entry[2])
+  if outcome.good_page then redis.call('HSET', job .. ':good', host, outcome.good_page) end
+  local before = redis.call('HGET', job, 'outage:' .. host)
+  if is_given_up(before) then return end
+  if outcome.outage then
+    redis.call('HSET', job, 'outage:' .. host, outcome.outage, 'paused:' .. host, now + outcome.pause)
+  elseif before then
+    redis.call('HDEL', job, 'outage:' .. host, 'paused:' .. host)
+  end
+end
+
 local function apply(outcome)
+  note_health(outcome)
   redis.call('HDEL', job .. ':pending', outcome.entry[1])
   spent = spent + (outcome.credits or 0)
   if outcome.plan then redis.call('HSET', job, 'plan', outcome.plan) end

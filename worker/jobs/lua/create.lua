@@ -17,6 +17,7 @@ if record.since then
   redis.call('SADD', job_key(record.since) .. ':users', id)
 end
 
+redis.call('ZREM', 'lw:jobs:unswept', id)
 redis.call('HSET', job, 'status', 'queued', 'created', now)
 for field, value in pairs(record) do redis.call('HSET', job, field, value) end
 if record.patience then redis.call('HSET', job, 'listened', now) end

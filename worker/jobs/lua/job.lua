@@ -1,7 +1,8 @@
 --include accounts/lua/ledger.lua
 --include monitors/lua/schedule.lua
 --include webhooks/queue.lua
--- lw:job:ID            hash: the record and its counts
+-- lw:job:ID            hash: the record and its counts; outage:HOST is the JSON of a paused
+--                      host's outage, and paused:HOST when it is tried again
 -- lw:job:ID:index      sorted set: a row per commit -> how many lines there are after it
 -- lw:job:ID:pages      hash: key -> its line's number and state
 -- lw:job:ID:carried    hash: key of a page inherited from `since` -> its blob
@@ -20,6 +21,7 @@
 -- lw:job:ID:strikes    hash: key -> its crash count: how many workers died holding it
 -- lw:job:ID:seen       set: every key admitted or skipped
 -- lw:job:ID:contents   hash: content hash -> the first URL that had it
+-- lw:job:ID:good       hash: host -> the JSON of the page that it last served
 
 local function job_key(id) return 'lw:job:' .. id end
 
@@ -33,6 +35,8 @@ local function is_open(job)
 end
 
 local function count_of(job, field) return tonumber(redis.call('HGET', job, field)) or 0 end
+
+local function is_given_up(outage) return outage and cjson.decode(outage).is_given_up end
 
 local function payer_of(job) return cjson.decode(redis.call('HGET', job, 'payer')) end
 
@@ -99,7 +103,7 @@ local function finish(id, reason, problem)
       redis.call('UNLINK', queue_key(job, queue))
     end
   end
-  local parts = {'ready', 'later', 'pending', 'suspects', 'strikes', 'seen', 'contents', 'session'}
+  local parts = {'good', 'ready', 'later', 'pending', 'suspects', 'strikes', 'seen', 'contents', 'session'}
   for _, part in ipairs(parts) do
     redis.call('UNLINK', job .. ':' .. part)
   end

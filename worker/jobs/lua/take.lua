@@ -4,6 +4,8 @@
 local id, lease = input.id, input.lease
 local job, claims = job_key(id), {}
 local QUEUES_AT_ONCE = 200
+-- A commit may end a pause early, so a paused host is looked at this often.
+local PAUSE_POLL_SECONDS = 0.25
 
 local function mark_running()
   if redis.call('HSETNX', job, 'started', now) == 1 then redis.call('HSET', job, 'status', 'running') end
@@ -36,9 +38,9 @@ local function keys_of(items)
 end
 
 -- Answers the permits' ids, how many of them were granted, and how long to wait for the next.
-local function permits_for(host, wanted)
+local function permits_for(host, wanted, outage)
   local permits = {}
-  if host == '' or input.unpaced[host] then return permits, wanted end
+  if host == '' or input.unpaced[host] or is_given_up(outage) then return permits, wanted end
   for at = 1, wanted do permits[at] = input.permit_prefix .. (#claims + at) end
   return permits, try_permits(host, permits, false)
 end
@@ -46,14 +48,19 @@ end
 -- Makes pending as many of the items as get a permit. Answers how many and, if that is not all,
 -- how long to wait.
 local function claim(queue, items)
-  local permits, granted, wait = permits_for(host_of(queue), #items)
+  local host = host_of(queue)
+  local outage, paused_until = unpack(redis.call('HMGET', job, 'outage:' .. host, 'paused:' .. host))
+  local is_trial = outage and not is_given_up(outage)
+  if is_trial and tonumber(paused_until) > now then return 0, PAUSE_POLL_SECONDS end
+  local permits, granted, wait = permits_for(host, is_trial and 1 or #items, outage)
   if granted == 0 then return 0, wait end
+  if is_trial then redis.call('HSET', job, 'paused:' .. host, now + input.trial_seconds) end
   local keys, pending = keys_of(items), {}
   local crashes = redis.call('HMGET', job .. ':strikes', unpack(keys))
   for at = 1, granted do
     pending[2 * at - 1], pending[2 * at] = keys[at], lease .. ' ' .. queue .. ' ' .. items[at]
     local entry = string.sub(items[at], #keys[at] + 2)
-    claims[#claims + 1] = {entry, permits[at] or false, tonumber(crashes[at]) or 0}
+    claims[#claims + 1] = {entry, permits[at] or false, tonumber(crashes[at]) or 0, outage}
   end
   redis.call('HSET', job .. ':pending', unpack(pending))
   return granted, granted < #items and wait or nil

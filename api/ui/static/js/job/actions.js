@@ -27,7 +27,9 @@ export function jobActions({ report, isOpen }) {
   return [
     report.kind === "crawl" && codeButton("crawl", chosenOptions(report)),
     el("button.small", { onclick: () => offerExports(path, report) }, "Export"),
-    !isOpen && report.failed > 0 && action("button.small", "Retry failed", retry),
+    !isOpen &&
+      (report.failed > 0 || (report.remaining > 0 && report.kind !== "run")) &&
+      action("button.small", report.remaining > 0 ? "Go on" : "Retry failed", retry),
     isOpen
       ? action("button.small.danger", "Stop", () => call("DELETE", path))
       : action("button.small.danger", "Delete", purge),

@@ -1,0 +1,180 @@
+"""Sites in trouble: a crawl waits for them, takes no error for content, and can go on later."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.crawling.conftest import crawl_locally, path_of
+from tests.crawling.test_crawl import sitemap
+from tests.harness import jobs
+from tests.harness.jobs import grow_tree
+from tests.harness.site import Reply, article
+from tests.harness.troubles import IN_FINNISH, TROUBLES, Troubled
+from tests.harness.waiting import wait_until
+
+PAGES = 45
+EVERY_PAGE = sorted(f"/p/{number}" for number in range(PAGES))
+
+
+class Outage(Troubled):
+    """A tree that goes down after some of its pages, for a time that starts then."""
+
+    def __init__(self, site, trouble, after=22, seconds=1.5, spared=()):
+        self.url = grow_tree(site, PAGES)
+        super().__init__(site)
+        self._coming, self._left, self._seconds, self._spared = trouble, after, seconds, spared
+        self.ends = None
+
+    def answer(self, hit):
+        self._left -= hit.path.startswith("/p/")
+        if self._left < 0:
+            self.ends = self.ends or time.monotonic() + self._seconds
+            self.trouble = self._coming if time.monotonic() < self.ends else None
+        return self.healthy_page(hit) if hit.path in self._spared else super().answer(hit)
+
+    def end(self):
+        self.ends = time.monotonic()
+
+
+def assert_is_whole(lines):
+    assert sorted(map(path_of, lines)) == EVERY_PAGE
+    for line in lines:
+        assert f"Leaf {int(path_of(line)[3:]) * 7919}," in line.get("markdown", ""), line
+
+
+def retried(stack, job_id, **body):
+    answer = stack.client.post(f"/v1/crawl/{job_id}/retry", json=body)
+    assert answer.status_code == 202, answer.text
+    return jobs.finished(stack, answer.json()["id"])
+
+
+def test_workers_ride_out_each_kind_of_outage(stack, make_site):
+    def crawl(trouble):
+        job = jobs.finished(stack, jobs.start(stack, url=Outage(make_site(), trouble).url))
+        assert (trouble, job["status"], job["warnings"]) == (trouble, "completed", [])
+        assert_is_whole(jobs.results(stack, job["id"]))
+
+    with ThreadPoolExecutor(len(TROUBLES)) as threads:
+        list(threads.map(crawl, TROUBLES))
+
+
+@pytest.mark.parametrize("trouble", ["hang-up", "redirect", "login", "foreign page"])
+def test_a_local_crawl_rides_out_an_outage(site, trouble):
+    crawled = crawl_locally(Outage(site, trouble, seconds=0.6).url)
+    assert_is_whole(crawled.lines)
+    assert (crawled.skips, crawled.warnings) == ([], [])
+
+
+def test_a_job_says_why_it_waits_though_a_cache_serves_the_seed(stack, site):
+    outage = Outage(site, "503", after=5, seconds=600, spared=["/p/0"])
+    job_id = jobs.start(stack, url=outage.url)
+    said = f"host-paused: 127.0.0.1:{site.port} is down"
+    wait_until(lambda: [w for w in jobs.status(stack, job_id)["warnings"] if w.startswith(said)])
+    outage.end()
+    assert jobs.finished(stack, job_id)["warnings"] == []
+    assert_is_whole(jobs.results(stack, job_id))
+
+
+def test_a_batch_rides_out_an_outage(stack, site):
+    Outage(site, "page in the template", after=10, seconds=1)
+    job_id = jobs.start(stack, "batch", urls=list(map(site.url, EVERY_PAGE)), max_concurrency=4)
+    jobs.finished(stack, job_id)
+    assert_is_whole(jobs.results(stack, job_id))
+
+
+@pytest.mark.parametrize("trouble", ["429", "page in the template"])
+def test_an_endless_outage_ends_the_crawl_and_says_what_is_missing(site, trouble):
+    crawled = crawl_locally(Outage(site, trouble, seconds=600).url, {"max_outage": 0})
+    assert crawled.warnings[0].startswith(f"outage: 127.0.0.1:{site.port} did not recover")
+    assert all("Leaf" in line["markdown"] for line in crawled.lines if line["ok"])
+    assert any(not line["ok"] and line["error"]["retryable"] for line in crawled.lines)
+
+
+def test_broken_pages_of_a_healthy_site_are_no_outage(site):
+    broken = [f"/broken/{number}" for number in range(8)]
+    site["/"], site["/a"] = article("Home", "/a", *broken), article("A")
+    for path in broken:
+        site[path] = Reply("Oh dear.", status=500)
+    crawled = crawl_locally(site.url(), {"max_outage": 600})
+    assert sorted(path_of(line) for line in crawled.lines if not line["ok"]) == broken
+    assert crawled.warnings == []
+
+
+def test_a_sitemap_that_falls_in_an_outage_is_read_after_it(site):
+    ends = []
+
+    def after_outage(hit, page):
+        ends.append(time.monotonic() + 0.6)
+        return TROUBLES["redirect"](hit) if time.monotonic() < ends[0] else page
+
+    site["/"] = lambda hit: after_outage(hit, article("Home")) if ends else article("Home")
+    site["/sitemap.xml"] = lambda hit: after_outage(hit, sitemap(site.url("/listed")))
+    site["/listed"], site["/huolto"] = article("Listed"), IN_FINNISH
+    assert sorted(crawl_locally(site.url()).paths) == ["/", "/listed"]
+
+
+def test_a_soft_404_is_a_404_in_any_language(crawl, site):
+    site["/"], site["/a"] = article("Home", "/a", "/gone"), article("A")
+    site["*"] = article("Sivua ei löytynyt", "/", text="Etsimääsi sivua ei ole olemassa.")
+    lines = crawl(site.url()).by_path
+    assert (lines["/a"]["ok"], lines["/gone"]["error"]["target_status"]) == (True, 404)
+
+
+def test_a_site_that_answers_any_url_with_its_first_page_loses_nothing(site):
+    site["*"], site["/a"] = article("Home", "/a", "/index.html"), article("A")
+    assert [line["ok"] for line in crawl_locally(site.url()).lines] == [True] * 3
+
+
+def test_a_crawl_goes_on_from_its_failures_to_one_whole_result(stack, site):
+    url = grow_tree(site, PAGES)
+    site["/p/1"] = site["/p/9"] = Reply("No.", status=403)
+    first = jobs.finished(stack, jobs.start(stack, url=url))
+    read = {path_of(line) for line in jobs.results(stack, first["id"]) if line["ok"]}
+    del site.pages["/p/1"], site.pages["/p/9"]
+    site.hits.clear()
+    second = retried(stack, first["id"])
+    assert (first["status"], second["status"]) == ("partial", "completed")
+    assert sorted({*site.paths()} - {"/sitemap.xml"}) == sorted({*EVERY_PAGE} - read)
+    assert second["credits"] == PAGES - len(read)
+    assert stack.client.delete(f"/v1/crawl/{first['id']}?purge=true").status_code == 200
+    assert_is_whole(jobs.results(stack, second["id"]))
+    export = stack.client.get(f"/v1/crawl/{second['id']}/export?format=llms.txt").text
+    assert export.count("](http") == PAGES
+    assert stack.client.post(f"/v1/crawl/{second['id']}/retry").status_code == 409
+
+
+@pytest.mark.parametrize("max_depth", [None, 3])
+def test_a_crawl_goes_on_past_its_limit(stack, site, max_depth):
+    url = grow_tree(site, PAGES)
+    first = jobs.finished(stack, jobs.start(stack, url=url, limit=8, max_depth=max_depth))
+    second = retried(stack, first["id"])
+    assert (second["completed"], second["stop_reason"]) == (16, "limit")
+    assert (
+        stack.client.post(f"/v1/crawl/{second['id']}/retry", json={"limit": 9}).status_code == 409
+    )
+    third = retried(stack, second["id"], limit=0)
+    assert (third["status"], third["remaining"]) == ("completed", 0)
+    assert_is_whole(jobs.results(stack, third["id"]))
+
+
+def test_a_cancelled_crawl_goes_on_with_its_sitemaps_pages(stack, site):
+    outage = Outage(site, "503", seconds=600)
+    site["/sitemap.xml"] = sitemap(*map(site.url, EVERY_PAGE))
+    job_id = jobs.start(stack, url=outage.url, sitemap="only")
+    wait_until(lambda: jobs.status(stack, job_id)["warnings"])
+    stack.client.delete(f"/v1/crawl/{job_id}")
+    outage.end()
+    assert_is_whole(jobs.results(stack, retried(stack, job_id)["id"]))
+
+
+def test_a_refresh_that_fails_keeps_its_pages_in_the_export_and_can_go_on(stack, site):
+    site["/"], site["/a"], site["/b"] = article("Home", "/a", "/b"), article("A"), article("B")
+    first = jobs.finished(stack, jobs.start(stack, url=site.url()))
+    site["/a"] = site["/b"] = IN_FINNISH
+    second = jobs.finished(stack, jobs.start(stack, url=site.url(), since=first["id"]))
+    assert (second["failed"], second["changes"]) == (2, {"unchanged": 1})
+    export = stack.client.get(f"/v1/crawl/{second['id']}/export?format=llms-full.txt").text
+    assert "page called A" in export and "Huoltokatko" not in export
+    site["/a"], site["/b"] = article("A"), article("B", text="It says something new.")
+    assert retried(stack, second["id"])["changes"] == {"unchanged": 2, "modified": 1}
