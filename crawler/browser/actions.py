@@ -33,6 +33,8 @@ class ActionRunner:
     until: float
     warnings: list[str] = field(default_factory=list)
     has_skipped: bool = False
+    # An action has scrolled as far as it was asked to, or had time to.
+    has_stopped_scrolling: bool = False
 
     async def skip(self, number: int, action: Action) -> bool:
         """Pass over a step whose target is not shown, or that waits for what such a step brings."""
@@ -93,6 +95,7 @@ class ActionRunner:
                 await self.tab.page.keyboard.press(action.key or "")
             case "scroll_down":
                 await self.tab.call("scrollDown")
+                self.has_stopped_scrolling = True
             case "scroll_to_bottom":
                 await self._scroll_to_bottom()
 
@@ -106,6 +109,7 @@ class ActionRunner:
                 return
             if time.monotonic() > cut_off:
                 break
+        self.has_stopped_scrolling = True
         self.warnings.append("`scroll_to_bottom` stopped while the page was still growing.")
 
     async def scroll_to_unseen(self) -> None:
@@ -113,7 +117,7 @@ class ActionRunner:
         cut_off = self._cut_off()
         with suppress(Error):  # If the page has moved on or crashed, its snapshot finds that out.
             passes = 0
-            while await self.tab.call("hasUnseen"):
+            while not self.has_stopped_scrolling and await self.tab.call("hasUnseen"):
                 if passes == UNSEEN_PASSES or time.monotonic() > cut_off:
                     self.warnings.append(
                         "The page may draw more as it is scrolled. To read on, use the action"

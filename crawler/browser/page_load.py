@@ -88,6 +88,7 @@ class PageLoad:
         self._url = ""
         self._is_awaited = True
         self._untrusted: set[str] = set()
+        self._accepted_before = tab.proxy.accepted
         self.has_acted = False
 
     async def run(self, url: str, first: Response | None) -> RenderedPage:
@@ -95,6 +96,7 @@ class PageLoad:
         tab = self._tab
         tab.proxy.policy, tab.on_lost = self._policy, lambda: self._fail(TabLost())
         tab.page.on("requestfailed", self._check_tls)
+        tab.page.on("requestfailed", self._check_proxy)
         work = asyncio.create_task(self._work(url, first))
         try:
             ends: list[asyncio.Future[Any]] = [work, self._failure]
@@ -107,6 +109,7 @@ class PageLoad:
             work.add_done_callback(lambda done: done.cancelled() or done.exception())
             self._interceptor.close()
             tab.page.remove_listener("requestfailed", self._check_tls)
+            tab.page.remove_listener("requestfailed", self._check_proxy)
             tab.proxy.policy = tab.on_lost = None
             # A login that worked is kept, even if a later step failed or ran out of time.
             seconds = max(self._until - time.monotonic(), _LEAST_SAVING_SECONDS)
@@ -119,9 +122,7 @@ class PageLoad:
     async def _snapshot(self) -> str:
         """The stable page's HTML. If it moves on while it is being read, the next one is read."""
         html = None
-        # Whoever scrolls by an action has said how far.
-        if not any(action.type.startswith("scroll") for action in self._options.actions):
-            await self._actions.scroll_to_unseen()
+        await self._actions.scroll_to_unseen()
         while True:
             navigations = self._interceptor.navigations
             try:
@@ -219,6 +220,14 @@ class PageLoad:
             detail = f"The browser does not trust the certificate of {host} ({request.failure})."
             self._fail(Problem(Code.TLS, detail, hint=_TLS_HINT))
         self._untrusted.add(host)
+
+    def _check_proxy(self, request: BrowserRequest) -> None:
+        """When Chromium's network process starts again, its open tabs have lost their proxies."""
+        is_refused = request.failure == "net::ERR_SOCKS_CONNECTION_FAILED"
+        is_unused = self._tab.proxy.accepted == self._accepted_before
+        if is_refused and is_unused and self._interceptor.navigations:
+            self._tab.chromium.browser_provider.kill()
+            self._fail(TabLost())
 
     def _warnings(self) -> list[str]:
         warnings = self._actions.warnings

@@ -39,6 +39,7 @@ class GuardedProxy:
 
     def __init__(self) -> None:
         self.policy: ProxyPolicy | None = None
+        self.accepted = 0
         self._server: asyncio.Server | None = None
         self._relays: set[asyncio.Task[None]] = set()
 
@@ -58,6 +59,7 @@ class GuardedProxy:
             relay.cancel()
 
     def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self.accepted += 1
         relay = asyncio.create_task(self._relay(reader, writer))
         self._relays.add(relay)
         relay.add_done_callback(self._relays.discard)

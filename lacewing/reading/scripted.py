@@ -28,7 +28,8 @@ _NO_SIZE = ("0", "1")
 _WIDGET = re.compile(r"icon|button|logo|player|video|chat|cookie|consent|announcer|^amp-|\bads?\b")
 # Twelve words or more with no sign of code, or a long run in a script that has no spaces.
 _SENTENCE = re.compile(
-    r"(?<=[\"'`>])(?:[^\s\"<>{}=;\\()|&]{1,30}+ ){11,}+[^\s\"<>{}=;\\]++|[\u3001-\u9fff\uff0c]{40,}"
+    r"(?:(?<=[\"'`>])|(?<=\\n)|(?<=u003e))"
+    r"(?:[^\s\"<>{}=;\\()|&]{1,30}+ ){11,}+[^\s\"<>{}=;\\]++|[\u3001-\u9fff\uff0c]{40,}"
 )
 _WRITES = re.compile(
     r"\.(?:inner(?:HTML|Text)|textContent)\s*\+?=[^=]|insertAdjacentHTML|attachShadow"
@@ -111,10 +112,11 @@ def _hides_its_text(document: Document, length: int) -> bool:
 
 
 def _carries_more_text(document: Document, length: int) -> bool:
-    """Whether its scripts hold far more sentences than it shows, as an app's state does."""
+    """Whether its scripts and templates hold far more sentences than it shows."""
     shown = "".join(block.text for block in document.blocks)
     scripts = document.declared.elements["script"]
-    data = (one.text() for one in scripts if not is_json_ld(one.attrs.get("type") or ""))
+    data = [one.text() for one in scripts if not is_json_ld(one.attrs.get("type") or "")]
+    data += [one.html or "" for one in document.tree.tags("template")]
     sentences = {found for text in data for found in _SENTENCE.findall(text[:_MOST_SCRIPT_READ])}
     unshown = (one for one in islice(sentences, _MOST_SENTENCES) if one[:40] not in shown)
     return sum(map(len, unshown)) > max(2 * length, _LEAST_UNSHOWN)
@@ -126,7 +128,7 @@ def _has_empty_component(content: LexborNode) -> bool:
         "-" in (node.tag or "-")[1:]
         and not _WIDGET.search(node.tag or "")
         and (_is_empty(node) or node.css_first("[slot]"))
-        and not node.css_first("template")
+        and not node.css_first("slot")
         for node in islice(content.traverse(), _MOST_ELEMENTS)
     )
 

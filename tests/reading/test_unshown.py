@@ -59,6 +59,7 @@ def test_streamed_rows_join_their_table():
         "<div id=root></div><script src=a.js></script>" + json_ld(articleBody="\n".join(LINES)),
         "<main><h1>Tolls</h1></main>" + data({"post": {"title": "Tolls", "content": ARTICLE}}),
         "<main><h1>Tolls</h1><div class=post-body></div></main>" + data([{"html": ARTICLE}]),
+        f"<main><h1>Tolls</h1><p>{LINES[0]}…</main>" + json_ld(articleBody="\n".join(LINES)),
         f"<main><h1>Tolls</h1><noscript>{ARTICLE}</noscript></main>",
         f"<main><h1>Tolls</h1><div style='visibility:hidden'>{ARTICLE}</div></main>",
         f"<main><h1>Tolls</h1>{ARTICLE}</main>" + json_ld(articleBody=" ".join(LINES)),

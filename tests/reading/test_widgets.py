@@ -39,12 +39,20 @@ TABS = {
     "a panel that is not there": (
         "<div role=tablist><span role=tab id=a>Linux</span><span role=tab id=b>Windows</span></div>"
         "<div aria-labelledby=a>As root.</div>",
-        "Windows\n\n**Linux**\n\nAs root.",
+        "Linux Windows\n\n**Linux**\n\nAs root.",
     ),
     "links to other pages": (
         "<ul class=tabs><li><a href=/a>A</a><li><a href=/b>B</a></ul>"
         "<div class=panel>a</div><div class=panel>b</div>",
         "- [A](https://site.example/a)\n- [B](https://site.example/b)\n\na\n\nb",
+    ),
+}
+SHADOWS = {
+    "slots": (
+        "<x-a><template shadowrootmode=open><h1><slot name=t>None</slot></h1><x-b>"
+        "<template shadowrootmode=open><p>a</p><slot></slot></template><slot></slot></x-b>"
+        "<slot name=u>c</slot></template><span slot=t>Title</span><p>b</p></x-a>",
+        "# Title\n\na\n\nb\n\nc",
     ),
 }
 FIELDS = {
@@ -98,7 +106,7 @@ CODE = {
 }
 
 
-@cases(TABS | FIELDS | CODE)
+@cases(TABS | SHADOWS | FIELDS | CODE)
 def test_markdown(html, expected):
     assert markdown(html) == expected
 

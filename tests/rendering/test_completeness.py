@@ -1,7 +1,9 @@
 """Content that takes scrolling, a frame or a second try, and templates that need the browser."""
 
 import re
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from lacewing.problems import Code
@@ -141,3 +143,17 @@ def test_a_crawl_learns_which_templates_need_the_browser(browser, site):
     assert rendered == {site.url(path) for path in paths[:5]}
     assert site.paths().count("/idle.js") == 3
     assert "/never.js" not in site.paths()
+
+
+def test_pages_are_whole_after_the_network_process_dies(browser, site):
+    def answer(hit):
+        if site.paths().count("/api") == 1:
+            for child in browser.scraper.resources.browser._chromium.browser_provider.processes():
+                with suppress(psutil.Error):
+                    if "network.mojom.NetworkService" in " ".join(child.cmdline()):
+                        child.kill()
+        return plain("High water at six.", delay=0.2)
+
+    site["/"], site["/api"] = WAITING, answer
+    for _ in range(4):
+        assert browser.page(site.url()).markdown.endswith("High water at six.")

@@ -1,4 +1,4 @@
-// Writes the page as HTML, with open shadow roots and same-origin frames in place.
+// Writes the page as HTML, with shadow roots and same-origin frames in place.
 //
 // What only a browser knows goes into two attributes, which lacewing/reading/html/measured.py
 // reads. Nothing is moved or left out, so that a user's selectors match as they do in a browser.
@@ -23,7 +23,8 @@ const [childNodesOf, attributesOf] = [read(Node, "childNodes"), read(Element, "a
 
 function shownChildren(element) {
   const assigned = element.localName === "slot" ? element.assignedNodes() : [];
-  return assigned.length ? assigned : [...childNodesOf(element.shadowRoot ?? element)];
+  const holder = element.shadowRoot ?? shadowRoots.get(element) ?? element;
+  return assigned.length ? assigned : [...childNodesOf(holder)];
 }
 
 // A tag such as <span> or <my-card> that CSS sets on lines of its own. A link or an image that is

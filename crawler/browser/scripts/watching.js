@@ -20,11 +20,13 @@ const { setTimeout: later, requestAnimationFrame: beforePaint, getComputedStyle:
 const now = performance.now.bind(performance);
 
 const timers = new Map();
-const shadowHosts = new Set();
+// By their hosts. A closed one is as much shown as an open one.
+const shadowRoots = new Map();
 let idleRuns = 0;
 let lastSize = -1;
 let leavingUntil = 0;
 let isFrozen = false;
+let hasStumbled = false;
 
 function wrap(owner, name, apply) {
   owner[name] = new Proxy(owner[name], { apply });
@@ -60,9 +62,17 @@ for (const name of ["clearTimeout", "clearInterval"]) {
   });
 }
 wrap(Element.prototype, "attachShadow", (attach, host, options) => {
-  shadowHosts.add(host);
-  return attach.apply(host, options);
+  shadowRoots.set(host, attach.apply(host, options));
+  return shadowRoots.get(host);
 });
+// A script that wanted an answer stumbles when it is an error. One that sent a beacon does not.
+addEventListener("unhandledrejection", () => (hasStumbled = true));
+for (const name of ["json", "text"]) {
+  wrap(Response.prototype, name, (readBody, response) => {
+    hasStumbled ||= response.status >= 500;
+    return readBody.call(response);
+  });
+}
 window.navigation?.addEventListener("navigate", (event) => {
   if (isFrozen) event.preventDefault();
   // The request that follows takes a moment to be seen from outside.
@@ -92,8 +102,8 @@ function frameScripts() {
 }
 
 function shownText() {
-  const hosts = [...shadowHosts].filter((host) => host.isConnected && host.shadowRoot);
-  const inShadows = hosts.flatMap((host) => [...host.shadowRoot.children]).filter(isRendered);
+  const roots = [...shadowRoots.values()].filter((root) => root.isConnected);
+  const inShadows = roots.flatMap((root) => [...root.children]).filter(isRendered);
   const own = [document.body, ...inShadows].map((element) => element?.innerText ?? "");
   return [...own, ...frameScripts().map((frame) => frame.shownText())].join("\n");
 }
@@ -134,7 +144,8 @@ function lacks() {
   const hasBareBox = shown(CONTENT_BOXES).some(isBare);
   const hasAlert = shown("[role=alert]").some((alert) => !isBare(alert));
   const trailsOff = /^.{2,40}(\.\.\.|…)$/m.test(text);
-  return isShort && (hasBareBox || hasAlert || trailsOff || FAILED.test(text)) ? "empty" : "";
+  const isAmiss = hasStumbled || hasBareBox || hasAlert || trailsOff || FAILED.test(text);
+  return isShort && isAmiss ? "empty" : "";
 }
 
 // A late `document.write` opens the document again, and seldom closes it.

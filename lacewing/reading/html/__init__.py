@@ -8,6 +8,7 @@ from lacewing.reading.formats import Body, open_body
 from lacewing.reading.html.addresses import Resolver, base_url_of, find_links
 from lacewing.reading.html.embedded import place_embedded_article
 from lacewing.reading.html.hidden import reveal_hidden_page
+from lacewing.reading.html.shadow_roots import flatten_shadow_roots
 from lacewing.reading.html.streaming import place_streamed_segments
 from lacewing.reading.html.walker import walk
 from lacewing.reading.limits import check_block_count, check_page_markup, check_tag_count
@@ -23,6 +24,8 @@ def parse_html(source: Source, options: ReadingOptions) -> Document:
     if not body.is_checked:
         check_page_markup(body.html, tags)
     tree = LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
+    if b"shadowrootmode" in markup:
+        flatten_shadow_roots(tree)
     if b"<template id=" in markup:
         place_streamed_segments(tree)
     document = _walked(source, body, tree, options)

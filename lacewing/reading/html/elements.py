@@ -57,12 +57,6 @@ def _button(builder: Builder, element: LexborNode, attributes: Attributes) -> bo
     return builder.open_box("button", attributes)
 
 
-def _template(builder: Builder, element: LexborNode, attributes: Attributes) -> bool:
-    """Only a template that declares a shadow root is shown."""
-    is_shown = "shadowrootmode" in attributes and element.template_fragments()
-    return bool(is_shown) and builder.open_box("template", attributes)
-
-
 def _ruby_text(builder: Builder, element: LexborNode, attributes: Attributes) -> None:
     if reading := element.text().strip():
         builder.inline.pieces.append(f"({reading})")
@@ -180,7 +174,6 @@ BY_TAG: dict[str, Callable[[Builder, LexborNode, Attributes], bool | None]] = {
     "q": _quotation,
     "rt": _ruby_text,
     "script": _formula,
-    "template": _template,
     **dict.fromkeys(("code", "kbd", "samp", "tt"), _code),
     **dict.fromkeys(("pre", "xmp", "listing", "plaintext"), _code_block),
 }

@@ -23,24 +23,35 @@ _HAS_TAGS = re.compile(r"</(?:p|div|li|h\d)>|<br ?/?>|<p>").search
 _TAG = re.compile(r"<[^<>]*>")
 # Markdown, code or more JSON, which only the page's script can show as it is meant.
 _NOT_PLAIN = re.compile(r"^#+ |\]\(|```|[{}]", re.MULTILINE).search
-_WORD = re.compile(r"\w+")
+_NOT_LETTERS = re.compile(r"\W+")
+_PROBES, _PROBE_CHARS = 12, 24
+# The most of an article that a page may show and still lack it.
+_TEASER = 0.4
+_MOST_PARAGRAPHS = 100
 
 
 def place_embedded_article(document: Document) -> bool:
     """Write it into the tree, if the page has one and does not show it. Says whether it did."""
     declared = document.declared
-    if not declared.elements["script"] or (own := own_blocks(document.blocks)) is None:
-        return False
     # What a site keeps for its subscribers is not ours to show.
     if any(str(item.get("isAccessibleForFree")).lower() == "false" for item in declared.json_ld):
         return False
     headline = next(iter(declared.elements["h1"]), None)
-    box = _empty_box_after(headline) if headline else None
-    title, body = _in_app_data(document, headline, bool(box)) or _in_json_ld(document) or ("", "")
-    words = _WORD.findall(unescape(_TAG.sub(" ", body)))
-    shown = {word for block in own for word in _WORD.findall(block.text)}
-    if 2 * sum(word in shown for word in set(words)) >= len(set(words)):
+    found, box = _in_json_ld(document), None
+    is_short = bool(declared.elements["script"]) and own_blocks(document.blocks) is not None
+    if is_short:
+        box = _empty_box_after(headline) if headline else None
+        found = _in_app_data(document, headline, bool(box)) or found
+    if not found:
         return False
+    title, body = found
+    letters = _letters(unescape(_TAG.sub("", body)))
+    if _share_shown(letters, document) > (_TEASER if is_short else _TEASER / 2):
+        return False
+    # The page may show how the article begins.
+    for paragraph in document.tree.tags("p")[:_MOST_PARAGRAPHS]:
+        if len(start := _letters(paragraph.text())) > _PROBE_CHARS and start in letters:
+            paragraph.decompose(recursive=False)
     if not _HAS_TAGS(body):
         body = "".join(element("p", line) for line in unescape(body).splitlines())
     markup = ("" if headline else element("h1", title)) + body
@@ -56,6 +67,16 @@ def place_embedded_article(document: Document) -> bool:
     elif holder := document.tree.css_first("main") or document.tree.body:
         holder.insert_child(article)
     return True
+
+
+def _letters(text: str) -> str:
+    return _NOT_LETTERS.sub("", text).casefold()
+
+
+def _share_shown(letters: str, document: Document) -> float:
+    shown = _letters("".join(block.text for block in document.blocks if not block.node.hidden))
+    starts = range(0, len(letters), len(letters) // _PROBES + 1)
+    return sum(letters[at : at + _PROBE_CHARS] in shown for at in starts) / _PROBES
 
 
 def _empty_box_after(headline: LexborNode) -> LexborNode | None:

@@ -20,7 +20,7 @@ def _words(names: str) -> frozenset[str]:
 # Elements whose text is not shown as part of the page.
 UNREAD = _words(
     "-comment audio canvas col colgroup datalist embed frameset head iframe input link map meta"
-    " noembed noframes rp select source style svg textarea title track video wbr"
+    " noembed noframes rp select source style svg template textarea title track video wbr"
 )
 STYLES: dict[str, Style] = {
     "b": "strong", "strong": "strong", "i": "em", "em": "em", "del": "del", "s": "del",

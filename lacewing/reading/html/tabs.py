@@ -18,22 +18,24 @@ _LEVELS_DOWN = 3
 _MOST_SEARCHED = 150
 
 
-def pair_tabs(row: LexborNode) -> list[tuple[LexborNode, LexborNode]]:
-    """Each tab of the row that has a panel further on, and that panel."""
+def labels_by_panel(row: LexborNode) -> dict[int, str | None]:
+    """By `mem_id`, each panel's label. If all the tabs have panels, each tab has None."""
     children = islice(row.iter(), 2 * _MOST_TABS)
     tabs = [child for child in children if child.is_element_node and child.tag != "input"]
     tabs = [tab for tab in tabs if tab.first_child]
     if not tabs or not all(map(_is_tab, tabs)):
-        return []
+        return {}
     around = row
     for _ in range(_LEVELS_UP):
         following = list(islice(_following(around), _MOST_TABS))
         if pairs := _by_reference(tabs, following) or _by_position(tabs, following):
-            return [(tab, panel) for tab, panel in pairs if label_of(tab) and _has_content(panel)]
+            pairs = [(tab, panel) for tab, panel in pairs if label_of(tab) and _has_content(panel)]
+            moved = [tab.mem_id for tab in tabs if len(pairs) == len(tabs)]
+            return dict.fromkeys(moved) | {panel.mem_id: label_of(tab) for tab, panel in pairs}
         if not around.parent:
             break
         around = around.parent
-    return []
+    return {}
 
 
 def label_of(tab: LexborNode) -> str:

@@ -15,7 +15,7 @@ from lacewing.reading.html.elements import BY_ROLE, BY_TAG, STAND_INS
 from lacewing.reading.html.icons import icon_text
 from lacewing.reading.html.roles import MEASURED, STYLES, UNREAD, is_hidden, keeps_lines, role_of
 from lacewing.reading.html.spacing import is_set_apart
-from lacewing.reading.html.tabs import label_of, pair_tabs
+from lacewing.reading.html.tabs import label_of, labels_by_panel
 from lacewing.reading.tags import BOXES
 
 _ANY_BOX = "p, div, li, td, h1, h2, h3, pre"
@@ -61,8 +61,7 @@ def walk(root: LexborNode | None, resolver: Resolver, options: ReadingOptions) -
                 steps_in = _enter_inline(builder, element, tag, attributes)
             if steps_in:
                 entered.append(element)
-                holder = element.template_fragments()[0] if tag == "template" else element
-                element = holder.first_child
+                element = element.first_child
                 continue
         element = element.next
     builder.end_block()
@@ -119,8 +118,7 @@ def _enter_unusual(
         tag = tag_by_role(tag, attributes, builder.node)
     hidden = tag == "noscript" or is_hidden(attributes, role)
     if role == "tabs" or attributes.get("role") == "tablist":
-        for tab, panel in pair_tabs(element):
-            builder.ahead |= {tab.mem_id: None, panel.mem_id: label_of(tab)}
+        builder.ahead |= labels_by_panel(element)
     elif attributes.get("role") == "tab" and builder.inline.pieces:
         builder.inline.pieces.append(" ")
     lines = keeps_lines(attributes, role)
