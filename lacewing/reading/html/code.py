@@ -153,6 +153,11 @@ def lines_from(first: LexborNode, attributes: Attributes, around: Node) -> list[
     """This <code> element and those that follow it, if each is set as a line."""
     if not (node := first.next) or not (node.tag == "code" or node.is_empty_text_node):
         return []
+    before = first.prev
+    if before and before.is_empty_text_node:
+        before = before.prev
+    if before and before.tag == "code":
+        return []
     own = " ".join(attributes.get(name) or "" for name in ("class", "style"))
     is_line = "box" in (attributes.get(MEASURED) or "") or _IS_LINE(own.replace("inline-block", ""))
     if not (is_line or _HOLDS_CODE((around.attributes.get("class") or "").lower())):

@@ -111,4 +111,4 @@ def _has_label(field: LexborNode) -> bool:
             neighbour = getattr(neighbour, step)
         if neighbour and neighbour.tag in ("label", "span", "-text") and neighbour.text(strip=True):
             return True
-    return bool(field.parent and field.parent.tag == "label" and field.parent.text(strip=True))
+    return bool(field.parent and field.parent.tag == "label")

@@ -9,12 +9,13 @@ import re
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 _SLOT = re.compile(r"(.*)[BP]:([0-9a-f]+)").fullmatch
+_DEEPEST = 20
 _SLOTS = "template[id*=':']"
 
 
 def place_streamed_segments(tree: LexborHTMLParser) -> None:
     awaited = set(map(_segment_id, tree.css(_SLOTS)))
-    segments = {node.id: node for node in tree.css("[id*='S:']") if node.id in awaited}
+    segments = {node.id: node for node in tree.css("body [id*='S:']") if node.id in awaited}
     for segment in segments.values():
         segment.decompose(recursive=False)
     # From the outside in, so that nothing is copied twice.
@@ -37,11 +38,12 @@ def _segment_id(slot: LexborNode) -> str:
 
 def _remove_fallback(slot: LexborNode) -> None:
     """It runs to the comment that closes the boundary, and may hold boundaries of its own."""
-    if "B:" not in (slot.id or ""):
+    opening = slot.prev.comment_content if slot.prev and slot.prev.is_comment_node else None
+    if "B:" not in (slot.id or "") or not (opening or "").startswith("$"):
         return
     fallback: list[LexborNode] = []
     depth, node = 1, slot.next
-    while node:
+    while node and depth < _DEEPEST:
         if node.is_comment_node:
             comment = node.comment_content or ""
             depth += comment.startswith("$") - (comment == "/$")
