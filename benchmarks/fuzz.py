@@ -13,6 +13,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import fields, replace
 from pathlib import Path
+from zipfile import ZipFile
 
 import atheris
 import orjson
@@ -35,6 +36,7 @@ with atheris.instrument_imports(include=["api", "crawler", "lacewing", "worker"]
     from lacewing.reading import read
     from lacewing.reading.extras.masking import redact
     from lacewing.reading.formats.readers.pdf.convert import open_pdf
+    from lacewing.reading.formats.viewers import embedded_document
     from lacewing.reading.metadata.dates import iso_date
     from lacewing.reading.pipeline import compose, read_source
     from lacewing.reading.resolving import resolve
@@ -42,6 +44,8 @@ with atheris.instrument_imports(include=["api", "crawler", "lacewing", "worker"]
     from lacewing.times import parse_time
     from lacewing.url_lists import read_url_list
     from lacewing.urls import clean_url, host_of, origin_of
+
+from tests.formats.making import FILES, changed, saved
 
 _URL = "https://example.com/docs/"
 _READING = Reading(read("<p>A page to link from."), {})
@@ -88,6 +92,18 @@ _PDF = b"""%%PDF-1.4
 endstream endobj
 5 0 obj<</Title(A)/CreationDate(D:20200102)>>endobj
 trailer<</Root 1 0 R/Info 5 0 R>>"""
+_TABLE = b"""50 500 200 60 re 50 540 m 250 540 l 50 520 m 250 520 l 150 500 m 150 540 l S
+50 400 200 1 re 50 380 200 1 re 50 340 200 1 re f 60 200 m 90 260 120 180 200 250 c S
+BT /B 10 Tf 55 545 Td (Head) Tj /P 10 Tf 0 -20 Td 20 TL [(a b) -9000 (1)] TJ T* [(c) -9000 (2)] TJ
+0 -120 Td 12 TL [(A) -5000 (B) -5000 (C)] TJ 0 -8 Td T* [(d e) -4500 (1) -5000 (2)] TJ (f) '
+T* [(G) -5000 (3) -5000 (4)] TJ /P 40 Tf .7 .7 -.7 .7 60 300 Tm (DRAFT) Tj ET"""
+_PARTS = [
+    ("minutes.docx", "word/document.xml"),
+    ("minutes.odt", "content.xml"),
+    ("fees.xlsx", "xl/workbook.xml"),
+    ("fees.ods", "content.xml"),
+    ("works.odp", "content.xml"),
+]
 _NOISY = b"""# A\n\n- Posted today, 5 min ago [a](http://e.com/a.3f2a9c1b.png?t=1&v=2#b)
 ```\n token: aB3defghi
 ```\nLast updated\n2 May 2020\nGenerated at 10:00
@@ -138,6 +154,19 @@ def xml(data: bytes) -> None:
 def pdfs(data: bytes) -> None:
     """A whole file, or else the drawing operators of a page."""
     open_pdf(data if data.startswith(b"%PDF") else _PDF % data).html.encode()
+
+
+def offices(data: bytes) -> None:
+    """A whole file, or else a byte that chooses a part of a saved file, and that part's XML."""
+    if data and not data.startswith((b"PK", b"{", b"\xd0")):
+        data = changed(*_PARTS[data[0] % len(_PARTS)], lambda _: data[1:])
+    _check_read(Source(body=data), _READING_OPTIONS[1])
+
+
+def values(data: bytes) -> None:
+    """Comma-separated ones. The same bytes are tried as a page that embeds a document."""
+    embedded_document(data, None)
+    _check_read(Source(body=data, content_type="text/csv"))
 
 
 def diffs(data: bytes) -> None:
@@ -214,7 +243,10 @@ TARGETS: dict[Callable[[bytes], None], list[bytes]] = {
         _WALL + b"\0" + _PAGE,
     ],
     xml: [_FEED, _ATOM, _SITEMAP],
-    pdfs: [_DRAWING, _PDF % _DRAWING],
+    pdfs: [_DRAWING, _TABLE, _PDF % _DRAWING],
+    offices: [saved(name) for name in ("minutes.rtf", "one.xls")]
+    + [bytes([at]) + ZipFile(FILES / name).read(part) for at, (name, part) in enumerate(_PARTS)],
+    values: [b'a,b\n1,"2\n3"\n', b"a\tb\r\n1\t2", b"<iframe src=v?file=/a.pdf></iframe><a href>"],
     diffs: [_NOISY + b"\0" + _NOISY[20:]],
     masking: [_NOISY, b"4111 1111 1111 1111 (020) 7946-0958 a [at] e.com %40\\u0040"],
     sitemaps: [_SITEMAP, _FEED, gzip.compress(_SITEMAP), b"https://e.com/a\r\nhttp://e.com/b"],

@@ -1,6 +1,8 @@
 """Makes the bodies that these tests read."""
 
 import gzip
+import zipfile
+from io import BytesIO
 from pathlib import Path
 
 from lacewing import Problem
@@ -21,6 +23,17 @@ def saved(name):
     """A file that LibreOffice 7.4 saved. The password of the locked ones is "secret"."""
     data = (FILES / name).read_bytes()
     return gzip.decompress(data) if name.endswith(".gz") else data
+
+
+def changed(file, part, change):
+    """`file` is a saved one's name, or its bytes."""
+    with (
+        zipfile.ZipFile(BytesIO(saved(file) if isinstance(file, str) else file)) as old,
+        zipfile.ZipFile(data := BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as new,
+    ):
+        for path in old.namelist():
+            new.writestr(path, change(old.read(path)) if path == part else old.read(path))
+    return data.getvalue()
 
 
 def html(body=PROSE, head=""):

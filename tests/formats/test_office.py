@@ -10,20 +10,9 @@ from lacewing.reading.formats import is_heavy
 from lacewing.reading.formats.readers.office.package import MAX_UNPACKED_BYTES
 from lacewing.reading.formats.readers.office.writing import MAX_CELLS
 from lacewing.reading.source import Source
-from tests.formats.making import problem_of, saved, served
+from tests.formats.making import changed, problem_of, saved, served
 
 WORD_TEXT = "word/document.xml"
-
-
-def changed(file, part, change):
-    """`file` is a saved one's name, or its bytes."""
-    with (
-        zipfile.ZipFile(BytesIO(saved(file) if isinstance(file, str) else file)) as old,
-        zipfile.ZipFile(data := BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as new,
-    ):
-        for path in old.namelist():
-            new.writestr(path, change(old.read(path)) if path == part else old.read(path))
-    return data.getvalue()
 
 
 @pytest.mark.parametrize("extension", ["docx", "doc", "odt", "rtf", "pdf"])
@@ -82,6 +71,13 @@ def test_a_spreadsheet_gives_dates_and_the_values_of_formulas(extension):
     assert (fees.rows[2][3], locks.rows[0][1]) == ("2,019.75", "0.3")
     assert [block.sheet for block in page.blocks] == ["Fees"] * 2 + ["Locks & weirs"] * 2
     assert "scratch" not in page.text and page.warnings[0].endswith("left out: Hidden.")
+
+
+def test_a_formula_with_no_saved_value_is_a_warning():
+    def add(xml):
+        return xml.replace(b"</sheetData>", b'<row><c r="A9"><f>1+1</f><v/></c></row></sheetData>')
+
+    assert "formulas" in served(changed("fees.xlsx", "xl/worksheets/sheet1.xml", add)).warnings[0]
 
 
 def test_a_lone_sheet_is_named_too():

@@ -64,6 +64,12 @@ def test_a_heading_below_the_columns_follows_both():
     assert "the second.\n\n# Outlook" in text
 
 
+def test_columns_that_each_open_with_a_heading_are_no_table():
+    page = [put("The method of the survey", 72, 720, font="bold"), *lines(LEFT, 72, 700)]
+    page += [put("The results of the survey", 290, 720, font="bold"), *lines(LEFT, 290, 700)]
+    assert [block.kind for block in served(pdf(page)).blocks] == ["heading", "paragraph"] * 2
+
+
 def test_three_columns():
     last = [line.replace("herons", "egrets") for line in RIGHT]
     page = [*lines(last, 410, 700), *lines(LEFT, 10, 700), *lines(RIGHT, 210, 700)]

@@ -21,6 +21,7 @@ _NAMES = {
 # What the first entry of a document's archive is called.
 _FIRST_PART = re.compile(rb"\[Content_Types\]|mimetype|_rels/|docProps/|word/|xl/|ppt/")
 _CELL_ENDS = (b"</c>", b"</table:table-cell>")
+_UNCALCULATED = re.compile(rb'<c (?![^<>]* t="str")[^<>]*+><f>[^<]*+</f>(?:<v ?/>|<v></v>|</c>)')
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 # LibreOffice gives a heading's style its name, but not its level.
 _RTF_HEADING_STYLE = re.compile(rb"(\{\\s\d+)(?=\\[^{};]{0,1000} [Hh]eading ([1-6]);)")
@@ -33,7 +34,7 @@ def open_office(data: bytes) -> Body:
     media_type = MEDIA_TYPES["xls" if kind == "xlsx" and data.startswith(OLE) else kind]
     about: dict[str, str | None] = {}
     sheets: list[places.Sheet] = []
-    counts = None
+    counts, warnings = None, []
     if data.startswith(ZIP):
         package = Package(data, name)
         # Counted here too, since parsing that many would take a gigabyte.
@@ -41,6 +42,11 @@ def open_office(data: bytes) -> Body:
             sum(xml.count(end) for xml in package.parts.values() for end in _CELL_ENDS)
         )
         about, counts, sheets = package.about(), _mark(package, kind), _sheets(package, kind)
+        if kind == "xlsx" and any(map(_UNCALCULATED.search, package.parts.values())):
+            warnings.append(
+                "Some formulas were saved without their values, and their cells are empty."
+                " Open the file in a spreadsheet program, and save it again."
+            )
         data = package.packed()
         del package
     elif kind == "rtf":
@@ -51,8 +57,8 @@ def open_office(data: bytes) -> Body:
     parts = list(writer.sheets(sheets) if name == "spreadsheet" else writer.html())
     if not writer.has_text:
         raise Problem(Code.EMPTY, f"The {name} has no text.", hint="Pictures in it are not read.")
-    hidden = ", ".join(sheet.name for sheet in sheets if sheet.is_hidden)
-    warnings = [f"These sheets are hidden, and were left out: {hidden}."] if hidden else []
+    if hidden := ", ".join(sheet.name for sheet in sheets if sheet.is_hidden):
+        warnings.append(f"These sheets are hidden, and were left out: {hidden}.")
     return Body.of_document(media_type, document(parts, about), warnings)
 
 

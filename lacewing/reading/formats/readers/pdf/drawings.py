@@ -21,6 +21,8 @@ _SMALLEST_CURVE = 12
 # A page with more is a map or a plan.
 _MOST_OBJECTS = 60_000
 _MOST_SEGMENTS = 4_000
+# A frame with round corners has fewer points off the straight.
+_MOST_BENDS = 30
 _DEEPEST_FORM = 6
 _FEWEST_BARS = 5
 
@@ -138,8 +140,9 @@ def _add_shape(
         drawing.shaded.append(extent)
         if not stroke.value:
             return
-    place, is_curved = _placing(path, outer), count > _MOST_SEGMENTS
-    for outline in () if is_curved else _outlines(path, count):
+    outlines = _outlines(path, count) if count < _MOST_SEGMENTS else None
+    place, is_curved = _placing(path, outer), outlines is None
+    for outline in outlines or ():
         if stroke.value:
             strokes = [(*start[:2], *end[:2]) for start, end in pairwise(outline) if not end[2]]
         else:
@@ -157,16 +160,22 @@ def _add_shape(
         drawing.curves.append(extent)
 
 
-def _outlines(path: Any, count: int) -> list[list[tuple[float, float, bool]]]:
-    """The points of each part of a path, and whether a curve leads to them."""
+def _outlines(path: Any, count: int) -> list[list[tuple[float, float, bool]]] | None:
+    """The points of each part of a path, and whether a curve leads to them. None for a figure."""
     outlines: list[list[tuple[float, float, bool]]] = []
     x, y = ctypes.c_float(), ctypes.c_float()
-    point = ctypes.byref(x), ctypes.byref(y)
+    point, bends = (ctypes.byref(x), ctypes.byref(y)), 0
     for segment in map(calls.path_segment, repeat(path), range(count)):
         calls.segment_point(segment, *point)
         kind = calls.segment_type(segment)
         if kind == pdfium.FPDF_SEGMENT_MOVETO or not outlines:
             outlines.append([])
+        else:
+            last_x, last_y, _ = outlines[-1][-1]
+            is_slanted = min(abs(x.value - last_x), abs(y.value - last_y)) > 0.1
+            bends += is_slanted or kind == pdfium.FPDF_SEGMENT_BEZIERTO
+            if bends > _MOST_BENDS:
+                return None
         outlines[-1].append((x.value, y.value, kind == pdfium.FPDF_SEGMENT_BEZIERTO))
     return outlines
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import groupby, pairwise
+from itertools import dropwhile, groupby, pairwise
 from operator import attrgetter
 
 from lacewing.reading.formats.readers.pdf.words import Word
@@ -92,10 +92,10 @@ def parts_of(words: list[Word]) -> list[TextLine]:
     return list(map(TextLine, parts))
 
 
-def into_rows(parts: Iterable[TextLine]) -> list[Row]:
+def into_rows(parts: Iterable[TextLine], tolerance: float = _SAME_BASELINE) -> list[Row]:
     rows: list[Row] = []
     for part in sorted(parts, key=attrgetter("baseline")):
-        if rows and part.baseline - rows[-1][0].baseline < _SAME_BASELINE * part.size:
+        if rows and part.baseline - rows[-1][0].baseline < tolerance * part.size:
             rows[-1].append(part)
         else:
             rows.append([part])
@@ -187,6 +187,8 @@ def start_in_step(rows: list[Row]) -> bool:
         firsts = [part.words[0].text for part in row]
         return len(row) > 1 and not any(w[0].islower() or LIST_MARKER.fullmatch(w) for w in firsts)
 
+    # The last line of the text above may be among them.
+    rows = list(dropwhile(lambda row: len(row) == 1, rows))
     drops = [below[0].baseline - above[0].baseline for above, below in pairwise(rows)]
     if len(drops) < 2 or any(DOT_LEADER.search(row[0].text) for row in rows):
         return False
@@ -195,7 +197,11 @@ def start_in_step(rows: list[Row]) -> bool:
     in_step = sum(map(starts, spaced))
     has_header = starts(rows[0]) and all(part.is_bold for part in rows[0])
     is_same_size = rows[0][0].size == rows[1][0].size
-    if has_header and is_same_size and (2 * in_step > len(spaced) or all(map(starts, rows))):
+    if (
+        has_header
+        and is_same_size
+        and (2 * in_step > max(len(spaced), 2) or sum(map(starts, rows)) > 0.7 * len(rows))
+    ):
         return True
     # Evenly set lines say nothing, unless a header shows that they are rows.
     is_uneven = len(spaced) < len(drops)

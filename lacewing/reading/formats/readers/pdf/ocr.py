@@ -4,6 +4,7 @@ import math
 import os
 import re
 import subprocess
+import time
 from functools import cache
 from io import BytesIO
 from statistics import median
@@ -34,14 +35,14 @@ class OcrFailed(Exception):
     """Tesseract ended with an error, which is the message."""
 
 
-def read_scan(page: Any, seconds: float) -> tuple[list[Word], Drawing, Extent]:
+def read_scan(page: Any, deadline: float) -> tuple[list[Word], Drawing, Extent]:
     """The page's words, rules and edges. Raises `OcrFailed` or `subprocess.TimeoutExpired`."""
     width, height = page.get_size()
     scale = min(_DPI / 72, math.sqrt(_MOST_PIXELS / max(width * height, 1)))
     image = _straightened(page.render(scale=scale, grayscale=True).to_pil().convert("L"))
     for _ in range(2):
         cleaned, drawing = _without_rules(image, scale)
-        lines = _recognise(cleaned, scale, seconds)
+        lines = _recognise(cleaned, scale, max(deadline - time.monotonic(), 0))
         angles = [_properties(line).get("textangle", [0])[0] for line in lines]
         if not (angle := max(set(angles), key=angles.count, default=0)):
             break

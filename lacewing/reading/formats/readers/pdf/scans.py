@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import Any
 
+from pypdfium2 import PdfiumError
+
 from lacewing.problems import Code, Problem
 from lacewing.reading.formats.readers.pdf.drawings import Drawing
 from lacewing.reading.formats.readers.pdf.layout import PageLayout, lay_out
@@ -59,16 +61,18 @@ class Scans:
         try:
             for number, typed in word_counts.items():
                 with closing(pdf[number - 1]) as page:
-                    words, drawing, edges = read_scan(page, self._seconds_left(len(pdf)))
+                    words, drawing, edges = read_scan(page, self._page_deadline(len(pdf)))
                 self._unread.remove(number)
                 if len(words) > 2 * typed:
                     self._read.append(number)
                     yield number, lay_out(number, words, drawing, Structure(), edges)
         except subprocess.TimeoutExpired:
             self._cause, self._cure = "time ran out before OCR had read them", _MORE_TIME
-        except (OcrFailed, OSError) as error:
-            self._cause = f"Tesseract failed ({error})"
-            self._cure = "Check that it runs, and has the languages in `LACEWING_OCR_LANGUAGES`."
+        except (OcrFailed, OSError, PdfiumError) as error:
+            self._cause = f"OCR failed ({error})"
+            self._cure = (
+                "Check that Tesseract runs, with the languages in `LACEWING_OCR_LANGUAGES`."
+            )
 
     def problem(self) -> Problem | None:
         """For a PDF of which nothing was read."""
@@ -90,11 +94,11 @@ class Scans:
             if pages
         ]
 
-    def _seconds_left(self, page_count: int) -> float:
+    def _page_deadline(self, page_count: int) -> float:
         if self._deadline is None:
-            return _SECONDS_A_PAGE
+            return time.monotonic() + _SECONDS_A_PAGE
         reserve = _SECONDS_TO_FINISH + _SECONDS_TO_FINISH_A_PAGE * page_count
-        return max(self._deadline - reserve - time.monotonic(), 0)
+        return self._deadline - reserve
 
 
 def _ranges(pages: list[int]) -> str:

@@ -180,7 +180,9 @@ def _usual_leadings(columns: list[list[Row]]) -> dict[float, float]:
         (below[0].size, round((below[0].baseline - above[0].baseline) / below[0].size, 1))
         for column in columns
         for above, below in pairwise(column)
-        if below[0].text[0].islower() and not _SENTENCE_END.search(above[-1].text)
+        if type(below[0]) is TextLine
+        and below[0].text[0].islower()
+        and not _SENTENCE_END.search(above[-1].text)
     )
     # The most common comes last, and so wins.
     return {size: drop for (size, drop), _ in reversed(drops.most_common()) if 1 <= drop < 2.5}

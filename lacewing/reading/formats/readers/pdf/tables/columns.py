@@ -13,7 +13,8 @@ from lacewing.reading.formats.readers.pdf.words import Word
 is_number = re.compile(r"[-–−+±<>≤≥~$€£¥ ]*[.,]?\d[\d.,%*†‡$€£¥ –/+-]*").fullmatch
 # Signs that are set apart from what they belong to.
 _PREFIXES = frozenset("•◦▪■●○‣∙·$€£¥")
-_is_filler = re.compile(r"[.…]{3,}|[-_=]{6,}").fullmatch
+# Leaders and typed rules. Three dots are a value: they stand for a missing one.
+_is_filler = re.compile(r"[.…]{4,}|……+|[-_=]{6,}").fullmatch
 # In ems: wider than a space between words, or between the thousands of a number.
 _TIGHT_GAP = 0.42
 # How many times more lines must have text on each side of a gutter than run across it.

@@ -4,7 +4,6 @@ import math
 from bisect import bisect
 from collections import defaultdict
 from itertools import chain, pairwise
-from statistics import fmean
 from typing import NamedTuple
 
 from lacewing.reading.formats.readers.pdf.drawings import Rule
@@ -19,6 +18,8 @@ from lacewing.reading.formats.readers.pdf.tables.model import MOST_COLUMNS, Cell
 from lacewing.reading.formats.readers.pdf.tables.rows import Entry, Line, RowFinder, entry_of
 
 _MOST_HEADER_LINES = 8
+# In ems. A cell that is centred in its row may be half a line off from the others.
+_SAME_BASELINE = 0.3
 # A table that has less of its slots filled is a chart or a blank form.
 _LEAST_FILLED = 0.4
 _LEAST_FILLED_IN_BOX = 0.2
@@ -39,8 +40,8 @@ def build_table(rows: list[Row], horizontal: list[Rule], vertical: list[Rule]) -
         return None
     table = _Grid(rows, boundaries, horizontal).table()
     filled = [[cell for cell in row if cell.lines] for row in table.rows]
-    least = (_LEAST_FILLED_IN_BOX if vertical else _LEAST_FILLED) * len(table.rows[0])
-    is_table = any(len(set(row)) > 1 for row in filled) and fmean(map(len, filled)) > least
+    least = (_LEAST_FILLED_IN_BOX if vertical else _LEAST_FILLED) * sum(map(len, table.rows))
+    is_table = any(len(set(row)) > 1 for row in filled) and sum(map(len, filled)) > least
     return table if is_table else None
 
 
@@ -157,7 +158,7 @@ class _Grid:
         for y, own in zip([None, *heights], parts, strict=True):
             above |= set() if y is None else ruled[y]
             if own:
-                bands.append(_Band(above, list(map(self._line, into_rows(own)))))
+                bands.append(_Band(above, list(map(self._line, into_rows(own, _SAME_BASELINE)))))
                 above = set()
         return bands
 

@@ -63,6 +63,7 @@ class RowFinder:
         """Where rules part most rows, it takes strong signs to find more."""
         columns = range(len(self._widths))
         stacks = [sum(c in ln.entries and ln.entries[c].is_number for ln in lines) for c in columns]
+        # Numbers do not wrap, so each line with a label and a number is a row.
         labels = [
             ln for ln in lines if any(not entry.is_number for entry in ln.entries.values())
             and any(entry.is_number and stacks[c] > 1 for c, entry in ln.entries.items())

@@ -82,7 +82,7 @@ class _Page:
         self._heights = list(map(_middle, self.parts))
 
     def rows_in(self, box: Box) -> list[Row]:
-        """None, if another table is there."""
+        """No rows, if another table is there."""
         level = self.parts[
             bisect_left(self._heights, box.top) : bisect_right(self._heights, box.bottom)
         ]
@@ -177,8 +177,6 @@ def _runs(stack: list[Rule], page: _Page) -> Iterator[list[Row]]:
             top = top if run else upper.at
             run += rows
             continue
-        while run and len(run[-1]) == 1 and run[-1][0].baseline > top and len(run) < 3:
-            run.pop()
         if run and (gutters := list(find_gutters(run))):
             before = page.rows_in(Box(left, top - 70, right, top))[::-1]
             after = page.rows_in(Box(left, upper.at, right, lower.at if lower else 1e9))
