@@ -13,6 +13,7 @@ from crawler.fetching.client import HttpClient
 from crawler.fetching.guard import AddressGuard
 from crawler.fetching.hosts import HostLimiter, LocalHostLimiter
 from crawler.fetching.robots import RobotsCache
+from crawler.model.settings import ModelSettings
 from crawler.processes.batches import ReadingBatches
 from crawler.processes.pool import ProcessPool, Result
 from crawler.processes.untrusted import UntrustedWork
@@ -38,6 +39,7 @@ class Resources:
     ) -> None:
         """With several `cores`, a job's light pages are read in child processes too."""
         self.settings = settings or FetchSettings.from_environment()
+        self.model = ModelSettings.from_environment()
         self.limiter = limiter or LocalHostLimiter(self.settings)
         self.guard = AddressGuard(self.settings.allow_networks)
         self.client = HttpClient(self.guard, self.settings)
@@ -45,9 +47,9 @@ class Resources:
         # A job's PDFs must not keep a caller who waits from a process.
         self.urgent_pool = ProcessPool()
         self.pool = ProcessPool(cores) if cores > 1 else ProcessPool()
-        self._slow_pool = ProcessPool()
-        self.untrusted = UntrustedWork(self.pool, self._slow_pool, is_patient=True)
-        self.urgent_untrusted = UntrustedWork(self.urgent_pool, self._slow_pool, is_patient=False)
+        self.slow_pool = ProcessPool()
+        self.untrusted = UntrustedWork(self.pool, self.slow_pool, is_patient=True)
+        self.urgent_untrusted = UntrustedWork(self.urgent_pool, self.slow_pool, is_patient=False)
         self.batches = ReadingBatches(self.pool if cores > 1 else None)
         self.browser: Browser | None = None
 
@@ -72,7 +74,7 @@ class Resources:
             self.batches,
             self.pool,
             self.urgent_pool,
-            self._slow_pool,
+            self.slow_pool,
             self.browser,
             self.client,
         ):

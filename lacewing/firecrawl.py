@@ -46,6 +46,7 @@ def document(page: Mapping[str, Any], source_url: str | None = None) -> dict[str
         markdown=page.get("markdown"),
         html=page.get("html"),
         rawHtml=page.get("raw_html"),
+        json=page.get("json"),
         links=links,
         images=images,
         screenshot=shot and f"data:image/{shot['format']};base64,{shot['data']}",

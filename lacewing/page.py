@@ -115,6 +115,10 @@ class Page:
     blocks: list[PageBlock] | None = None
     product: Product | None = None
     records: list[dict[str, Any]] | None = None
+    json: Any = None
+    json_source: Literal["model", "selectors"] | None = None
+    # The paths of the values in `json` that could not be found on the page.
+    json_unverified: list[str] | None = None
     metadata: Metadata = Metadata()
     page_type: PageType = "article"
     links: list[Link] | None = None
@@ -186,7 +190,10 @@ def _part(kind: Any, given: dict[str, Any] | None) -> Any:
     return given if given is None else kind(**given)
 
 
-_NULLABLE = ("product",)
+_NULLABLE = (
+    "json",
+    "product",
+)
 _SENT_AS_NULL = frozenset({"url", "requested_url", "target_status", "cached_at"})
 _PARTS: dict[str, type] = {
     "metadata": Metadata,

@@ -118,6 +118,10 @@ class Code(Enum):
         "PAGE::TOO_COMPLEX", 422, False, "The page is past a limit",
         "Read a smaller part of it.",
     )  # fmt: skip
+    VALUE_NOT_FOUND = (
+        "PAGE::VALUE_NOT_FOUND", 422, False, "The example's values are not on the page",
+        "Give each value as the page shows it. If scripts add it, use mode=dynamic.",
+    )  # fmt: skip
     DROPPED = (
         "PAGE::DROPPED", 422, False, "A Scrapy component dropped the page",
         "The operator checks the pipelines and middlewares in SCRAPY_SETTINGS_MODULE.",
@@ -130,6 +134,14 @@ class Code(Enum):
         "BROWSER::UNAVAILABLE", 503, False, "No browser is available",
         "Install Chromium (`apt install chromium`, `playwright install chromium`), or set"
         " LACEWING_CHROMIUM to its path.",
+    )  # fmt: skip
+    MODEL_FAILED = (
+        "MODEL::FAILED", 502, True, "The language model did not answer",
+        "The operator checks the model's server, and its address, name and key.",
+    )  # fmt: skip
+    MODEL_INVALID = (
+        "MODEL::INVALID_ANSWER", 502, False, "The language model's answer is not valid",
+        "Make the schema simpler, allow null where a page may lack a value, or use a larger model.",
     )  # fmt: skip
     NO_MATCHING_SITE = (
         "SITE::NO_MATCHING_SITE", 404, False, "No typed site serves this host",

@@ -73,6 +73,21 @@ def check_proxies(text: str) -> str:
     return ",".join(map(check_proxy, _BETWEEN_PROXIES.split(text.strip(", "))))
 
 
+def check_address(url: str) -> str:
+    try:
+        if "://" in url:
+            return clean_url(url).partition("?")[0]
+    except Problem:
+        pass
+    raise ValueError("must be an http or https URL, such as http://localhost:8080")
+
+
+def check_key(key: str) -> str:
+    if not (key.strip().isascii() and key.strip().isprintable()):
+        raise ValueError("has characters that no key has")
+    return key.strip()
+
+
 def check_contact(contact: str) -> str:
     contact = contact.strip()
     if not re.fullmatch(r"https?://[!-'*-~]+|(?:mailto:)?[\w.+%'-]+@[\w.-]+", contact, re.ASCII):

@@ -11,6 +11,7 @@ from api.calls.parallel import side_by_side
 from crawler.credentials import first_origin, scoped_headers
 from lacewing import prices
 from lacewing.options.jobs import MapRequest
+from lacewing.options.learning import LearnRequest
 from lacewing.options.schema import dump
 from lacewing.options.scrape import ScrapeOptions
 from lacewing.problems import Problem
@@ -97,6 +98,17 @@ class Scrapes:
         answer = yield from self._calls.follow(caller, call)
         kept.put(key, answer.json)
         return answer
+
+    def learn(self, caller: Caller, request: LearnRequest) -> bytes:
+        urls = (page.url for page in request.pages if page.url and page.html is None)
+        call = Call(
+            function=f"{_WORK}.learn_schema",
+            arguments={"given": dump(request)},
+            timeout=request.timeout,
+            host=next(map(host_of, urls), None),
+            price=caller.payer.price_of(request.scrape_options) * len(request.pages),
+        )
+        return self._calls.run(caller, call).json
 
     def map(self, caller: Caller, request: MapRequest) -> bytes:
         given = dump(request)

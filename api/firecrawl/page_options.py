@@ -10,7 +10,7 @@ _DEFAULT_SECONDS = 30
 # Python's SDK adds this `maxAge` to any other option, so it shows no wish for an old page.
 _UNASKED_MAX_AGE = 14_400
 _TEXTS = {"markdown": "markdown", "html": "html", "rawHtml": "raw_html"}
-_MODEL_FORMATS = ("json", "summary", "question", "query", "highlights", "branding")
+_MODEL_FORMATS = ("summary", "question", "query", "highlights", "branding")
 _MAX_IMAGES = 100
 
 
@@ -52,10 +52,13 @@ def _formats(sent: Fields) -> dict[str, Any]:
             given |= {"screenshot": True, "screenshot_opts": _screenshot(details)}
         elif kind == "attributes":
             given["extract_schema"] = dict(_attribute(one) for _, one in details.typed("selectors"))
+        elif kind == "json":
+            texts.append("json")
+            given |= details.renamed(json_schema="schema", json_prompt="prompt")
         elif kind in _MODEL_FORMATS:
             raise unsupported(f"The format `{kind}`", NEEDS_A_MODEL)
         else:
-            known = ", ".join([*_TEXTS, "links", "images", "screenshot", "attributes"])
+            known = ", ".join([*_TEXTS, "links", "images", "screenshot", "attributes", "json"])
             raise unsupported(f"The format `{kind}`", f"the formats are {known}")
     # A page is always read into some text, and documents leave this one out.
     return given | {"formats": texts or ["text"]}

@@ -15,7 +15,7 @@ from lacewing.page import PageBlock
 _NOT_ABOUT_BLOCKS = (
     *ImageOptions.declarations(),
     *("formats", "include_links", "extract_schema", "summary", "summary_sentences"),
-    *("screenshot", "screenshot_opts"),
+    *("screenshot", "screenshot_opts", "json_schema", "json_prompt"),
 )
 _ROW = "{:>5}  {:<7}  {:>5}  {:<9}  {:<8}  {:<17}  {}"
 

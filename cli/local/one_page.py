@@ -3,7 +3,7 @@
 from argparse import Namespace
 from collections.abc import Mapping
 from dataclasses import fields
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cli import terminal
 from cli.flags import Parser
@@ -14,6 +14,9 @@ from lacewing.options.scrape import FetchOptions, ScrapeOptions
 from lacewing.page import Page
 from lacewing.problems import invalid
 from lacewing.urls import clean_url, without_credentials
+
+if TYPE_CHECKING:
+    from lacewing.reading.source import Source
 
 # Sessions with an id, and the cache, live in a server.
 SERVER_ONLY = ("session", "max_age", "store_in_cache")
@@ -48,11 +51,28 @@ def _read(name: str, url: str | None, options: ScrapeOptions) -> Page:
     from lacewing.reading.pipeline import read_source
 
     given = options.differing_from_default(*_ONLY_FOR_URLS, "image_format")
+    if "json" in options.formats:
+        given = [field for field in given if field != "timeout"]
     if given := [field for field in given if getattr(options, field) != "static"]:
         raise invalid(f"`{given[0]}` applies only to a URL.", f"Drop `{given[0]}`.")
     body = read_input(name, "If it is a URL, begin it with https://.")
     source = file_source(body, name, without_credentials(clean_url(url)) if url else None)
+    if "json" in options.formats:
+        return _read_with_model(source, options)
     return read_source(source, options).page
+
+
+def _read_with_model(source: "Source", options: ScrapeOptions) -> Page:
+    from crawler.processes.fork_server import fork_server
+    from crawler.running import open_spider, run
+    from crawler.spiders.page import PageSpider
+
+    async def read() -> Page:
+        async with open_spider(PageSpider) as spider:
+            return (await spider.scraper.read(source, options)).reading.page
+
+    with fork_server():
+        return run(read())
 
 
 def _fetch(

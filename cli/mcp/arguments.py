@@ -1,11 +1,12 @@
 """Each tool's arguments: a few of the API's options, with defaults that suit a model's context."""
 
 from collections.abc import Sequence
-from dataclasses import MISSING, dataclass
-from typing import Any, Literal, get_args, get_origin
+from dataclasses import MISSING, dataclass, fields, is_dataclass
+from typing import Any, Literal, cast, get_args, get_origin
 
 from lacewing.options.declare import Declaration, Options, option, required
 from lacewing.options.jobs import CrawlOptions, MapRequest
+from lacewing.options.reading import ReadingOptions
 from lacewing.options.scrape import ScrapeOptions
 from lacewing.urls import clean_url
 
@@ -38,11 +39,23 @@ def _type_of(kind: Any) -> dict[str, Any]:
         return {"type": "string", "enum": list(parts)}
     if origin is list:
         return {"type": "array", "items": _type_of(parts[0])}
+    if is_dataclass(kind):
+        return json_schema(cast(type[Options], kind), [spec.name for spec in fields(kind)])
     return {"type": _JSON_TYPES[origin or kind]}
 
 
 @dataclass(frozen=True, kw_only=True)
-class ScrapeArguments(ScrapeOptions):
+class DataFormats(ReadingOptions):
+    formats: list[Literal["markdown", "product", "records", "json"]] = option(  # type: ignore[assignment]
+        ["markdown"],
+        "`product`: a shop's product. `records`: a list's items. `json`: needs `json_schema` or"
+        " `json_prompt`, and a language model on the server.",
+        least=1,
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScrapeArguments(DataFormats, ScrapeOptions):
     url: str = required("The page to read.", clean=clean_url)
     include_links: bool = option(False, "Also list every link, those in menus too.")
 
@@ -64,7 +77,7 @@ class WaitOptions(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class CrawlArguments(WaitOptions, CrawlOptions):
+class CrawlArguments(DataFormats, WaitOptions, CrawlOptions):
     limit: int = option(50, "The most pages.", least=1, most=10_000)
 
 

@@ -14,10 +14,13 @@ from cli.mcp.local_crawl import LocalCrawl
 from crawler.discovery import map_site
 from crawler.fetching.state import Fetch
 from crawler.running import open_spider
+from crawler.scraping.learning import learn
 from crawler.search.searching import search
 from crawler.spiders.page import PageSpider
 from lacewing.extraction import Extraction
+from lacewing.learning import LearnedSchema
 from lacewing.options.jobs import CrawlOptions, MapRequest
+from lacewing.options.learning import LearnRequest
 from lacewing.options.scrape import ScrapeOptions
 from lacewing.options.search import SearchRequest
 from lacewing.options.typed import ExtractRequest
@@ -67,6 +70,11 @@ class LocalEngine:
 
     async def map(self, request: MapRequest) -> SiteMap:
         return await map_site(self._spider.scraper, request, urgent=True)
+
+    async def learn(self, request: LearnRequest) -> LearnedSchema:
+        return await learn(
+            self._spider.scraper, request, Fetch(timeout=request.timeout, urgent=True)
+        )
 
     async def search(self, request: SearchRequest) -> SearchResults:
         return await search(self._spider, request)

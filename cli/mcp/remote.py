@@ -7,7 +7,9 @@ from cli.mcp.engine import Crawl, CrawlState, Engine
 from lacewing.client import AsyncClient, AsyncJob, JobFailed, Result
 from lacewing.decoding import build
 from lacewing.extraction import Extraction
+from lacewing.learning import LearnedSchema
 from lacewing.options.jobs import CrawlOptions, MapRequest
+from lacewing.options.learning import LearnRequest
 from lacewing.options.schema import dump
 from lacewing.options.scrape import ScrapeOptions
 from lacewing.options.search import SearchRequest
@@ -34,6 +36,9 @@ class RemoteEngine:
 
     async def map(self, request: MapRequest) -> SiteMap:
         return await self._client.map(**dump(request, MapRequest))  # type: ignore[call-arg]
+
+    async def learn(self, request: LearnRequest) -> LearnedSchema:
+        return await self._client.learn(**dump(request, LearnRequest))  # type: ignore[call-arg]
 
     async def search(self, request: SearchRequest) -> SearchResults:
         return await self._client.search(**dump(request, SearchRequest))  # type: ignore[call-arg]

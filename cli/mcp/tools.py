@@ -8,6 +8,7 @@ from cli.mcp import arguments, wording
 from cli.mcp.engine import Crawl, CrawlState, Engine
 from cli.mcp.parts import LongAnswers
 from lacewing.options.declare import Options
+from lacewing.options.learning import LearnRequest
 from lacewing.options.schema import load, snake_case
 from lacewing.options.search import SearchRequest
 from lacewing.options.typed import ExtractRequest
@@ -18,6 +19,7 @@ _MOST_RESULTS_AT_ONCE = 25
 _READING = ["mode", "only_main_content", "include_selectors", "exclude_selectors"]
 _SCOPE = ["limit", "max_depth", "include_paths", "exclude_paths", "whole_site", "include_pdfs"]
 _SCOPE += ["include_documents", "include_noindex", "languages"]
+_DATA = ["extract_schema", "formats", "json_schema", "json_prompt"]
 _FILTERS = ["category", "max_age_days", "include_domains", "exclude_domains"]
 
 
@@ -71,12 +73,18 @@ class Toolbox:
             answer = ToolResult(wording.problem(problem), is_error=True)
         return ToolResult(self._parts.first_of(answer.text), answer.screenshot, answer.is_error)
 
-    @_tool("url", *_READING, "wait_for", "extract_schema", "include_links", "screenshot", "timeout")
+    @_tool("url", *_READING, "wait_for", *_DATA, "include_links", "screenshot", "timeout")
     async def scrape(self, given: arguments.ScrapeArguments) -> ToolResult:
         """Read one web page or document as Markdown, without its menus and ads. Scripts are run
         if the page needs them. With `extract_schema`, only those fields come back, as JSON."""
         page = await self._engine.scrape(given.url, given)
         return ToolResult(wording.page(page), page.screenshot)
+
+    @_tool("pages", "mode", "timeout")
+    async def learn(self, given: LearnRequest) -> ToolResult:
+        """Get an `extract_schema` for a site's pages from the values that one or two of them
+        have, such as {"price": "18.75"}. Then pass it to scrape for the others."""
+        return ToolResult(wording.learned(await self._engine.learn(given)))
 
     @_tool("url", "search", "limit", "include_subdomains", "timeout")
     async def map(self, given: arguments.MapArguments) -> ToolResult:
@@ -84,7 +92,7 @@ class Toolbox:
         and then scrape is quicker than a crawl."""
         return ToolResult(wording.site_map(await self._engine.map(given)))
 
-    @_tool("url", *_SCOPE, *_READING, "wait", read_only=False)
+    @_tool("url", *_SCOPE, *_READING, *_DATA, "wait", read_only=False)
     async def crawl(self, given: arguments.CrawlArguments) -> ToolResult:
         """Start reading the pages under a URL's folder, following links and sitemaps. It answers
         with an id and counts; crawl_results has the pages."""

@@ -8,6 +8,7 @@ import orjson
 from cli.mcp.engine import CrawlState
 from lacewing.client import Result
 from lacewing.extraction import Extraction
+from lacewing.learning import LearnedSchema
 from lacewing.page import Page
 from lacewing.problems import Problem
 from lacewing.search import SearchResults
@@ -28,10 +29,23 @@ def page(read: Page) -> str:
     about = read.metadata
     facts = _facts(URL=read.url, Title=about.title, Author=about.author, Published=about.published)
     content = read.markdown if read.extracted is None else _json(read.extracted)
+    body = read.to_dict()
+    data = [
+        f"{name}: {_json(body[name])}" for name in ("product", "records", "json") if name in body
+    ]
     links = [f"- {link.url} {link.text}".rstrip() for link in read.links or []]
     return _paragraphs(
-        [*facts, *_warnings(read.warnings)], [content or ""], ["Links:", *links] if links else []
+        [*facts, *_warnings(read.warnings)],
+        [content] if content else [],
+        data,
+        ["Links:", *links] if links else [],
     )
+
+
+def learned(answer: LearnedSchema) -> str:
+    shown = [f"{one.url or 'The HTML'} gives {_json(one.extracted)}" for one in answer.pages]
+    schema = [f"extract_schema: {_json(answer.extract_schema)}"]
+    return _paragraphs(schema, shown, list(_warnings(answer.warnings)))
 
 
 def result(number: int, line: Result) -> str:

@@ -16,6 +16,7 @@ from crawler.fetching.hosts import Permit
 from crawler.fetching.origins import split_credentials
 from crawler.fetching.state import Fetch
 from crawler.items import FailureItem
+from crawler.model.memory import TemplateMemory
 from crawler.policy.refusal import LeftOut
 from crawler.scraping import NotModified, Scraped, Scraper
 from crawler.scraping.reader import PageReader
@@ -75,6 +76,7 @@ class JobContext:
     # hands out their pages without permits, or thousands would each wait for a turn to do nothing.
     refusing: set[str] = field(default_factory=set)
     templates: TemplateEvidence = field(default_factory=TemplateEvidence)
+    json_memory: TemplateMemory = field(default_factory=TemplateMemory)
     # Set it to have the spider take nothing more, and close once what it took is committed.
     draining: asyncio.Event = field(default_factory=asyncio.Event)
     # What stopped the spider, if it was not the frontier's end.
@@ -123,6 +125,7 @@ class JobContext:
             may_render=self.may_render,
             follows_frames=bool(self.seed_url),
             templates=self.templates if self.seed_url else None,
+            json_memory=self.json_memory if self.seed_url else None,
             skips_absent_targets=bool(self.seed_url),
             is_quarantined=claim.crashes >= CRASHES_TO_READ_APART,
             **more,

@@ -27,7 +27,7 @@ from lacewing.options.jobs import CrawlOptions
 from lacewing.options.reading import ReadingOptions
 from lacewing.options.schema import dump
 from lacewing.problems import Code, Problem
-from lacewing.reading.source import EmptyPage
+from lacewing.reading.source import EmptyPage, UnreadPage
 from lacewing.results import ResultLine
 
 _MOVED_FOR_GOOD = (301, 308)
@@ -136,7 +136,7 @@ class CrawlPages:
             return result
         reader = replace(self._job.reader_for(Claim(entry)), boilerplate=self._boilerplate)
         try:
-            return replace(result, reading=await reader.read(result.source))
+            return replace(result, reading=await reader.read_again(result.source, result.reading))
         except Problem as problem:
             return as_page_failure(entry, problem)
 
@@ -278,7 +278,7 @@ class CrawlPages:
             kept = known if self._plan.revalidate else replace(known, validators={})
             outcome.line.memo["last_good"] = vars(kept)
             await self._follow(outcome, known.body.url, known.links)
-        elif isinstance(problem, EmptyPage):
+        elif isinstance(problem, UnreadPage):
             await self._follow(outcome, entry.url, fetchable_links(problem.links))
 
     async def _follow(

@@ -16,6 +16,7 @@ if TYPE_CHECKING:  # The API uses this module, and does not load Scrapy.
     from scrapy import Request
     from scrapy.http import Response
 
+    from crawler.model.memory import TemplateMemory
     from crawler.scraping.templates import TemplateEvidence
 
 # Keys of `Request.meta`: the fetch, and whether the scheduler's duplicate filter applies.
@@ -67,6 +68,8 @@ class Fetch:
     follows_frames: bool = False
     # What a crawl or a monitor has learnt of which pages need the browser.
     templates: "TemplateEvidence | None" = None
+    # What a crawl has learnt from the model, for the format `json`.
+    json_memory: "TemplateMemory | None" = None
     # Workers have died holding it, so it is read in a process whose death harms nothing else.
     is_quarantined: bool = False
     max_bytes: int = MAX_BODY_BYTES

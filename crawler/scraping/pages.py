@@ -32,6 +32,7 @@ async def crawl_page(
     options, fetch = reader.options, reader.fetch
     try:
         asked = _source_for(url, fetch)
+        reader.check_has_model()
         # Fail before the site is asked, unless the static page would do.
         if options.always_renders:
             is_needed = options.mode == "dynamic" or bool(options.browser_options_given)
@@ -44,6 +45,8 @@ async def crawl_page(
         page: Scraped | Exception
         try:
             page = await _read(asked, answer, reader)
+            if "json" in options.formats:
+                page = replace(page, reading=await reader.with_json(page.source, page.reading))
         except Exception as error:
             page = _without_secrets(error, url, reader)
             if fetch.warning and isinstance(page, Problem):

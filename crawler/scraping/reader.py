@@ -18,7 +18,7 @@ from crawler.resources import resources_of
 from crawler.scraping.images import ImageDownloads
 from lacewing import prices
 from lacewing.options.scrape import ScrapeOptions
-from lacewing.options.selectors import may_be_slow
+from lacewing.options.selectors import may_be_slow, reads_every_match, selectors_of
 from lacewing.problems import Code, Problem
 from lacewing.reading.formats import is_heavy
 from lacewing.reading.source import Observer, Reading, Source
@@ -38,6 +38,8 @@ class PageReader:
     boilerplate: frozenset[int] = frozenset()
     fingerprints: bool = False
     observe: Observer | None = None
+    # False for a page that is read only on the way to something else.
+    fills_json: bool = True
 
     async def read(self, source: Source, *, may_render: bool = False) -> Reading:
         options, fetch, resources = self.options, self.fetch, resources_of(self.crawler)
@@ -72,6 +74,29 @@ class PageReader:
             page = await ImageDownloads(self.download, pool, options, fetch).add_to(page)
         return replace(reading, page=page)
 
+    def check_has_model(self) -> None:
+        if "json" in self.options.formats:
+            resources_of(self.crawler).model.require()
+
+    async def with_json(self, source: Source, reading: Reading) -> Reading:
+        """Only for the reading that is kept, since the model's answer may cost money."""
+        if "json" not in self.options.formats or not self.fills_json:
+            return reading
+        # It loads the tables of currencies, which take a tenth of a second.
+        from crawler.model.filling import JsonFiller
+
+        self.check_has_model()
+        filler = JsonFiller(resources_of(self.crawler), self.options, self.fetch, source)
+        return await filler.fill(reading)
+
+    async def read_again(self, source: Source, first: Reading) -> Reading:
+        """The model is not asked again."""
+        reading, old = await self.read(source), first.page
+        if not old.json_source:
+            return reading
+        kept = {name: value for name, value in vars(old).items() if name.startswith("json")}
+        return replace(reading, page=replace(reading.page, warnings=old.warnings, **kept))
+
     async def render(self, url: str, first: Response | None) -> "RenderedPage":
         self.check_can_render()
         self.announce("render", "Rendering in the browser")
@@ -103,12 +128,10 @@ class PageReader:
 
 
 def _has_slow_selectors(source: Source, options: ScrapeOptions) -> bool:
-    rules = (options.extract_schema or {}).values()
+    schema = options.extract_schema or {}
     selectors = [*options.include_selectors, *options.exclude_selectors]
-    selectors += [source.logged_in_selector or "", *(rule["selector"] for rule in rules)]
-    # A nested field is looked for inside each match, and a match's text may hold all the others.
-    repeats = any("fields" in rule or rule.get("multiple") for rule in rules)
-    return repeats or may_be_slow(selectors)
+    selectors += [source.logged_in_selector or "", *selectors_of(schema)]
+    return reads_every_match(schema) or may_be_slow(selectors)
 
 
 def _is_heavy(source: Source, options: ScrapeOptions) -> bool:

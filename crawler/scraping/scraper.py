@@ -49,7 +49,7 @@ class Scraper:
         such as a map, is no item."""
         fetch = fetch or Fetch.for_options(options)
         call = _Call(url, Output(self.crawler), yields_item)
-        reader = PageReader(self.crawler, options, fetch, observe=observe)
+        reader = PageReader(self.crawler, options, fetch, observe=observe, fills_json=yields_item)
         await crawl_page(url, reader, call.parse, call.output)
         scraped: Scraped = call.result()
         return scraped
@@ -61,14 +61,15 @@ class Scraper:
         fetch: Fetch | None = None,
         *,
         observe: Observer | None = None,
+        yields_item: bool = True,
     ) -> Scraped:
         """`scrape` for a body that the caller supplies."""
         fetch = fetch or Fetch.for_options(options, urgent=True)
-        call = _Call(source.url or "", Output(self.crawler), yields_item=True)
+        call = _Call(source.url or "", Output(self.crawler), yields_item)
         page: Scraped | Problem
         try:
             reader = PageReader(self.crawler, options, fetch, observe=observe)
-            page = Scraped(source, await reader.read(source), {})
+            page = Scraped(source, await reader.with_json(source, await reader.read(source)), {})
         except Problem as problem:
             page = problem
         await call.output.process(call.parse(page))

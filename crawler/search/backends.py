@@ -15,7 +15,7 @@ from selectolax.lexbor import LexborHTMLParser
 from crawler.fetching.guard import unguarded
 from crawler.fetching.state import Fetch
 from crawler.fetching.transport.routes import Router
-from crawler.search.calls import JsonAnswer, get_json
+from crawler.search.calls import JsonAnswer, call_json
 from crawler.search.harvest import Hit, HitPage
 from crawler.search.settings import SearchSettings
 from crawler.spiders.base import LacewingSpider
@@ -80,7 +80,7 @@ class Backend(ABC):
         fetching = self.spider.scraper.resources.settings
         proxies = fetching.proxy_urls if by_proxy else []
         router = Router(unguarded(), proxies, proxy_dns=fetching.proxy_dns)
-        return await get_json(router, f"{url}?{urlencode(given)}", ours | headers)
+        return await call_json(router, f"{url}?{urlencode(given)}", ours | headers)
 
 
 class Searxng(Backend):

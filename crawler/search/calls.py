@@ -1,4 +1,4 @@
-"""Calling a search backend's JSON API."""
+"""Calling the JSON API of a search backend or a language model."""
 
 import re
 from contextlib import closing
@@ -23,10 +23,14 @@ class JsonAnswer(NamedTuple):
     server_timing: str
 
 
-async def get_json(router: Router, url: str, headers: dict[str, str]) -> JsonAnswer:
+async def call_json(
+    router: Router, url: str, headers: dict[str, str], sent: bytes = b""
+) -> JsonAnswer:
+    """A GET, or a POST if something is `sent`."""
     url, credentials = split_credentials(clean_url(url))
     headers = {"Accept-Encoding": ACCEPT_ENCODING} | credentials | headers
-    message = Message("GET", url, [(name.encode(), headers[name].encode()) for name in headers])
+    fields = [(name.encode(), headers[name].encode()) for name in headers]
+    message = Message("POST" if sent else "GET", url, fields, sent)
     try:
         with closing(ConnectionPool(router)) as pool, closing(await pool.send(message)) as answer:
             await answer.wait_for_body(MAX_BODY_BYTES)

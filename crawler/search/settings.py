@@ -3,39 +3,22 @@
 from dataclasses import dataclass
 
 from lacewing.options.declare import option
-from lacewing.problems import Problem
-from lacewing.settings import Settings
-from lacewing.urls import clean_url
-
-
-def _check_address(url: str) -> str:
-    try:
-        if "://" in url:
-            return clean_url(url).partition("?")[0]
-    except Problem:
-        pass
-    raise ValueError("must be an http or https URL, such as http://localhost:8080")
-
-
-def _check_key(key: str) -> str:
-    if not (key.strip().isascii() and key.strip().isprintable()):
-        raise ValueError("has characters that no key has")
-    return key.strip()
+from lacewing.settings import Settings, check_address, check_key
 
 
 @dataclass(frozen=True, kw_only=True)
 class SearchSettings(Settings):
     searxng_url: str | None = option(
-        None, "A SearXNG that answers in JSON.", secret=True, clean=_check_address
+        None, "A SearXNG that answers in JSON.", secret=True, clean=check_address
     )
     brave_api_key: str | None = option(
-        None, "A key for Brave's Search API.", secret=True, clean=_check_key
+        None, "A key for Brave's Search API.", secret=True, clean=check_key
     )
     brave_url: str = option(
-        "https://api.search.brave.com/res/v1", "Where Brave's API is.", clean=_check_address
+        "https://api.search.brave.com/res/v1", "Where Brave's API is.", clean=check_address
     )
     brave_rps: float = option(1.0, "Queries a second that the key's plan allows.", least=0.01)
     browser_search: bool = option(False, "As a last resort, read a results page in the browser.")
     browser_search_url: str = option(
-        "https://html.duckduckgo.com/html/", "Where that results page is.", clean=_check_address
+        "https://html.duckduckgo.com/html/", "Where that results page is.", clean=check_address
     )

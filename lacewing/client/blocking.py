@@ -122,6 +122,7 @@ class Client:
     scrape_file = _blocking(AsyncClient.scrape_file)
     scrape_events = _blocking(AsyncClient.scrape_events)
     map = _blocking(AsyncClient.map)
+    learn = _blocking(AsyncClient.learn)
     search = _blocking(AsyncClient.search)
 
     crawl = _blocking(AsyncClient.crawl)

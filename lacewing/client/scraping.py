@@ -1,7 +1,7 @@
 """Pages, maps and searches, while you wait."""
 
 from base64 import b64encode
-from collections.abc import AsyncGenerator, Iterable
+from collections.abc import AsyncGenerator, Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -10,7 +10,9 @@ from lacewing.client.answers import Event, Result
 from lacewing.client.calls import Call
 from lacewing.client.connection import Connected
 from lacewing.client.keywords import takes
+from lacewing.learning import LearnedSchema
 from lacewing.options.jobs import MapRequest
+from lacewing.options.learning import LearnRequest
 from lacewing.options.scrape import MAX_FILE_BYTES, ScrapeOptions, ScrapeRequest, check_file_size
 from lacewing.options.search import SearchRequest
 from lacewing.page import Page
@@ -65,6 +67,12 @@ class Scraping(Connected):
         """A site's URLs, from its sitemaps and the links on the page given."""
         call = Call("POST", "/v1/map", options | {"url": url}).once()
         return await self._connection.get(SiteMap, call)
+
+    @takes(LearnRequest)
+    async def learn(self, pages: Iterable[Mapping[str, Any]], **options: Any) -> LearnedSchema:
+        """An `extract_schema` from examples, each as `{"url": ..., "values": {...}}`."""
+        call = Call("POST", "/v1/learn", options | {"pages": list(pages)}).once()
+        return await self._connection.get(LearnedSchema, call)
 
     @takes(SearchRequest)
     async def search(self, query: str, **options: Any) -> SearchResults:

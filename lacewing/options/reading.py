@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from lacewing.options.declare import Options, option
+from lacewing.options.json_schemas import check_json_schema
 from lacewing.options.selectors import check_extract_schema, check_selectors
 from lacewing.problems import invalid
 
@@ -19,6 +20,7 @@ Format = Literal[
     "blocks",
     "product",
     "records",
+    "json",
 ]
 _MARKDOWN_ONLY: list[Format] = ["markdown"]
 
@@ -63,9 +65,15 @@ class ReadingOptions(ImageOptions):
     )
     extract_schema: dict[str, Any] | None = option(
         None,
-        'Fields to extract: {"field": "css"} or {"field": {selector, attr, multiple, fields}}.',
+        'Fields to read: {"field": "css"} or {"field": {selector, attr, type, multiple, fields}}.',
         synonyms=["extract"],
         clean=check_extract_schema,
+    )
+    json_schema: dict[str, Any] | None = option(
+        None, "For the format `json`: a JSON Schema of what is wanted.", clean=check_json_schema
+    )
+    json_prompt: str | None = option(
+        None, "For the format `json`: what is wanted, in words.", least=1, most=5000
     )
     summary: bool = option(False, "Add a summary made of the page's own sentences.")
     summary_sentences: int = option(5, "The length of the summary.", least=1, most=50)
@@ -75,3 +83,11 @@ class ReadingOptions(ImageOptions):
         super().__post_init__()
         if self.differing_from_default("summary_sentences") and not self.summary:
             raise invalid("`summary_sentences` applies only with `summary`.", "Add summary=true.")
+        given = self.differing_from_default("json_schema", "json_prompt")
+        if given and "json" not in self.formats:
+            raise invalid(f"`{given[0]}` applies only to the format json.", "Add formats=json.")
+        if not given and "json" in self.formats:
+            raise invalid(
+                "The format json needs `json_schema` or `json_prompt`.",
+                "Say with one of them what is wanted.",
+            )

@@ -8,7 +8,11 @@ from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 MAX_SELECTOR_LENGTH = 5000
 MAX_SCHEMA_DEPTH = 8
 MAX_SCHEMA_FIELDS = 200
-_RULE_TYPES = {"selector": str, "attr": str, "multiple": bool, "fields": dict}
+MAX_FALLBACKS = 10
+VALUE_TYPES = ("text", "number", "date", "boolean")
+# What a rule may say of one value, which a rule with `fields` does not give.
+_OF_A_VALUE = {"attr": str, "path": str, "after": str, "before": str, "type": str}
+_RULE_TYPES = {"selector": str, **_OF_A_VALUE, "multiple": bool, "fields": dict, "fallbacks": list}
 _QUICK_LENGTH = 500
 # Names, classes, ids and attributes, joined only by `>`, `+` and commas.
 _LOCAL = re.compile(r"(?:[\w.#*-]|\[[^\[\]\\]*+\]|\s*+[>+,]\s*+)*+")
@@ -20,6 +24,23 @@ def may_be_slow(selectors: list[str]) -> bool:
     Lexbor tries every way to satisfy ` `, `~` and `:has()`, which takes exponential time.
     """
     return sum(map(len, selectors)) > _QUICK_LENGTH or not all(map(_LOCAL.fullmatch, selectors))
+
+
+def selectors_of(schema: dict[str, Any]) -> list[str]:
+    """Those of its outermost rules, with their fallbacks."""
+    return [one["selector"] for rule in schema.values() for one in with_fallbacks(rule)]
+
+
+def reads_every_match(schema: dict[str, Any]) -> bool:
+    """Whether a rule may go on past its first match, whose text may hold all the others."""
+    rules = (one for rule in schema.values() for one in with_fallbacks(rule))
+    return any("fields" in one or one.get("multiple") or one.get("after") for one in rules)
+
+
+def with_fallbacks(rule: dict[str, Any]) -> list[dict[str, Any]]:
+    """The rules to try in turn. A fallback has the `type` and `multiple` of its field."""
+    shared = {key: rule[key] for key in ("type", "multiple") if key in rule}
+    return [rule, *(shared | fallback for fallback in rule.get("fallbacks", ()))]
 
 
 def check_selector(selector: str) -> str:
@@ -56,8 +77,22 @@ def _check_rule(name: str, rule: object, depth: int) -> dict[str, Any]:
         if not isinstance(value, _RULE_TYPES[key]):
             raise ValueError(f"`{key}` of field {name!r} must be a {_RULE_TYPES[key].__name__}")
     check_selector(rule["selector"])
+    if rule.get("type", "text") not in VALUE_TYPES:
+        raise ValueError(f"`type` of field {name!r} must be one of {', '.join(VALUE_TYPES)}")
+    if "fallbacks" in rule:
+        rule = dict(rule)
+        rule["fallbacks"] = _check_fallbacks(name, rule["fallbacks"], depth)
     if "fields" not in rule:
         return rule
-    if "attr" in rule:
-        raise ValueError(f"field {name!r} has both `attr` and `fields`; give one")
+    for key in _OF_A_VALUE:
+        if key in rule:
+            raise ValueError(f"field {name!r} has both `{key}` and `fields`; give one")
     return rule | {"fields": check_extract_schema(rule["fields"], depth + 1)}
+
+
+def _check_fallbacks(name: str, rules: list[object], depth: int) -> list[dict[str, Any]]:
+    if len(rules) > MAX_FALLBACKS:
+        raise ValueError(f"field {name!r} has more than {MAX_FALLBACKS} fallbacks")
+    if any(isinstance(rule, dict) and rule.keys() & {"fallbacks", "fields"} for rule in rules):
+        raise ValueError(f"a fallback of field {name!r} cannot have `fallbacks` or `fields`")
+    return [_check_rule(name, rule, depth) for rule in rules]

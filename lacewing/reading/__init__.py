@@ -4,6 +4,7 @@ from typing import Any
 
 from lacewing.options.reading import ReadingOptions
 from lacewing.page import Page
+from lacewing.problems import invalid
 from lacewing.reading.pipeline import read_source
 from lacewing.reading.source import Source
 from lacewing.urls import clean_url
@@ -24,4 +25,10 @@ def _checked(options: dict[str, Any]) -> ReadingOptions:
     # Marshmallow takes longer to import than a page takes to read.
     from lacewing.options.schema import load
 
-    return load(ReadingOptions, {"formats": _DEFAULTS.formats, **options})
+    checked = load(ReadingOptions, {"formats": _DEFAULTS.formats, **options})
+    if "json" in checked.formats:
+        raise invalid(
+            "The format json needs a language model, and `read` uses no network.",
+            "Use the client's `scrape_html`, or the formats `product` and `records`.",
+        )
+    return checked

@@ -49,6 +49,8 @@ def assemble(
         "product": lambda: _data("product").read_product(
             document, groups.main, metadata, verdict.page_type
         ),
+        # The crawler fills it in, since reading uses no network.
+        "json": lambda: None,
         "records": lambda: _data("records").read_records(
             document, groups.main, options, metadata.language
         ),
@@ -63,7 +65,7 @@ def assemble(
         prose = [block.text for block in groups.main if block.kind in _PROSE]
         fields["summary"] = summarize(prose, options.summary_sentences, metadata.title)
     if schema := options.extract_schema:
-        extractor = FieldExtractor(document.base_url)
+        extractor = FieldExtractor(document.base_url, document.tree)
         fields["extracted"] = extractor.fields(document.tree, schema)
         warnings += extractor.misses.values()
     page = Page(

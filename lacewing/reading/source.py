@@ -103,9 +103,14 @@ class Reading:
         return self.page.markdown or self.page.text or self.text
 
 
-class EmptyPage(Problem):
-    """A page with no text. A crawl still follows its links, such as a frameset's."""
+class UnreadPage(Problem):
+    """A page that was fetched but gives no result. A crawl still follows its links."""
 
     links: Mapping[str, str] = {}
+
+
+class EmptyPage(UnreadPage):
+    """A page with no text, such as a frameset."""
+
     # The URLs of its frames.
     frames: Sequence[str] = ()

@@ -171,7 +171,7 @@ def test_batch_sets_invalid_urls_aside_and_is_idempotent(server, site):
 @pytest.mark.parametrize(
     ("route", "fields", "said"),
     [
-        ("scrape", {"formats": [{"type": "json", "prompt": "x"}]}, "language model"),
+        ("scrape", {"formats": ["summary"]}, "language model"),
         ("scrape", {"formats": ["changeTracking"]}, "`changeTracking` is not supported"),
         ("scrape", {"proxy": "stealth"}, "`proxy` = 'stealth'"),
         ("scrape", {"mobile": True}, "`mobile`"),

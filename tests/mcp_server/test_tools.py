@@ -41,6 +41,15 @@ def test_scrape(assistant, site):
     assert fields.endswith('\n\n{"name":"Köln"}')
 
 
+def test_learn_and_the_formats_of_data(assistant, site):
+    site["/"] = "<h1>Kettle</h1><p class=price>£18.75</p><button>Add to basket</button>"
+    text = assistant.ask("learn", pages=[{"url": site.url(), "values": {"price": "18.75"}}])
+    assert '"p.price"' in text and text.endswith('gives {"price":18.75}')
+    assert '"price":"18.75"' in assistant.ask("scrape", url=site.url(), formats=["product"])
+    refusal = assistant.error("scrape", url=site.url(), formats=["json"], json_prompt="The price")
+    assert "LACEWING_MODEL_URL" in refusal
+
+
 @pytest.mark.skipif(not find_chromium(FetchSettings()), reason="needs Chromium")
 def test_a_screenshot_is_an_image(assistant, site):
     site["/"] = article("Home")

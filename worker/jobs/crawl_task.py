@@ -23,6 +23,7 @@ from worker.jobs import dispatch, records
 from worker.jobs.earlier import StoredCrawl
 from worker.jobs.frontier import RedisFrontier
 from worker.jobs.records import Job
+from worker.jobs.templates import SharedTemplateMemory
 from worker.runs.task import work_on_run
 from worker.runtime import Runtime
 from worker.scrapes.kept_pages import CachedPages
@@ -97,6 +98,7 @@ async def _work(runtime: Runtime, job: Job, lease: str, retiring: asyncio.Event)
         headers_origin=job.headers_origin,
         may_render=job.payer.may_render,
         outage_limit=_MONITORS_MAX_OUTAGE_SECONDS if job.monitor else math.inf,
+        json_memory=SharedTemplateMemory(runtime.redis, job.id, options.timeout),
         draining=retiring,
     )
     spider = CrawlSpider if job.kind is Kind.CRAWL else BatchSpider

@@ -1,4 +1,4 @@
-"""The functions behind scrape and map, as they run in a worker."""
+"""The functions behind scrape, map and learn, as they run in a worker."""
 
 import time
 from contextlib import AbstractAsyncContextManager, nullcontext
@@ -9,8 +9,10 @@ from typing import Any
 from crawler.discovery.mapping import map_site
 from crawler.fetching.state import Fetch
 from crawler.scraping import Scraped
+from crawler.scraping.learning import learn
 from lacewing import prices
 from lacewing.options.jobs import MapRequest
+from lacewing.options.learning import LearnRequest
 from lacewing.options.schema import load
 from lacewing.options.scrape import ScrapeOptions
 from lacewing.reading.formats.supplied import supplied_source
@@ -54,6 +56,17 @@ async def map_urls(runtime: Runtime, call: Call, given: dict[str, Any]) -> dict[
         )
     call.trace.credits = prices.MAP
     return site_map.to_dict()
+
+
+async def learn_schema(runtime: Runtime, call: Call, given: dict[str, Any]) -> dict[str, Any]:
+    request = load(LearnRequest, given)
+    options = request.scrape_options
+    fetch = _fetch_for(options, call)
+    async with _cookies_for(runtime, call, options, fetch) as fetch.cookies:
+        with call.timing("learn"):
+            learned = await learn(runtime.spider.scraper, request, fetch)
+    call.trace.credits = learned.credits
+    return learned.to_dict()
 
 
 def _fetch_for(options: ScrapeOptions, call: Call) -> Fetch:

@@ -22,6 +22,7 @@
 -- lw:job:ID:seen       set: every key admitted or skipped
 -- lw:job:ID:contents   hash: content hash -> the first URL that had it
 -- lw:job:ID:good       hash: host -> the JSON of the page that it last served
+-- lw:job:ID:templates  string: the selectors learnt from a model; :templates:lock guards it
 
 local function job_key(id) return 'lw:job:' .. id end
 
@@ -103,7 +104,8 @@ local function finish(id, reason, problem)
       redis.call('UNLINK', queue_key(job, queue))
     end
   end
-  local parts = {'good', 'ready', 'later', 'pending', 'suspects', 'strikes', 'seen', 'contents', 'session'}
+  local parts = {'ready', 'later', 'pending', 'suspects', 'strikes', 'seen', 'contents', 'session',
+    'good', 'templates'}
   for _, part in ipairs(parts) do
     redis.call('UNLINK', job .. ':' .. part)
   end

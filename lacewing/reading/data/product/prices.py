@@ -95,6 +95,11 @@ def shown_prices(page: PageText, buttons: list[int]) -> list[ShownPrice]:
     return prices
 
 
+def says_regular_price(before: str) -> bool:
+    """Whether the words before an amount make it a former price."""
+    return bool(_REGULAR_BEFORE.search(before[-_CONTEXT:]))
+
+
 def says_other_amount(before: str, after: str) -> bool:
     """Whether the words around an amount make it a saving, an instalment, postage or the like."""
     return bool(_OTHER_BEFORE.search(before[-_CONTEXT:]) or _OTHER_AFTER.match(after))
@@ -147,9 +152,7 @@ def _is_bare_price(page: PageText, index: int, text: str) -> bool:
 def _scored(page: PageText, money: Money, index: int, before: str, after: str) -> ShownPrice:
     place = page.place(index)
     around = list(place.lineage(4))
-    is_regular = (
-        place.is_struck or bool(_REGULAR_BEFORE.search(before)) or _is_named_regular(around)
-    )
+    is_regular = place.is_struck or says_regular_price(before) or _is_named_regular(around)
     is_other = says_other_amount(before, after)
     evidence = {
         2.0: any(_PRICE_NAME.search(one.names) for one in around),

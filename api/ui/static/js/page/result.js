@@ -59,6 +59,7 @@ function formsOf(page, text) {
       counted("Data", declared),
       () => (declared.length ? json(structured_data) : noData()),
     ],
+    page.json_source && ["Model's JSON", () => json(page.json)],
     page.product && ["Product", () => json(page.product)],
     page.records && [counted("Records", page.records), () => json(page.records)],
     page.extracted && ["Extracted", () => json(page.extracted)],
