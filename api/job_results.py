@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal
 
 from flask import Response
 
@@ -11,12 +10,13 @@ from api.answers import Listing, Paging, bad_cursor, numbers_in, page_of
 from api.routing import Routes
 from api.services import services
 from api.streams import download, on_one_line
-from lacewing import exports
+from lacewing import exports, tabular
 from lacewing.duplicates import DuplicateFilter
 from lacewing.job import Delivery, Kind, Skipped, Task
 from lacewing.options.declare import Options, option
 from lacewing.options.jobs import RunRequest
-from lacewing.problems import Code, Problem
+from lacewing.problems import Code, Problem, invalid
+from lacewing.tabular.rows import RowKind, row_kind, rows_of
 from worker.jobs import records, results
 from worker.jobs.records import Job
 from worker.webhooks import outbox
@@ -38,7 +38,10 @@ class ResultRange(Options):
 
 @dataclass(frozen=True, kw_only=True)
 class ExportOptions(Options):
-    format: Literal["zip", "llms.txt", "llms-full.txt"] = option("zip", "The kind of file.")
+    format: exports.ExportFormat = option("zip", "The kind of file.")
+    rows: RowKind | None = option(
+        None, "What a table has a row for; by default, what the job asked for."
+    )
     skip_duplicates: bool = option(False, "Leave out the pages that are copies of another.")
 
 
@@ -52,7 +55,11 @@ def add_result_routes(routes: Routes) -> None:
     uncounted("/<job_id>/results", gives=[JSON_LINES])(read_results)
     uncounted("/<job_id>/tasks")(list_tasks)
     uncounted("/<job_id>/skipped")(list_skipped)
-    routes.serve("GET", "/<job_id>/export", gives=["application/zip", "text/plain"])(export)
+    routes.serve(
+        "GET",
+        "/<job_id>/export",
+        gives=["application/zip", "text/plain", *tabular.MEDIA_TYPES.values()],
+    )(export)
     uncounted("/<job_id>/deliveries")(list_deliveries)
 
 
@@ -92,24 +99,34 @@ def list_skipped(paging: Paging, job_id: str) -> Listing[Skipped]:
 
 
 def export(options: ExportOptions, job_id: str) -> Response:
-    """A job's pages as a zip of Markdown files, as llms.txt or as llms-full.txt."""
+    """A job's results as a zip of Markdown files, llms.txt, llms-full.txt or a table."""
     job = own_job(job_id)
+    lines = results.pages_to_export(services().backend, job)
+    pages = DuplicateFilter(options.skip_duplicates).apply(lines)
+    if media_type := tabular.MEDIA_TYPES.get(options.format):
+        rows = rows_of(pages, row_kind(job.options, options.rows))
+        response = download(tabular.table_export(rows, options.format), media_type)
+    else:
+        _check_has_text(job, options)
+        write, media_type = _EXPORTS[options.format]
+        response = download(write(pages), media_type)
+    name = options.format if "." in options.format else f"{job.kind}-{job.id}.{options.format}"
+    response.headers.set("Content-Disposition", "attachment", filename=name)
+    return response
+
+
+def _check_has_text(job: Job, options: ExportOptions) -> None:
+    if options.rows:
+        raise invalid("`rows` applies only to a table.", "Set `format` to csv, xlsx or parquet.")
     if isinstance(job.options, RunRequest):
         detail = "A run has items, and no pages to export."
-        raise Problem(Code.CONFLICT, detail, hint="Read its /results.")
+        raise Problem(Code.CONFLICT, detail, hint="Read its /results, or export it as csv.")
     if options.format != "llms.txt" and _EXPORTED_FORMATS.isdisjoint(job.options.formats):
         raise Problem(
             Code.CONFLICT,
             "This job kept neither Markdown nor text, so there is nothing to export.",
-            hint="Read its /results, or run it again with `markdown` in `formats`.",
+            hint="Export it as csv, or run it again with `markdown` in `formats`.",
         )
-    write, media_type = _EXPORTS[options.format]
-    lines = results.pages_to_export(services().backend, job)
-    pages = DuplicateFilter(options.skip_duplicates).apply(lines)
-    response = download(write(pages), media_type)
-    name = f"{job.kind}-{job.id}.zip" if options.format == "zip" else options.format
-    response.headers.set("Content-Disposition", "attachment", filename=name)
-    return response
 
 
 def list_deliveries(paging: Paging, job_id: str) -> Listing[Delivery]:

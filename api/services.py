@@ -27,7 +27,7 @@ class Services:
         self.calls = Calls(client, settings.api_threads)
         self.scrapes = Scrapes(self.calls, PageCache(client, CacheSettings.from_environment()))
         self.searches = Searches(self.calls, self.scrapes)
-        self.extractions = Extractions(client, self.calls)
+        self.extractions = Extractions(client, self.calls, self.scrapes)
         self.stream_slots = stream_slots(settings.api_threads)
         self.authenticator = Authenticator(client, AccountSettings.from_environment())
         retention = self.backend.settings.retention

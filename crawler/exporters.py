@@ -2,7 +2,6 @@
 
 import csv
 import json
-import re
 from collections.abc import Iterable, Mapping
 from io import BytesIO
 from tempfile import TemporaryFile
@@ -12,8 +11,7 @@ from itemadapter import ItemAdapter
 from scrapy.exporters import CsvItemExporter
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
-# Spreadsheets skip white space before a formula, and some take the full-width signs too.
-_FORMULA = re.compile(r"[\s\x00-\x1f]*[=+\-@＝＋－＠]|[\t\r\n]")
+from lacewing.tabular.csv import FORMULA
 
 
 class SafeCsvExporter(CsvItemExporter):
@@ -52,4 +50,4 @@ class SafeCsvExporter(CsvItemExporter):
     def _build_row(self, values: Iterable[Any]) -> Iterable[Any]:
         for cell in super()._build_row(values):
             is_plain = cell is None or isinstance(cell, int | float)
-            yield cell if is_plain or not _FORMULA.match(str(cell)) else f"'{cell}"
+            yield cell if is_plain or not FORMULA.match(str(cell)) else f"'{cell}"

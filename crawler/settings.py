@@ -9,6 +9,7 @@ BOT_NAME = "lacewing"
 SPIDER_MODULES = ["crawler.spiders"]
 # Adds the typed sites and your own spiders, wherever they are installed.
 SPIDER_LOADER_CLASS = "sites.registry.SiteLoader"
+TYPED_PAGES_CLASS = "sites.typed_pages.TypedPages"
 
 # Our own components need no reactor, and start sooner without. Many published ones do need it.
 TWISTED_REACTOR_ENABLED = (os.environ.get("SCRAPY_SETTINGS_MODULE") or __name__) != __name__

@@ -8,13 +8,15 @@ from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 from io import RawIOBase
 from itertools import chain
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import quote, unquote
 
 import orjson
 
 from lacewing.results import ResultLine
 from lacewing.urls import host_of, without_credentials
+
+ExportFormat = Literal["zip", "llms.txt", "llms-full.txt", "csv", "xlsx", "parquet"]
 
 # With a folder in front, still within the 260 characters that Windows allows a path.
 MAX_FILE_NAME_BYTES = 180

@@ -41,6 +41,8 @@ class Extraction:
     site: SiteLabel | None = None
     url: str | None = None
     locale: str | None = None
+    # True if no typed site serves the page, so that `data` has its `product` or its `article`.
+    fallback: bool | None = None
     cached: bool = False
     extracted_at: str = field(default_factory=iso_time)
     cached_at: str | None = None

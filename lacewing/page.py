@@ -125,6 +125,8 @@ class Page:
     images: list[Image] | None = None
     screenshot: Screenshot | None = None
     extracted: dict[str, Any] | None = None
+    # In a crawl that asks for it: `site`, `data`, and `error` if there is no data.
+    typed: dict[str, Any] | None = None
     summary: str | None = None
     render_error: str | None = None
     # True if time ran out before all of a scanned document was read.
@@ -192,6 +194,7 @@ def _part(kind: Any, given: dict[str, Any] | None) -> Any:
 
 _NULLABLE = (
     "json",
+    "typed",
     "product",
 )
 _SENT_AS_NULL = frozenset({"url", "requested_url", "target_status", "cached_at"})

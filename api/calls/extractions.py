@@ -10,14 +10,17 @@ import redis
 
 from api.calls.caller import Caller
 from api.calls.client import Calls
+from api.calls.scrapes import Scrapes
 from lacewing import prices
 from lacewing.decoding import build
 from lacewing.extraction import Extraction
 from lacewing.options.typed import ExtractRequest
+from lacewing.page import Page
 from lacewing.problems import Code, Problem, RequestContext
 from sites.catalog.catalog import Catalog
 from sites.catalog.entries import Address, Mismatch, SiteEntry
-from sites.envelopes.builder import EnvelopeBuilder, failed
+from sites.envelopes.builder import REFUSALS, EnvelopeBuilder, failed
+from sites.envelopes.fallback import fallback_envelope, fallback_options
 from sites.envelopes.records import Record
 from worker import presence
 from worker.accounts.payer import Payer
@@ -34,8 +37,9 @@ _LOOK_SECONDS = 1.0
 
 
 class Extractions:
-    def __init__(self, client: redis.Redis, calls: Calls) -> None:
+    def __init__(self, client: redis.Redis, calls: Calls, scrapes: Scrapes) -> None:
         self._calls = calls
+        self._scrapes = scrapes
         self._records = RecordCache(client)
         self._cursors = shared_cursors(client)
         self._catalog = _KnownCatalog(client, calls)
@@ -54,7 +58,7 @@ class Extractions:
         try:
             builder = EnvelopeBuilder(self.catalog(), self._cursors, request)
         except Mismatch as mismatch:
-            return failed(mismatch, request_context)
+            return self._fall_back(caller, request, mismatch, request_context)
         while address := builder.wanted:
             cached = self._records.get(builder.site, address)
             if builder.takes_cached(cached):
@@ -65,6 +69,23 @@ class Extractions:
             except Problem as problem:
                 builder.fail(problem, cached)
         return builder.envelope(request_context)
+
+    def _fall_back(
+        self,
+        caller: Caller,
+        request: ExtractRequest,
+        mismatch: Mismatch,
+        request_context: RequestContext | None,
+    ) -> Extraction:
+        if not (options := fallback_options(request, mismatch)):
+            return failed(mismatch, request_context)
+        try:
+            page = self._scrapes.page(caller, request.url, options)
+        except Problem as problem:
+            if problem.code in REFUSALS:
+                raise
+            return failed(problem, request_context)
+        return fallback_envelope(Page.from_dict(orjson.loads(page)))
 
     def _fetch(
         self, caller: Caller, site: SiteEntry, address: Address, old: Record | None, timeout: float

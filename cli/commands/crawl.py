@@ -1,4 +1,4 @@
-"""Crawl a site into a folder of Markdown files, or JSON Lines."""
+"""Crawl a site into a folder of Markdown files, JSON Lines or a table."""
 
 from argparse import Namespace
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from cli import terminal
 from cli.flags import Parser
-from cli.local.targets import read_input
+from cli.local.targets import read_input, resource_asked_for
 from crawler import running
 from crawler.fetching.state import Fetch
 from lacewing.options.schema import load
 from lacewing.options.typed import SpiderArguments
-from lacewing.problems import Problem, invalid
+from lacewing.problems import Problem
 from lacewing.reading.source import Source
 from lacewing.urls import clean_url, host_of
 from sites import scaffold
@@ -151,11 +151,7 @@ def _site_named(typed: str) -> type[Site]:
 def _page_asked_for(arguments: Namespace) -> SpiderArguments:
     if not arguments.words:
         return load(SpiderArguments, {"url": arguments.target, "locale": arguments.locale})
-    resource, *pairs = arguments.words
-    if odd := [pair for pair in pairs if "=" not in pair]:
-        raise invalid(f"{odd[0]!r} is not PARAM=VALUE.")
-    params = dict(pair.split("=", 1) for pair in pairs)
-    given = {"resource": resource, "params": params, "locale": arguments.locale}
+    given = resource_asked_for(arguments.words) | {"locale": arguments.locale}
     return load(SpiderArguments, given)
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import aclosing, closing, contextmanager, nullcontext
 from hashlib import sha256
 from http.cookiejar import CookieJar
+from pathlib import Path
 from typing import Any
 
 from cli import terminal
@@ -16,6 +17,7 @@ from cli.local.outputs import open_output
 from cli.local.progress import explaining_waits, progress
 from cli.local.shared_flags import cookies_from
 from cli.local.summary import Summary
+from cli.local.table_file import TableFile
 from crawler import running
 from crawler.crawling.context import JobContext
 from crawler.crawling.earlier import EarlierCrawl
@@ -33,6 +35,7 @@ from lacewing.options.schema import describe, dump
 from lacewing.options.scrape import ScrapeOptions
 from lacewing.problems import Code, Problem, invalid
 from lacewing.settings import FetchSettings
+from lacewing.tabular import format_of
 from lacewing.urls import host_of
 
 # A job is the same job when only these differ.
@@ -45,7 +48,9 @@ def run_job(arguments: Namespace, options: ScrapeOptions, urls: list[str]) -> Su
     """A crawl for `CrawlOptions`, else a batch of `urls`."""
     if arguments.json and not arguments.output:
         raise invalid("--json needs -o: without it, stdout holds the pages.", "Add -o, or drop it.")
-    job = _Job(options, urls, arguments.output, getattr(arguments, "skip_duplicates", False))
+    if arguments.rows and not format_of(Path(arguments.output or "")):
+        raise invalid("--rows applies only to a table.", "Add -o FILE.csv, .xlsx or .parquet.")
+    job = _Job(options, urls, arguments)
     running.load_components()
     warm_up()
     try:
@@ -70,14 +75,13 @@ def run_job(arguments: Namespace, options: ScrapeOptions, urls: list[str]) -> Su
 class _Job:
     """One pass of a crawl or batch, with its output and its summary."""
 
-    def __init__(
-        self, options: ScrapeOptions, urls: list[str], output: str | None, skip_duplicates: bool
-    ) -> None:
+    def __init__(self, options: ScrapeOptions, urls: list[str], arguments: Namespace) -> None:
         self.summary = Summary()
         self._options = options
         self._urls = urls
-        self._duplicates = DuplicateFilter(skip_duplicates)
-        self._output = open_output(output, options, self._duplicates) if output else None
+        self._duplicates = DuplicateFilter(getattr(arguments, "skip_duplicates", False))
+        output, rows = arguments.output, arguments.rows
+        self._output = open_output(output, options, self._duplicates, rows) if output else None
         self._show: Callable[[], None] = lambda: None
 
     async def run(self, cookies: CookieJar) -> None:
@@ -170,6 +174,8 @@ class _Job:
                 terminal.write_json(body)
             return
         if summary.stop_reason not in ("exhausted", "limit"):
+            if isinstance(output, TableFile):
+                output.suspend(summary.to_dict())
             summary.ending = "Run the same command again to go on."
         elif summary.is_site_down:
             output.suspend(summary.to_dict())

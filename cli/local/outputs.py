@@ -13,35 +13,41 @@ from typing import Any
 import orjson
 
 from cli import terminal
-from cli.local.saved_job import SavedJob
+from cli.local.saved_job import SavedJob, not_ours, saved_beside
+from cli.local.table_file import TableFile
 from crawler.crawling.frontier import Line, as_stale
 from lacewing.duplicates import DuplicateFilter
 from lacewing.exports import markdown_file, markdown_file_name
 from lacewing.options.schema import dump
 from lacewing.options.scrape import ScrapeOptions
-from lacewing.problems import Code, Problem, invalid
+from lacewing.problems import invalid
 from lacewing.results import ResultLine
+from lacewing.tabular import format_of
+from lacewing.tabular.rows import RowKind
 
 _LINES_SUFFIXES = (".jsonl", ".ndjson")
-_OTHER_FILE_SUFFIXES = (".json", ".csv", ".txt", ".md", ".zip", ".gz", ".html", ".xml")
+_OTHER_FILE_SUFFIXES = (".json", ".xls", ".tsv", ".txt", ".md", ".zip", ".gz", ".html", ".xml")
 _NOT_IN_MARKDOWN = ("formats", "extract_schema", "summary", "images", "screenshot", "include_links")
 
 
 def open_output(
-    name: str, options: ScrapeOptions, duplicates: DuplicateFilter
-) -> "LinesFile | MarkdownFolder":
+    name: str, options: ScrapeOptions, duplicates: DuplicateFilter, rows: RowKind | None = None
+) -> "LinesFile | MarkdownFolder | TableFile":
     path = Path(name).expanduser()
     if not path.is_dir() and not name.endswith("/"):
+        if format_of(path):
+            return TableFile(path, options, rows, duplicates)
         if path.suffix.lower() in _LINES_SUFFIXES:
             return LinesFile(path.resolve(), duplicates)
         if path.exists() or path.suffix.lower() in _OTHER_FILE_SUFFIXES:
             raise invalid(
-                f"-o takes a folder or a .jsonl file, and {name!r} is neither.",
+                f"-o takes a folder or a .jsonl, .csv, .xlsx or .parquet file, not {name!r}.",
                 f"Use -o {path.with_suffix('.jsonl')}, or a folder's name.",
             )
     if given := [name for name in dump(options) if name in _NOT_IN_MARKDOWN]:
         raise invalid(
-            f"`{given[0]}` cannot apply: a folder holds only Markdown.", "Use -o FILE.jsonl."
+            f"`{given[0]}` cannot apply: a folder holds only Markdown.",
+            "Use -o FILE.jsonl or FILE.xlsx.",
         )
     return MarkdownFolder(path, duplicates)
 
@@ -52,16 +58,7 @@ class LinesFile:
     def __init__(self, path: Path, duplicates: DuplicateFilter) -> None:
         self.path = path
         self._duplicates = duplicates
-        state = path.with_name(f".{path.name}.lacewing")
-        if path.exists() and path.stat().st_size and not state.exists():
-            raise self._not_ours()
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if state.exists() and not path.exists():
-            # The user deleted the output in order to start again.
-            SavedJob(state).close()
-            state.unlink()
-        self.saved = SavedJob(state)
-        path.touch()
+        self.saved = saved_beside(path)
 
     @property
     def _growing(self) -> Path:
@@ -75,7 +72,7 @@ class LinesFile:
             other = next((written for written in file if hash(written) not in ours), None)
         # A kill may have cut the last one short.
         if other and not any(line.startswith(other) for line in self._lines_that_may_be_written()):
-            raise self._not_ours()
+            raise not_ours(self.path)
 
     def clear(self) -> None:
         self._growing.write_bytes(b"")
@@ -113,13 +110,6 @@ class LinesFile:
             yield from map(_as_json, DuplicateFilter(self._duplicates.is_on).apply(bodies))
             # The release wrote a failure in place of the page.
             yield from (_as_json(line.body) for line in self.saved.lines_of(run) if line.last_good)
-
-    def _not_ours(self) -> Problem:
-        return Problem(
-            Code.CONFLICT,
-            f"{self.path} holds something that this command did not write.",
-            hint="Give -o another name, or delete the file to start again.",
-        )
 
 
 class MarkdownFolder:

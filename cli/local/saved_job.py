@@ -202,6 +202,29 @@ class SavedJob:
         return orjson.loads(self._decompressor.decompress(packed))
 
 
+def saved_beside(output: Path) -> SavedJob:
+    """The state of an output that is one file."""
+    state = output.with_name(f".{output.name}.lacewing")
+    if output.exists() and output.stat().st_size and not state.exists():
+        raise not_ours(output)
+    output.parent.mkdir(parents=True, exist_ok=True)
+    if state.exists() and not output.exists():
+        # The user deleted the output in order to start again.
+        SavedJob(state).close()
+        state.unlink()
+    saved = SavedJob(state)
+    output.touch()
+    return saved
+
+
+def not_ours(output: Path) -> Problem:
+    return Problem(
+        Code.CONFLICT,
+        f"{output} holds something that this command did not write.",
+        hint="Give -o another name, or delete the file to start again.",
+    )
+
+
 def _unusable(path: Path, error: sqlite3.DatabaseError) -> Problem:
     if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
         return Problem(

@@ -2,9 +2,10 @@
 
 from argparse import Namespace
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 from cli.flags import Parser
+from lacewing.tabular.rows import RowKind
 
 if TYPE_CHECKING:
     from http.cookiejar import CookieJar
@@ -35,10 +36,17 @@ def add_output(parser: Parser) -> None:
     parser.add_argument(
         "-o",
         "--output",
-        metavar="DIR|FILE.jsonl",
+        metavar="DIR|FILE",
         type=lambda name: None if name == "-" else name,
-        help="A folder of Markdown files, or JSON Lines. Run the command again to resume it or,"
-        " once it has finished, to refresh it. Default: JSON Lines on stdout.",
+        help="A folder of Markdown files, or a .jsonl, .csv, .xlsx or .parquet file. Run the"
+        " command again to resume it or, once it has finished, to refresh it. Default: JSON Lines"
+        " on stdout.",
+    )
+    parser.add_argument(
+        "--rows",
+        choices=get_args(RowKind),
+        help="What a table has a row for. Default: the first of products, records, items and pages"
+        " that was asked for.",
     )
     parser.add_argument("--json", action="store_true", help="With -o, print the summary as JSON.")
     add_session(parser)

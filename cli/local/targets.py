@@ -5,6 +5,7 @@ import re
 import sys
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Any
 
 from lacewing.options.scrape import MAX_FILE_BYTES, check_file_size
 from lacewing.problems import invalid
@@ -48,3 +49,11 @@ def read_input(name: str, hint: str) -> bytes:
 def _nearest_file(path: Path) -> str:
     nearest = get_close_matches(path.name, [other.name for other in path.parent.glob("*")], n=1)
     return f"Did you mean {path.parent / nearest[0]}? " if nearest else ""
+
+
+def resource_asked_for(words: list[str]) -> dict[str, Any]:
+    """From RESOURCE PARAM=VALUE..."""
+    resource, *pairs = words
+    if odd := [pair for pair in pairs if "=" not in pair]:
+        raise invalid(f"{odd[0]!r} is not PARAM=VALUE.")
+    return {"resource": resource, "params": dict(pair.split("=", 1) for pair in pairs)}

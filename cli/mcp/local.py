@@ -5,7 +5,6 @@ Every URL comes from a model, so unlike the other commands this one allows no ty
 
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
-from secrets import token_bytes
 from tempfile import TemporaryFile
 from typing import IO
 
@@ -31,10 +30,7 @@ from lacewing.site_index import SiteList
 from lacewing.site_map import SiteMap
 from sites import registry
 from sites.catalog.index import site_list
-from sites.envelopes.builder import EnvelopeBuilder
-from sites.envelopes.cursors import Cursors
-from sites.envelopes.records import Record
-from sites.scraping.scraper import SiteScraper
+from sites.local import LocalExtractions
 
 _MOST_RUNNING_CRAWLS = 8
 
@@ -55,14 +51,12 @@ class LocalEngine:
         self._spider = spider
         self._results = results
         self._crawls: dict[str, LocalCrawl] = {}
-        self._sites: SiteScraper | None = None
-        self._cursors = Cursors(lambda: token_bytes(32))
+        self._extractions = LocalExtractions(spider.scraper)
 
     async def aclose(self) -> None:
         for crawl in self._crawls.values():
             await crawl.cancel()
-        if self._sites:
-            await self._sites.aclose()
+        await self._extractions.aclose()
 
     async def scrape(self, url: str, options: ScrapeOptions) -> Page:
         fetch = Fetch.for_options(options, urgent=True)
@@ -80,18 +74,7 @@ class LocalEngine:
         return await search(self._spider, request)
 
     async def extract(self, request: ExtractRequest) -> Extraction:
-        installed = registry.installed()
-        builder = EnvelopeBuilder(installed.catalog, self._cursors, request)
-        site = installed.spider(builder.site.domain)
-        self._sites = self._sites or SiteScraper(registry.find_site)
-        while address := builder.wanted:
-            fetch = Fetch(timeout=request.timeout, urgent=True)
-            try:
-                data, credits = await self._sites.scrape(site, address, self._spider.scraper, fetch)
-                builder.add(Record.of(data), credits)
-            except Problem as problem:
-                builder.fail(problem)
-        return builder.envelope()
+        return await self._extractions.extract(request)
 
     async def sites(self) -> SiteList:
         return site_list(registry.installed().catalog)

@@ -92,7 +92,7 @@ class Toolbox:
         and then scrape is quicker than a crawl."""
         return ToolResult(wording.site_map(await self._engine.map(given)))
 
-    @_tool("url", *_SCOPE, *_READING, *_DATA, "wait", read_only=False)
+    @_tool("url", *_SCOPE, "paginate", "typed", *_READING, *_DATA, "wait", read_only=False)
     async def crawl(self, given: arguments.CrawlArguments) -> ToolResult:
         """Start reading the pages under a URL's folder, following links and sitemaps. It answers
         with an id and counts; crawl_results has the pages."""
@@ -135,10 +135,12 @@ class Toolbox:
         """Search the web, for titles, URLs and short texts. Read a result with scrape."""
         return ToolResult(wording.search(await self._engine.search(given)))
 
-    @_tool("url", "site", "resource", "params", "locale", "paginate", "max_pages", "cursor")
+    @_tool(
+        "url", "site", "resource", "params", "locale", "paginate", "max_pages", "cursor", "fallback"
+    )
     async def extract(self, given: ExtractRequest) -> ToolResult:
         """Get validated JSON from one of the sites in list_sites, by `url`, or by `site`,
-        `resource` and `params`. For any other site, use scrape with `extract_schema`."""
+        `resource` and `params`. With `fallback`, any other URL gives its product or article."""
         extraction = await self._engine.extract(given)
         if extraction.data is None and extraction.error:
             raise Problem.from_dict(extraction.error)

@@ -31,7 +31,9 @@ def page(read: Page) -> str:
     content = read.markdown if read.extracted is None else _json(read.extracted)
     body = read.to_dict()
     data = [
-        f"{name}: {_json(body[name])}" for name in ("product", "records", "json") if name in body
+        f"{name}: {_json(body[name])}"
+        for name in ("product", "records", "json", "typed")
+        if name in body
     ]
     links = [f"- {link.url} {link.text}".rstrip() for link in read.links or []]
     return _paragraphs(

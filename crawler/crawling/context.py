@@ -5,8 +5,11 @@ import logging
 import math
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from http.cookiejar import CookieJar
 from typing import TYPE_CHECKING, Any, Protocol
+
+from scrapy.utils.misc import build_from_crawler, load_object
 
 from crawler.crawling.earlier import EarlierCrawl, Remembered
 from crawler.crawling.frontier import Claim, Entry, Frontier, Line
@@ -25,6 +28,7 @@ from crawler.sessions import Session
 from lacewing.options.jobs import CrawlOptions, Pace
 from lacewing.options.scrape import ScrapeOptions
 from lacewing.problems import Code, Problem, RequestContext
+from lacewing.reading.source import Source
 from lacewing.urls import origin_of, without_credentials
 
 if TYPE_CHECKING:
@@ -49,6 +53,11 @@ class CachedPages(Protocol):
     async def get(self, url: str) -> dict[str, Any] | None: ...
 
     async def put(self, url: str, page: dict[str, Any]) -> None: ...
+
+
+class TypedPages(Protocol):
+    async def read(self, source: Source, timeout: float) -> dict[str, Any] | None:
+        """The page's typed data, if a typed site serves it."""
 
 
 @dataclass
@@ -110,6 +119,13 @@ class JobContext:
     @property
     def pace(self) -> Pace:
         return self.options if isinstance(self.options, Pace) else Pace()
+
+    @cached_property
+    def typed_pages(self) -> TypedPages:
+        crawler = self.scraper.crawler
+        kind = load_object(crawler.settings["TYPED_PAGES_CLASS"])
+        pages: TypedPages = build_from_crawler(kind, crawler)
+        return pages
 
     def fetch_for(self, claim: Claim, **more: Any) -> Fetch:
         url = claim.entry.url

@@ -28,7 +28,8 @@ class Exclusions:
     skips_destructive: bool
 
     def of_page(self, page: Scraped) -> Refusal | None:
-        if self._is_marked(page, "noindex"):
+        # Sites keep a list's later pages out of search engines, but the list was asked for whole.
+        if not self.options.paginate and self._is_marked(page, "noindex"):
             return _NOINDEX
         language = self._unwanted_language(page)
         return _language_refusal(f"It is in {language}") if language else None

@@ -67,7 +67,9 @@ class _Moved(Problem):
 
 def read_with(options: CrawlOptions) -> dict[str, Any]:
     # These decide which of a page's links are remembered.
-    rules = [options.include_noindex, options.include_destructive, options.languages]
+    rules: list[object] = [options.include_noindex, options.include_destructive, options.languages]
+    # Named only if set, so that the plans of earlier crawls still match.
+    rules += options.differing_from_default("paginate", "typed")
     return dump(options, ReadingOptions) | {"renders": options.always_renders, "rules": rules}
 
 
@@ -201,6 +203,8 @@ class CrawlPages:
             outcome.skip = self.links.skip(entry.url, refusal, entry.citation)
             await self._follow(outcome, body.url, links, scraped)
             return
+        if self._options.typed:
+            body["typed"] = await self._job.typed_pages.read(scraped.source, self._options.timeout)
         # A copy is always read again, since its original may have changed.
         validators = {} if original else _validators(scraped)
         now = Remembered(body, links, validators, scraped.reading.text_hash)
@@ -219,6 +223,9 @@ class CrawlPages:
         is_seed = outcome.entry.kind == "seed"
         can_render = self._job.may_render and self._options.mode != "static"
         links = page_links(scraped.reading, takes_plain_routes=can_render, is_start=is_seed)
+        if self._options.paginate:
+            onward = scraped.reading.hints.next_page
+            links = {onward: links.get(onward, "")} if onward else {}
         refusals = self._exclusions.of_links(scraped, links, is_seed)
         source = scraped.reading.page.url or ""
         return self.links.without(outcome, source, links, refusals) if refusals else links
@@ -226,7 +233,7 @@ class CrawlPages:
     async def _find_original(self, outcome: Outcome, scraped: Scraped) -> Original | None:
         """Queues it too, as nothing may link to it."""
         entry = outcome.entry
-        if entry.kind == "seed" or self._options.sitemap == "only":
+        if entry.kind == "seed" or self._options.sitemap == "only" or self._options.paginate:
             return None
         if original := await self._originals.original_of(entry, scraped.reading):
             outcome.found.append(self.links.entry(original.url, entry, entry.depth, entry.citation))
@@ -278,7 +285,7 @@ class CrawlPages:
             kept = known if self._plan.revalidate else replace(known, validators={})
             outcome.line.memo["last_good"] = vars(kept)
             await self._follow(outcome, known.body.url, known.links)
-        elif isinstance(problem, UnreadPage):
+        elif isinstance(problem, UnreadPage) and not self._options.paginate:
             await self._follow(outcome, entry.url, fetchable_links(problem.links))
 
     async def _follow(

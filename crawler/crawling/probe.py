@@ -166,7 +166,7 @@ class SiteProbe:
         entry = sitemaps_entry([(url, 0) for url in candidates], [])
         options = self._options
         is_too_deep = options.max_depth is not None and options.max_depth < options.sitemap_depth
-        if options.sitemap == "skip" or options.limit == 1 or is_too_deep:
+        if options.sitemap == "skip" or options.paginate or options.limit == 1 or is_too_deep:
             events = [{"type": "discovery"} | discovery_report(robots, [], 0)]
             outcome = Outcome(entry=entry, events=events)
         else:

@@ -71,6 +71,9 @@ class SiteVisitor:
         and only asking for them tells whether they are gone."""
         assert self._job.earlier
         outcome = Outcome(entry=entry)
+        # A page that has left its list still answers, with rows that the list's new pages have.
+        if self._options.paginate:
+            return outcome
         lines, cursor = await self._job.earlier.lines(entry.memo or 0)
         async for page in in_time_slices(filter(None, map(Remembered.of, lines))):
             url, depth = page.body.url, page.body.depth

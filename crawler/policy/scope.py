@@ -43,7 +43,7 @@ class Scope:
         self._excluded = [PathGlob(glob) for glob in options.exclude_paths]
         self._seed_paths = {split_url(url).path for url in (seed, landed)}
         self._seed_keys = {url_key(url) for url in (seed, landed)}
-        whole_host = options.whole_site or options.include_paths
+        whole_host = options.whole_site or options.include_paths or options.paginate
         paths = split_url(seed).path, split_url(landed).path
         self.folder = "/" if whole_host else _folder(*paths, leaf and not options.below_seed)
 

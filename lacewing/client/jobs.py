@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from time import monotonic
-from typing import Any, Literal
+from typing import Any
 
 import httpx
 import orjson
@@ -15,10 +15,13 @@ from lacewing.client.calls import Call, making, path_of
 from lacewing.client.connection import Connected, Connection
 from lacewing.client.keywords import Idempotent, takes
 from lacewing.client.scraping import listed
+from lacewing.exports import ExportFormat
 from lacewing.job import OPEN_STATUSES, Delivery, JobKind, JobReport, Skipped, Task
 from lacewing.options.jobs import BatchOptions, CrawlRequest, RunRequest
 from lacewing.problems import Code, Problem
 from lacewing.site_index import SpiderList
+from lacewing.tabular import format_of
+from lacewing.tabular.rows import RowKind
 
 _LINES_AT_ONCE = 100
 _FIRST_POLL_SECONDS = 0.05
@@ -107,12 +110,16 @@ class AsyncJob:
     async def export(
         self,
         path: str | os.PathLike[str],
-        format: Literal["zip", "llms.txt", "llms-full.txt"] = "zip",
+        format: ExportFormat | None = None,
         *,
+        rows: RowKind | None = None,
         skip_duplicates: bool = False,
     ) -> None:
-        """Write the pages stored so far to a file."""
-        call = self._call("GET", "export", format=format, skip_duplicates=skip_duplicates or None)
+        """Write the pages stored so far to a file: a table if its name says so, or else a zip."""
+        format = format or format_of(Path(path)) or "zip"
+        call = self._call(
+            "GET", "export", format=format, rows=rows, skip_duplicates=skip_duplicates or None
+        )
         await self._connection.download(call, Path(path))
 
     async def retry(self, *, limit: int | None = None) -> "AsyncJob":

@@ -13,7 +13,7 @@ from lacewing.client.failures import json_of
 from lacewing.client.keywords import takes
 from lacewing.decoding import build
 from lacewing.extraction import Extraction
-from lacewing.options.typed import MAX_BATCH, ExtractOptions, ResourceQuery
+from lacewing.options.typed import MAX_BATCH, ExtractOptions, ResourceQuery, UrlOptions
 from lacewing.problems import Problem
 from lacewing.site_index import SchemaInfo, SchemaProvider, SiteDetail, SiteList
 
@@ -22,13 +22,13 @@ Subject = str | Mapping[str, Any]
 
 
 @dataclass(frozen=True, kw_only=True)
-class _ManyKeywords(ExtractOptions):
+class _ManyKeywords(UrlOptions):
     # Each request counts against the key's rate, so a low rate needs smaller batches.
     batch_size: int = MAX_BATCH
 
 
 class TypedSites(Connected):
-    @takes(ExtractOptions)
+    @takes(UrlOptions)
     async def extract(self, url: str, **options: Any) -> Extraction:
         """The typed data of a page. An answer with no data is raised as its problem."""
         return await self._connection.read(_extract(options | {"url": url}), _with_data)

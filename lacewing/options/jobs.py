@@ -82,6 +82,7 @@ class CrawlScope(DiscoveryOptions):
     languages: list[str] = option(
         [], "Only pages in these languages, such as en or pt-BR.", most=50, clean=_check_languages
     )
+    paginate: bool = option(False, "Follow only the link to the list's next page, and no sitemap.")
     max_duration: float | None = option(
         None, "Stop after this long, keeping the results.", duration=True, least=1, most=10**8
     )
@@ -92,6 +93,9 @@ class CrawlScope(DiscoveryOptions):
             given := self.differing_from_default("whole_site", "include_paths")
         ):
             raise invalid(f"`below_seed` cannot be used with `{given[0]}`.", "Drop one of the two.")
+        if self.paginate and (self.ignore_query or self.sitemap == "only"):
+            other = "`ignore_query`" if self.ignore_query else "sitemap=only"
+            raise invalid(f"`paginate` cannot be used with {other}.", "Drop one of the two.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -157,6 +161,7 @@ class CrawlOptions(IgnoreOptions, CrawlScope, ScrapeOptions):
 
     url: str = required("The page to start from.", clean=clean_url)
     include_links: bool = option(False, "List each page's links.")
+    typed: bool = option(False, "Add each page's typed data, where a typed site serves it.")
     compare: Literal["content", "fields"] = option(
         "content", "What makes a page `modified`: its content, or `extract_schema`'s fields alone."
     )
@@ -170,6 +175,12 @@ class CrawlOptions(IgnoreOptions, CrawlScope, ScrapeOptions):
             )
         if self.compare == "fields" and not self.extract_schema:
             raise invalid("compare=fields needs `extract_schema`.", "Add `extract_schema`.")
+        if self.typed and self.redact_pii:
+            raise invalid("`redact_pii` cannot mask typed data.", "Drop it, or drop `typed`.")
+
+    @property
+    def finds_next_page(self) -> bool:
+        return self.paginate
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -91,3 +91,7 @@ class ReadingOptions(ImageOptions):
                 "The format json needs `json_schema` or `json_prompt`.",
                 "Say with one of them what is wanted.",
             )
+
+    @property
+    def finds_next_page(self) -> bool:
+        return False

@@ -74,7 +74,12 @@ class ResourceQuery(ExtractOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ExtractRequest(ExtractOptions):
+class UrlOptions(ExtractOptions):
+    fallback: bool = option(False, "If no typed site serves the URL, give its product or article.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExtractRequest(UrlOptions):
     url: str | None = option(None, "A page of a typed site.", clean=clean_url)
     site: str | None = option(None, "A site's domain, in place of `url`.", most=300)
     resource: str | None = option(None, "One of that site's resources.", most=100)

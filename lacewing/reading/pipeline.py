@@ -15,6 +15,7 @@ from lacewing.reading.content import judge
 from lacewing.reading.html import parse_html
 from lacewing.reading.html.addresses import Resolver, find_links
 from lacewing.reading.html.hints import find_hints
+from lacewing.reading.html.paging import next_page
 from lacewing.reading.html.selectors import apply_selectors
 from lacewing.reading.refusals import check_page
 from lacewing.reading.refusals.error_pages import check_plain_body, short_page_digest
@@ -85,6 +86,8 @@ def compose(
     page = assemble(document, verdict, groups, options)
     marks = [block.fingerprint for block in document.blocks] if fingerprints else []
     hints = find_hints(document)
+    if options.finds_next_page:
+        hints.next_page = next_page(document)
     return Reading(
         page,
         document.links | hints.links,

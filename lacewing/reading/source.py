@@ -62,6 +62,8 @@ class CrawlHints:
 
     # URLs in `<link>`, click handlers, jump menus and plain text, each with its text.
     links: dict[str, str] = field(default_factory=dict)
+    # The next page of its list. Found only for a crawl that follows nothing else.
+    next_page: str | None = None
     # The `hreflang` of each link that has one.
     languages: dict[str, list[str]] = field(default_factory=dict)
     # Links that ask for confirmation, or that a script sends with another method than GET.

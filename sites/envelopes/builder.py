@@ -21,7 +21,7 @@ from sites.envelopes.records import Record
 DEFAULT_MAX_PAGES = 10
 MOST_PAGES = 100
 # The caller's own faults, which old data must not hide.
-_REFUSALS = (Code.CREDITS, Code.INSUFFICIENT_SCOPE)
+REFUSALS = (Code.CREDITS, Code.INSUFFICIENT_SCOPE)
 
 
 class EnvelopeBuilder:
@@ -32,9 +32,16 @@ class EnvelopeBuilder:
     """
 
     def __init__(
-        self, catalog: Catalog, cursors: Cursors, request: ExtractRequest, *, timed: bool = True
+        self,
+        catalog: Catalog,
+        cursors: Cursors,
+        request: ExtractRequest,
+        *,
+        timed: bool = True,
+        capped: bool = True,
     ) -> None:
-        """Unless `timed`, the request's `timeout` cuts no list short."""
+        """Unless `timed`, the request's `timeout` cuts no list short. Unless `capped`, the
+        API's limits on pages do not apply."""
         host = host_of(request.url) if request.url else request.site or ""
         self.site = catalog.site(host)
         self._first = address_for(self.site, request, host)
@@ -42,7 +49,7 @@ class EnvelopeBuilder:
         self._cursors = cursors
         self._resources = chosen_resources(self.site, self._first, request)
         self._max_age = min(resource.ttl.clamp(request.max_age) for resource in self._resources)
-        self._max_pages = _page_budget(request)
+        self._max_pages = _page_budget(request, capped)
         self._deadline = time.monotonic() + request.timeout if timed else math.inf
         self._next: Address | None = self._first
         if request.cursor is not None:
@@ -71,11 +78,11 @@ class EnvelopeBuilder:
         self._take(record)
 
     def fail(self, problem: Problem, cached: Record | None = None) -> None:
-        if problem.code in _REFUSALS and not self._records:
+        if problem.code in REFUSALS and not self._records:
             raise problem
         self._problem = problem
         status = status_of(problem)
-        if status == "forbidden_by_robots" or problem.code in _REFUSALS:
+        if status == "forbidden_by_robots" or problem.code in REFUSALS:
             cached = None
         if cached and self._request.accept_stale:
             self._is_stale = True
@@ -142,7 +149,9 @@ def failed(problem: Problem, request_context: RequestContext | None = None) -> E
     return Extraction(status=status_of(problem), error=error_of(problem, request_context))
 
 
-def _page_budget(request: ExtractRequest) -> int:
+def _page_budget(request: ExtractRequest, capped: bool) -> float:
+    if request.paginate and not capped:
+        return request.max_pages or math.inf
     if (request.max_pages or 0) > MOST_PAGES:
         raise invalid(f"`max_pages` is at most {MOST_PAGES}.", "Go on from each answer's cursor.")
     return (request.max_pages or DEFAULT_MAX_PAGES) if request.paginate else 1

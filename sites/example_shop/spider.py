@@ -1,5 +1,8 @@
+from typing import Annotated
+
+from pydantic import Field
+
 from sites.authoring import (
-    ItemList,
     ListItem,
     Paging,
     Product,
@@ -9,6 +12,14 @@ from sites.authoring import (
     WebPage,
     resource,
 )
+
+
+class PricedItem(ListItem):
+    price: float | None
+    price_currency: str = "EUR"
+
+
+ProductList = Annotated[list[PricedItem], Field(title="ProductList")]
 
 
 def paging(page: WebPage) -> Paging:
@@ -27,5 +38,8 @@ class ExampleShop(Site):
         return page.declared(Product, description=page.markdown(".description"))
 
     @resource(Url("/products", paging=paging), ttl="10m", max_ttl="1d")
-    def products(self, page: WebPage) -> ItemList:
-        return [ListItem(name=card.text("h2"), url=card.link("a")) for card in page.each(".card")]
+    def products(self, page: WebPage) -> ProductList:
+        return [
+            PricedItem(name=card.text("h2"), url=card.link("a"), price=card.number(".price"))
+            for card in page.each(".card")
+        ]

@@ -172,3 +172,20 @@ def test_declarations_of_any_shape_raise_nothing():
     for _ in range(150):
         head = declared(**members(3)) + f"<script>a = {json.dumps(members(3))}</script>"
         assert page("<p class=price>€39.90</p>", head).product
+
+
+@pytest.mark.parametrize(
+    ("shown", "price"), [("<b class=price>£20.00</b>", "20.00"), ("Postage is £3.50.", None)]
+)
+def test_a_card_of_another_product_gives_neither_price_nor_stock(shown, price):
+    card = (
+        "<li><div><a href=/pan><img src=/pan.jpg></a></div><h3><a href=/pan>Pan</a></h3>"
+        "<div><p class=price>£7.00</p><p>In stock</p><button>Add to cart</button></div></li>"
+    )
+    html = (
+        f"<title>Copper kettle</title><h1>Copper kettle</h1><p>{shown}</p>"
+        f"<p>Unavailable</p><p>It holds two litres of water.</p><ul>{card}</ul>"
+    )
+    product = read(html, url=URL, formats=["product"]).product
+    assert (product and product.price) == price
+    assert not price or product.availability == "OutOfStock"

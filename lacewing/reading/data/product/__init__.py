@@ -40,7 +40,9 @@ def read_product(
         title.union(words_of(document.declared.title), *(words_of(h.text()) for h in headings)),
     )
     name = next((facts.name for facts in declared if facts.name), None)
-    page = PageText(document.tree, words_of(name) or title)
+    page = PageText(
+        document.tree, words_of(name) or title, urlsplit(document.source.url or "").path
+    )
     buttons = buy_buttons(page)
     prices = shown_prices(page, buttons)
     shown = shown_facts(page, main)

@@ -37,7 +37,7 @@ _OTHER_BEFORE = re.compile(
     r"(?:\b(?:save|saving|savings|over|above|under|spend|orders?|shipping|delivery|postage|tax"
     r"|vat|payments? of|installments? of|as low as|sparen|versand|über|livraison|dès|économisez"
     r"|envío|ahorra|spedizione|frete|доставка|экономия|скидка)|送料|省|\d ?[x×](?: de)?|[+−]"
-    r"|(?<![\w.,] )(?<![\d.,])-)(?: up to)?[ :\n]{0,3}$",
+    r"|(?<![\w.,] )(?<![\d.,])-)(?: (?:up to|is|costs?))?[ :\n]{0,3}$",
     re.IGNORECASE,
 )
 _OTHER_AFTER = re.compile(

@@ -33,6 +33,7 @@ _OF_OTHERS = re.compile(
 # Pages that have more are lists, and a product is described near the top.
 _MOST_TEXTS = 20_000
 _LONGEST_TEXT = 300
+_MOST_CARDS, _CARD_DEPTH = 40, 3
 
 
 class Place(NamedTuple):
@@ -56,9 +57,11 @@ class Place(NamedTuple):
 
 
 class PageText:
-    def __init__(self, tree: LexborHTMLParser, title: frozenset[str]) -> None:
+    def __init__(self, tree: LexborHTMLParser, title: frozenset[str], path: str) -> None:
+        """`path` is that of the page's own URL."""
         self.texts: list[str] = []
         self._h1 = tree.css("h1, h1 > span")
+        self._cards = _cards(tree, path)
         self._nodes: list[LexborNode] = []
         self._places: dict[int, Place] = {}
         for node in tree.body.traverse(include_text=True, skip_empty=True) if tree.body else ():
@@ -91,7 +94,7 @@ class PageText:
             above = above.parent
         place = self._places.get(above.mem_id) if above else None
         for one in reversed(unknown):
-            place = self._places[one.mem_id] = _place(one, place)
+            place = self._places[one.mem_id] = _place(one, place, one.mem_id in self._cards)
         return self._places[element.mem_id]
 
     def is_aside(self, index: int) -> bool:
@@ -138,7 +141,24 @@ class PageText:
         return max(scores, key=scores.__getitem__, default=None)
 
 
-def _place(element: LexborNode, parent: Place | None) -> Place:
+def _cards(tree: LexborHTMLParser, path: str) -> set[int]:
+    """The elements in which a heading and a picture both link to one other page."""
+    cards = set()
+    for link in tree.css(":is(h2, h3, h4, h5) a[href]")[:_MOST_CARDS]:
+        href = link.attrs.get("href") or "#"
+        if href[0] in "#?" or (path.strip("/") and re.split("[?#]", href)[0].endswith(path)):
+            continue
+        around = link.parent
+        for _ in range(_CARD_DEPTH):
+            if not (around := around and around.parent) or around.css_first("h1"):
+                break
+            if any(one.attrs.get("href") == href for one in around.css("a:has(img)")):
+                cards.add(around.mem_id)
+                break
+    return cards
+
+
+def _place(element: LexborNode, parent: Place | None, is_card: bool) -> Place:
     tag, attributes = element.tag or "", element.attributes
     given = "" if tag in ("body", "html") else " ".join(filter(None, map(attributes.get, _NAMING)))
     names, style = _CAMEL.sub("-", given[:_LONGEST_TEXT]).lower(), attributes.get("style") or ""
@@ -147,7 +167,7 @@ def _place(element: LexborNode, parent: Place | None) -> Place:
     is_hidden = "hidden" in attributes or bool(_HIDING.search(style))
     is_hidden |= not {"hidden", "d-none", "hide"}.isdisjoint(names.split()) and ":" not in names
     leads_away = tag == "a" and (attributes.get("href") or "#")[0] != "#"
-    is_aside = leads_away or tag in _AROUND_THE_PAGE or bool(_OF_OTHERS.search(names))
+    is_aside = is_card or leads_away or tag in _AROUND_THE_PAGE or bool(_OF_OTHERS.search(names))
     return Place(
         tag,
         names,

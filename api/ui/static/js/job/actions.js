@@ -12,6 +12,9 @@ import { entry } from "../parts/tables.js";
 const EXPORTS = [
   ["zip", "export?format=zip", "Markdown files", "A zip with a file for each page."],
   ["jsonl", "results", "JSON Lines", "Every result in full, failures too."],
+  ["xlsx", "export?format=xlsx", "Excel", "A row for each product, record, item or page."],
+  ["csv", "export?format=csv", "CSV", "The same table, as text."],
+  ["parquet", "export?format=parquet", "Parquet", "The same table, for data tools."],
   ["llms.txt", "export?format=llms.txt", "llms.txt", "An index of the pages."],
   ["llms-full.txt", "export?format=llms-full.txt", "llms-full.txt", "All their text in one file."],
 ];
