@@ -18,6 +18,9 @@ ACCEPT_ENCODING = "gzip, deflate, br, zstd"
 _GZIP_MAGIC = b"\x1f\x8b"
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _CHUNK_BYTES = 64 * 1024
+# Decoding cannot be interrupted, and without these a few kilobytes could take minutes.
+_MAX_CODINGS = 5
+_MAX_STREAMS = 50_000
 
 
 class Body(NamedTuple):
@@ -27,9 +30,11 @@ class Body(NamedTuple):
 
 def decompress(data: bytes, content_encoding: str, limit: int) -> Body:
     """The decoded body. Decoding stops soon after `limit` bytes."""
-    body = Body(data, whole=True)
+    body, codings = Body(data, whole=True), content_encoding.lower().replace(",", " ").split()
+    if len(codings) > _MAX_CODINGS:
+        return Body(b"", whole=False)
     try:
-        for coding in reversed(content_encoding.lower().replace(",", " ").split()):
+        for coding in reversed(codings):
             if body.data and body.whole:
                 body = _decode(body.data, coding, limit)
     except (zlib.error, brotli.error, zstd.ZstdError):
@@ -51,7 +56,7 @@ def _decode_frames(data: bytes, coding: str, limit: int) -> Body:
     """A gzip or zstd body may be several streams, one after another."""
     output = bytearray()
     position = 0
-    while not position or data.startswith((_GZIP_MAGIC, _ZSTD_MAGIC), position):
+    for _ in range(_MAX_STREAMS):
         decoder = zstd.ZstdDecompressor() if coding == "zstd" else _inflater(data, coding)
         # Fed in pieces, since each stream's end copies all that was fed after it.
         while not decoder.eof:
@@ -60,7 +65,9 @@ def _decode_frames(data: bytes, coding: str, limit: int) -> Body:
             chunk = data[position : position + _CHUNK_BYTES]
             output += decoder.decompress(chunk, limit + 1 - len(output))
             position += len(chunk) - len(decoder.unused_data)
-    return Body(bytes(output), whole=True)
+        if not data.startswith((_GZIP_MAGIC, _ZSTD_MAGIC), position):
+            return Body(bytes(output), whole=True)
+    return Body(bytes(output), whole=False)
 
 
 def _inflater(data: bytes, coding: str) -> "zlib._Decompress":

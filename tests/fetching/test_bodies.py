@@ -1,5 +1,6 @@
 import gzip
 import itertools
+import tracemalloc
 import zlib
 
 import brotli
@@ -10,6 +11,8 @@ from hypothesis import strategies as st
 
 from crawler.fetching.compression import decompress
 from crawler.fetching.state import Fetch
+from crawler.fetching.transport.messages import Answer
+from crawler.fetching.transport.parsing import AnswerParser
 from lacewing.problems import Code
 from tests.harness.site import Reply
 
@@ -110,3 +113,36 @@ def test_responses_that_are_kept_do_not_hold_back_the_next(resident, site):
     kept = [resident.run(resident.scraper.fetch(site.url(), fetch)) for fetch in fetches]
     assert [len(response.body) for response in kept] == [2**21] * 5
     assert resident.spider.settings.getint("RESPONSE_MAX_ACTIVE_SIZE") == 0
+
+
+def test_endless_layers_and_streams_are_not_decoded():
+    layered = b"text"
+    for _ in range(6):
+        layered = gzip.compress(layered)
+    assert not decompress(layered, "gzip," * 6, 2**20).whole
+    assert not decompress(gzip.compress(b"") * 60_000, "gzip", 2**20).whole
+
+
+def test_a_body_in_tiny_pieces_takes_no_more_memory_than_its_size():
+    answer = Answer(lambda: None)
+    tracemalloc.start()
+    for number in range(20_000):
+        answer.add(number.to_bytes(2))
+    held = tracemalloc.take_snapshot().filter_traces([tracemalloc.Filter(True, "*/messages.py")])
+    tracemalloc.stop()
+    assert sum(trace.size for trace in held.traces) < 2 * len(answer.body)
+
+
+@pytest.mark.parametrize(
+    ("head", "is_reused"),
+    [
+        (b"204 No Content\r\nContent-Length: 0", True),
+        (b"304 Not Modified\r\nContent-Length: 40", True),
+        (b"204 No Content\r\nContent-Length: 40", False),
+        (b"205 Reset Content\r\nTransfer-Encoding: chunked", False),
+    ],
+)
+def test_a_connection_is_not_reused_while_a_stray_body_may_come(head, is_reused):
+    parser = AnswerParser(Answer(lambda: None), is_head=False, may_lack_head=False)
+    parser.feed(b"HTTP/1.1 %s\r\n\r\n" % head)
+    assert (parser.is_done, parser.keeps_alive) == (True, is_reused)

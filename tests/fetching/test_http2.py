@@ -99,6 +99,13 @@ def test_a_body_shorter_than_its_length_fails(resident, serve):
     assert "cut short" in resident.problem(serve(answer)).detail
 
 
+def test_a_header_with_a_line_break_is_skipped(resident, serve):
+    def answer(h2, stream, headers):
+        h2.send_headers(stream, [*OK, (b"etag", b"1\r\nx: y")], end_stream=True)
+
+    assert list(resident.fetch(serve(answer)).headers) == [b"Content-Type"]
+
+
 def test_a_server_may_ask_for_http1(resident, serve):
     url = serve(lambda h2, stream, _: h2.reset_stream(stream, ErrorCodes.HTTP_1_1_REQUIRED))
     assert (resident.fetch(url, hops=(hops := [])).body, len(hops)) == (b"one", 1)

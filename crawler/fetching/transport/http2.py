@@ -17,7 +17,9 @@ from crawler.fetching.transport.connection import Connection
 from crawler.fetching.transport.failures import NotProcessed, cut_short, not_http
 from crawler.fetching.transport.frames import FrameReader, frame, header_frames
 from crawler.fetching.transport.messages import (
+    LINE_BREAK,
     MAX_HEAD_BYTES,
+    TOKEN,
     WITHOUT_BODY,
     Answer,
     Header,
@@ -224,7 +226,7 @@ def _begin(stream: _Stream, fields: list[Field]) -> None:
     for name, value, _ in fields:
         if name == b":status":
             status = int(value)
-        else:
+        elif TOKEN.fullmatch(name) and not LINE_BREAK.search(value):
             headers.append((name.lower(), value.strip()))
     if not 100 <= status <= 999:
         raise ValueError("an answer has no status")

@@ -14,7 +14,7 @@ Header = tuple[bytes, bytes]
 MAX_HEAD_BYTES = 256 * 1024
 WITHOUT_BODY = (204, 205, 304)
 TOKEN = re.compile(rb"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
-_LINE_BREAK = re.compile(rb"[\r\n\0]")
+LINE_BREAK = re.compile(rb"[\r\n\0]")
 _FRAMING = (b"content-length", b"transfer-encoding")
 
 
@@ -64,7 +64,7 @@ class Message:
             self.headers.append((b"Content-Length", b"%d" % len(body)))
 
     def _add(self, name: bytes, value: bytes) -> None:
-        if not TOKEN.fullmatch(name) or _LINE_BREAK.search(value):
+        if not TOKEN.fullmatch(name) or LINE_BREAK.search(value):
             raise invalid(
                 f"The header {name.decode('latin-1')[:100]!r} cannot be sent.",
                 "Remove the line breaks from its value, and the spaces and colons from its name.",
@@ -91,8 +91,8 @@ class Answer:
         self.has_ended = False
         self.failure: Problem | None = None
         self._abandon = abandon
-        self._chunks: list[bytes] = []
-        self._size = 0
+        # A list of pieces would take many times the size of a body that comes in tiny ones.
+        self._body = bytearray()
         self._limit = -1
         self._waiter: asyncio.Future[None] | None = None
 
@@ -106,11 +106,11 @@ class Answer:
     @property
     def body(self) -> bytes:
         """What has come so far."""
-        return b"".join(self._chunks)
+        return bytes(self._body)
 
     @property
     def is_short(self) -> bool:
-        return self._size < (self.length or 0)
+        return len(self._body) < (self.length or 0)
 
     async def wait_for_head(self) -> None:
         while not self.status:
@@ -121,7 +121,7 @@ class Answer:
     async def wait_for_body(self, limit: int) -> None:
         """Until it ends, fails or passes `limit` bytes."""
         self._limit = limit
-        while not self.has_ended and self._size <= limit:
+        while not self.has_ended and len(self._body) <= limit:
             await self._changed()
 
     def close(self) -> None:
@@ -134,9 +134,8 @@ class Answer:
         self._wake()
 
     def add(self, chunk: bytes) -> None:
-        self._chunks.append(chunk)
-        self._size += len(chunk)
-        if self._size > self._limit:
+        self._body += chunk
+        if len(self._body) > self._limit:
             self._wake()
 
     def end(self, failure: Problem | None = None) -> None:

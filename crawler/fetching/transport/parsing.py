@@ -102,7 +102,9 @@ class AnswerParser:
             elif name in (b"connection", b"proxy-connection"):
                 options += _listed(value)
         self.keeps_alive = b"close" not in options and (is_1_1 or b"keep-alive" in options)
-        if lengths and codings:
+        # A 204 that announces a body may send it late, and that would pass for the next answer.
+        has_stray_body = status in (204, 205) and (codings or set(lengths) - {b"0"})
+        if (lengths and codings) or has_stray_body:
             self.keeps_alive = False
         if self._is_head or status in WITHOUT_BODY:
             self.is_done = True
