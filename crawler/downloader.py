@@ -160,6 +160,7 @@ class _Download:
         self._is_plain = is_plain
         self._is_robots = is_robots
         self._budget = asyncio.timeout(fetch.remaining)
+        self._last_permit: Permit | None = None
 
     async def run(self, middleware: DownloaderMiddlewareManager) -> Response:
         fetch = self._fetch
@@ -246,11 +247,15 @@ class _Download:
         fetch.proxy = request.meta.get("proxy")
         if self._is_plain and not fetch.under_way:
             await self._wait_for_host(host_of(url))
+        # A redirect within a host is a part of one page, so it does not wait out the Crawl-delay.
+        is_redirected = fetch.redirected_from and fetch.attempt == 1
+        if is_redirected and self._last_permit and self._last_permit.host == host_of(url):
+            self._limiter.waive_crawl_delay(self._last_permit)
         if not self._is_robots:
             fetch.awaits_robots = True
             await self._downloader.check_robots(url, fetch)
             fetch.awaits_robots = False
-        permit = await self._permit_for(host_of(url))
+        permit = self._last_permit = await self._permit_for(host_of(url))
         crawler, started = self._downloader.crawler, time.monotonic()
         about = {"request": request, "spider": crawler.spider}
         status, error = None, "The download was stopped."

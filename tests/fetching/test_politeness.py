@@ -143,3 +143,18 @@ def test_the_limiters_errors_pass_through_and_are_not_cached(resident, ledger, s
     assert caught.value is error
     ledger.error = None
     assert resident.fetch(site.url()).status == 404
+
+
+def test_a_redirect_does_not_wait_out_the_crawl_delay_but_the_next_page_does(resident, site):
+    site["/robots.txt"] = "User-agent: *\nCrawl-delay: 600"
+    site["/"], site["/en"], site["/en/"] = redirect("/en"), redirect("/en/"), "first"
+    assert resident.fetch(site.url()).text == "first"
+    assert resident.problem(site.url("/second")).code is Code.HOST_BUSY
+
+
+def test_a_redirect_to_another_host_counts_toward_the_crawl_delay(resident, site, make_site):
+    other = make_site()
+    site["/robots.txt"] = "User-agent: *\nCrawl-delay: 600"
+    site["/"], other["/"] = redirect(other.url()), "first"
+    assert resident.fetch(site.url()).text == "first"
+    assert resident.problem(site.url("/second")).code is Code.HOST_BUSY
