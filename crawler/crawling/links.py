@@ -1,6 +1,5 @@
 """Which of the URLs that a visit found go into the frontier, and why the rest do not."""
 
-import math
 import time
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
@@ -26,6 +25,7 @@ from lacewing.urls import MAX_URL_LENGTH, clean_url, host_of, without_credential
 _MAX_KNOWN_URLS = 20_000
 _MAX_CITATION_LENGTH = 200
 _OFFERING_SECONDS = 1
+_SITEMAP_URLS_PER_TIMEOUT = 5000
 
 
 class LinkFilter:
@@ -65,9 +65,9 @@ class LinkFilter:
         # After a redirect the page may prove a repeat, whose links the frontier drops.
         may_be_dropped = parent.kind == "page" and self.key(source) != parent.key
         new = [(url, text) for url, text in links.items() if url not in self._known]
-        # `timeout` is a page's, and a sitemap stands for thousands.
-        timeout = math.inf if parent.kind == "sitemaps" else self._options.timeout
-        async for url, text in in_time_slices(new, timeout):
+        # `timeout` is a page's, and a large sitemap stands for several.
+        pages = 1 + len(new) // _SITEMAP_URLS_PER_TIMEOUT if parent.kind == "sitemaps" else 1
+        async for url, text in in_time_slices(new, pages * self._options.timeout):
             citation = _citation(source, text)
             refusal, trail = self.refusal(url, depth, text), None
             if not refusal:

@@ -94,7 +94,11 @@ class SitemapWalk:
         async def record(found: Outcome, answer: Answer | Result) -> None:
             assert isinstance(answer, Answer)
             read.append(await read_sitemap(url, answer, depth))
-            await self.links.follow(found, url, {fetchable(one.url): "" for one in read[0][0].urls})
+            listed = {fetchable(one.url): "" for one in read[0][0].urls}
+            try:
+                await self.links.follow(found, url, listed)
+            except Problem as problem:
+                found.left_out.append(_skip(url, problem.detail))
 
         async def parse(answer: Answer) -> AsyncIterator[Request]:
             await record(visit.outcome, answer)

@@ -23,7 +23,8 @@ _VERB = (
 # /user_delete.php, /deleteUser. So /help/how-to-delete-an-order is still a page to read.
 _URL = re.compile(
     rf"[/?&=:#](?:(?i:[a-z]+[-_.]|do)?(?i:{_VERB}|del(?=[=.]|$))|[a-zA-Z][a-z]+(?:Delete|Remove))"
-    r"(?:[-_][a-zA-Z\d]+|(?:[A-Z][a-z]+){1,2})?(?:\.\w+)?(?:[/?&=;#]|$)"
+    r"(?:(?:[-_](?:my|this|all|from))?[-_][a-zA-Z\d]+|(?:[A-Z][a-z]+){1,2})?(?:[-_]\d+)?"
+    r"(?:\.\w+)?(?:[/?&=;#]|$)"
     # A site puts a token against forged requests only on a link that does something.
     r"|[?&](?i:_?(?:wpnonce|[cx]srf\w*|sesskey|authenticity_token))="
 )

@@ -8,7 +8,7 @@ from lacewing.reading.source import Reading
 
 # A page with less of its text than this in its HTML is built by scripts.
 _BUILT_BY_SCRIPT = 0.9
-_LAST_PARAMETER = re.compile(r"(.*?#[/!].*)[?&][\w-]+=([^&=?]+)")
+_LAST_PARAMETER = re.compile(r"([^#]*#[/!].*)[?&][\w-]+=([^&=?]+)")
 
 
 def page_links(reading: Reading, *, takes_plain_routes: bool, is_start: bool) -> dict[str, str]:

@@ -94,7 +94,7 @@ def compose(
         frozenset(marks),
         frozenset(mark for mark, why in zip(marks, verdict.dropped_by, strict=False) if not why),
         text="" if page.markdown or page.text else "\n".join(block.text for block in groups.main),
-        text_hash=text_hash(groups.main),
+        text_hash=text_hash(groups.main, page.metadata.title),
         hints=hints,
         digest=short_page_digest(document),
     )

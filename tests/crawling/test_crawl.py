@@ -139,7 +139,8 @@ def test_repeats_are_marked_and_many_are_a_warning(crawl, site):
     site["/"] = article("Home", "/a", "/b", "/c")
     site["/a"] = site["/b"] = site["/c"] = article("Same")
     crawled = crawl(site.url(), sitemap="skip")
-    first, *repeats = crawled.lines[1:]
+    # Pages that are read at once may be committed in any order.
+    first, *repeats = sorted(crawled.lines[1:], key=lambda line: "duplicate_of" in line)
     assert "duplicate_of" not in first
     assert [line["duplicate_of"] for line in repeats] == [first["url"]] * 2
     assert crawled.warnings[0].startswith("identical-content")

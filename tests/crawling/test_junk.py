@@ -202,3 +202,25 @@ def test_pages_are_found_behind_more_than_anchors(crawl, site):
     assert set(crawled.paths) == {"/llms.txt", *found}
     assert all(line["ok"] for line in crawled.lines)
     assert "/sent" not in site.paths()
+
+
+def test_pages_that_differ_in_one_fact_are_no_copies(site):
+    for n in (1, 2):
+        status, shirt = article("Status", text=PROSE), article("Shirt", text=PROSE)
+        alert = f"<div role=alert>Line {n} is closed all day today.</div>"
+        site[f"/status/{n}"] = status.replace("<h1", f"{alert}<h1")
+        site[f"/shirt/{n}"] = shirt.replace("<h1", f"<p>Price: {n}9.50</p><h1")
+        site[f"/file/{n}"] = article("Download", text=f"It is ready <a href=/{n}.zip>here</a>.")
+        talk = article("Talk", text=f"Watch the recording. <video src=/{n}.mp4></video>")
+        site[f"/talk/{n}"] = talk.replace("<title>", f"<title>{n}. ")
+    paths = [f"/{kind}/{n}" for kind in ("status", "shirt", "file", "talk") for n in (1, 2)]
+    site["/"] = article("Home", *paths)
+    crawled = crawl_locally(site.url())
+    assert (len(crawled.lines), originals(crawled)) == (9, {})
+
+
+@pytest.mark.timeout(20, func_only=True)
+def test_a_link_of_many_fragments_holds_nothing_up(site):
+    page = article("Home", "/x" + "#/" * 100_000).replace("<h1", "<h1 id=home")
+    site["/"] = with_head("<script>addEventListener('hashchange', show)</script>", page)
+    assert crawl_locally(site.url(), limit=1, mode="static").lines[0]["ok"]

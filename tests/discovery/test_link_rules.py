@@ -38,7 +38,7 @@ def links_in(body, content_type="text/html"):
         ("<select name=disk><option value='/dev/sda'></select>", []),
         ("<select onchange='this.form.submit()'><option value='/x'></select>", []),
         ("<iframe data-src='/x' srcdoc=\"<a id=a href='y'>y</a>\"></iframe>", ["/x", "/d/y"]),
-        ("<object data='x.html'></object><embed src='film.swf'>", ["/d/x.html"]),
+        ("<object data='x.html'></object><embed src='y.pdf'>", ["/d/x.html", "/d/y.pdf"]),
         ("<link rel='Prev' href='/x'><link rel=stylesheet href='/s'>", ["/x"]),
         ("<link rel=alternate hreflang=de type='application/rss+xml' href='/feed'>", []),
     ],
@@ -82,6 +82,7 @@ def test_only_the_marks_that_are_for_us_count(meta, header, directives):
         *("/orders/7/delete", "/orders/delete/7", "/unsubscribe?list=3", "/o?action=remove&id=1"),
         *("/delete_item.php?id=3", "/user/deleteAccount", "/orders/7/cancel/", "/cart?del=3"),
         *("/Account/Deactivate", "/?add-to-cart=9", "/p?do=x&_wpnonce=1f", "/konto/l%C3%B6schen"),
+        *("/orders/delete-order-7", "/wishlist/remove_from_list?id=3", "/cancel-my-plan"),
     ],
 )
 def test_a_url_that_names_an_action_is_destructive(path):

@@ -78,6 +78,16 @@ def test_links_that_are_slow_to_judge_fail_their_page(stack, site, culprit):
     assert jobs.results(stack, job_id)[0]["error"]["code"].endswith(("TOO_COMPLEX", "TIMEOUT"))
 
 
+def test_a_sitemap_that_is_slow_to_judge_is_cut_off(stack, site):
+    urls = "".join(
+        f"<url><loc>{site.url('/')}{random_text(2000, n)}</loc></url>" for n in range(400)
+    )
+    site["/sitemap.xml"] = Reply(f"<urlset>{urls}</urlset>", content_type="application/xml")
+    site["/"] = article("Home")
+    job_id = jobs.start(stack, url=site.url(), timeout=1, limit=2, exclude_patterns=SLOW_PATTERNS)
+    assert jobs.finished(stack, job_id, timeout=30)["skipped"]["sitemap"] == 1
+
+
 def test_slow_ignore_patterns_fail_their_page(stack, site):
     site["/"] = article("Before")
     first = jobs.finished(stack, jobs.start(stack, url=site.url()))["id"]
