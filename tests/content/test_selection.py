@@ -219,3 +219,16 @@ def test_a_blogs_index_keeps_the_title_of_each_post(frame):
     )
     text = read(frame("Blog", posts), "https://skerrow.example/blog").text
     assert not missing([f"Post {n} of May" for n in range(len(STORY))], text)
+
+
+@frames
+def test_a_record_in_a_form_is_kept_whole(frame):
+    fields = {"Name": "Tern", "Owner": "Ann Reed", "Berth": "14", "Built": "1931", "Rig": "Gaff"}
+    rows = "".join(
+        f"""<div class="form-row"><label>{name}:</label><div class="related-widget">
+        <input value="{value}"></div><p class="help">{help_text}</p></div>"""
+        for (name, value), help_text in zip(fields.items(), STORY, strict=False)
+    )
+    text = read(frame("Change boat", f"<form>{rows}<button>Save</button></form>")).text
+    assert not missing([*fields, *fields.values()], text)
+    assert "Save" not in text
