@@ -2,11 +2,17 @@
 
 import re
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from lacewing import read
+from lacewing.options.reading import ReadingOptions
+from lacewing.reading.content.page_features import page_features
+from lacewing.reading.content.series import whole_posts, whole_tables
+from lacewing.reading.pipeline import parse
+from lacewing.reading.source import Source
 from tests.content import pages
 from tests.content.pages import FURNITURE, STORY, bare, paragraphs, templated
 
@@ -232,3 +238,18 @@ def test_a_record_in_a_form_is_kept_whole(frame):
     text = read(frame("Change boat", f"<form>{rows}<button>Save</button></form>")).text
     assert not missing([*fields, *fields.values()], text)
     assert "Save" not in text
+
+
+def test_a_series_of_tables_is_kept_with_its_captions():
+    document = parse(
+        Source(body="<table><caption>Toll</caption><tr><th>A<td>1</table>" * 5), ReadingOptions()
+    )
+    kept = np.isin(np.arange(10), (1, 3, 7, 9))
+    assert whole_tables(page_features(document), kept).all()
+
+
+def test_a_series_of_posts_is_kept_without_its_footers():
+    post = "<article><h2>Title</h2><p>Summary</p><footer>Tags</footer></article>"
+    document = parse(Source(body=post * 3), ReadingOptions())
+    kept = np.isin(np.arange(9), (1, 4))
+    assert whole_posts(page_features(document), kept).tolist() == [True, True, False] * 3

@@ -15,8 +15,8 @@ from lacewing.reading.content.page_features import PageFeatures
 from lacewing.reading.content.page_type import Classification
 from lacewing.reading.content.records import filled_form
 from lacewing.reading.content.roles import Role
+from lacewing.reading.content.series import whole_posts, whole_tables
 from lacewing.reading.content.site_boilerplate import find_site_boilerplate
-from lacewing.reading.content.series import whole_posts
 from lacewing.reading.content.words import Array
 
 # Pages so simple or so short are unlike those that the model was trained on.
@@ -117,6 +117,7 @@ def _completed(page: PageFeatures, kind: Classification, kept: Array, boilerplat
         guarantees.exhibits,
         _RULES_BY_TYPE.get(kind.page_type) if kind.chance_of(kind.page_type) > _FAIRLY else None,
         whole_posts if kind.page_type == "listing" else None,
+        whole_tables,
         guarantees.cited_footnotes,
         guarantees.titles_of_entries,
         guarantees.headings_over,
