@@ -13,6 +13,7 @@ SITE = "https://a.example"
         ("/l", "<link rel=next href=/l/b>", "/l/b"),
         ("/l", "<a href=?_next=a~2Fb>Next page</a>", "/l?_next=a~2Fb"),
         ("/l?page=2", "<a href=?page=1>Zurück</a> <a href=?page=3>Weiter »</a>", "/l?page=3"),
+        ("/l", "<a href=?page=2><span>Go to page </span>2</a>", "/l?page=2"),
         ("/l/", "<a href=/l/page/2/>Older posts</a>", "/l/page/2/"),
         ("/l", "<a href=?page=9>»</a> <a href=?page=2>›</a>", "/l?page=2"),
         ("/l", "<ul class=pager><li class=next><a href=/l2.html><i></i></a></ul>", "/l2.html"),

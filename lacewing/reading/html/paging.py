@@ -17,6 +17,8 @@ _SAYS_NEXT = re.compile(
     r"|nästa(?: sida)?|næste|neste|seuraava|następna(?: strona)?|dalej|další|sonraki"
     r"|далее|дальше|впер[её]д|следующая(?: страница)?|التالي|下一?[页頁]|次へ|次のページへ?|다음"
 ).fullmatch
+# Words for screen readers, as in "Go to page 2".
+_BEFORE_A_NUMBER = re.compile(r"^(?:go to )?(?:page|seite|p[aá]gina) ?(?=\d+$)")
 _ARROWS = "›»>→❯⟩▶►"
 _NAMED_NEXT = re.compile(r"(?<![a-z])next(?![a-z])")
 _PAGER = re.compile(r"pagina|pager|paging|page-?(?:numbers|nav|links)")
@@ -42,6 +44,7 @@ def next_page(document: Document) -> str | None:
 
 def _score(link: LexborNode, url: str, own: str) -> int:
     attributes, text = link.attributes, " ".join(link.text().lower().split())
+    text = _BEFORE_A_NUMBER.sub("", text)
     picture = link.css_first("img[alt]")
     labels = [text.strip(f"{_ARROWS} .…"), attributes.get("aria-label"), attributes.get("title")]
     labels.append(picture.attrs.get("alt") if picture else None)
