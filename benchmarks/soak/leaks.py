@@ -11,8 +11,10 @@ from tests.harness.stack import Stack, is_running
 
 # What accounts and the server itself keep for good. Any other key must expire.
 _LASTING_KEY = re.compile(
-    r"lw:(format|metrics|workers|jobs:unswept|accounts?|keys?|requests|cache)(:.*)?"
+    r"lw:(format|clock|metrics|workers|jobs:unswept|accounts?|keys?|requests|cache)(:.*)?"
     r"|rq:(queues|workers(:.*)?|failed:.*)"
+    # Jobs that a killed worker had just taken. RQ's maintenance removes them, many minutes later.
+    r"|rq:queue:\w+:intermediate"
 )
 # Caches fill, and code that was not needed at the start is loaded.
 _MOST_GROWTH_MB = {"supervisor": 10, "redis": 20, "api": 60, "worker": 120}

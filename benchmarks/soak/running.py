@@ -31,7 +31,7 @@ _SETTINGS = {
 # Monitors come first, so that they are paused before the wait for the jobs.
 _USERS = (MonitorUser, JobUser, OutageUser, ScrapeUser, ScrapeUser)
 _STEP_SECONDS = 0.5
-_VICTIM_SECONDS = 60
+_VICTIM_SECONDS = 150
 _CATCH_UP_SECONDS = 150
 # Leases and the sweep of a deleted job take their time.
 _TIDY_SECONDS = 90

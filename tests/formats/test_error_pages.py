@@ -54,6 +54,7 @@ def test_an_error_page_is_a_failure(body, content_type, status):
             "/",
         ),
         ("<h1>Not found: the lost films of 1920</h1><p>A short list.", None, "/a"),
+        ("<h1 hidden>Something went wrong</h1><p>We open at nine on weekdays.", None, "/a"),
         ("<h1>Error</h1><p>The base class of all exceptions.", None, "/api/7"),
         ('{"error": null, "status": "ok"}', JSON, "/a"),
         ('{"error": 0.02, "estimate": 3.1}', JSON, "/a"),

@@ -72,7 +72,9 @@ def claimed_status(view: PageView) -> int | None:
     """404 or 503, if the page says that it stands in for a missing page or for a failing site."""
     if not view.source.status:
         return None
-    headlines = (view.heading, view.title if view.heading else view.title or view.text[:200])
+    # An app may carry a hidden error message, for its scripts to show if need be.
+    heading = view.heading if view.heading in view.text else ""
+    headlines = (heading, view.title if heading else view.title or view.text[:200])
     if found := next(filter(None, map(_HEADLINE.fullmatch, headlines)), None):
         name = found["term"]
         status = 404 if found["missing"] or "404" in name else 503
