@@ -110,6 +110,13 @@ def test_a_label_finds_its_row_wherever_it_is_and_a_code_stays_text():
     assert holds(learnt((first, values)), other) == wanted
 
 
+def test_a_text_is_cut_only_at_what_other_pages_have_too():
+    answer = learnt(("<p class=by>By Ann Lee on Monday", {"author": "Ann Lee"}))
+    assert holds(answer, "<p class=by>By Jon Stone on Friday") == {"author": "Jon Stone"}
+    with pytest.raises(Problem):
+        learnt(("<h1><a href=/acme-kettle>Acme Blue Kettle</a></h1>", {"brand": "Acme"}))
+
+
 def test_lists_and_objects():
     def post(by, tags, items):
         links = "".join(f"<a class=tag href=/t>{tag}</a> " for tag in tags)

@@ -20,7 +20,9 @@ _MOST_JSON_VALUES = 50_000
 _MOST_PLACES = 200
 _NOT_DATA = frozenset({"class", "style", "id", "width", "height", "tabindex", "srcset", "d"})
 _LAST_WORDS = re.compile(r"[^\d|·•]*$").search
-_FIRST_WORD = re.compile(r"[^\w\s]+|[^\W\d]+").match
+# Punctuation, a joining word or the next label. Any other word is this page's own.
+_DIVIDER = re.compile(r" ?[^\w\s]+| [a-z]{1,4} | [^\W\d]+:").match
+_MOST_WORDS_OF_A_LABEL = 4
 _OF_OTHERS = re.compile(r"related|recommend|similar|[ps]-?sell|recently|carousel|crumb|mini-?cart")
 _NOT_CURRENT = re.compile(r"(?i)regular|original|list|high|max|old|base|before")
 
@@ -101,7 +103,12 @@ class Scope:
         for start, end in self._spans(text, wanted):
             lead = _LAST_WORDS(text[max(0, start - _LONGEST_LABEL) : start])
             after = lead[0].strip(": ") if lead else ""
-            following = _FIRST_WORD(text[end:].lstrip())
+            if len(re.findall(r"\w+", after)) > _MOST_WORDS_OF_A_LABEL:
+                continue
+            # An address has the page's words by chance.
+            if "/" in text and " " not in text and not mentions(after, wanted.words):
+                continue
+            following = _DIVIDER(text, end)
             cuts = {"after": after, "before": following[0] if following else ""}
             if cuts := {key: cut for key, cut in cuts.items() if cut}:
                 yield base | cuts, score - 1.5 + 2 * mentions(after, wanted.words)
