@@ -15,7 +15,10 @@ from lacewing.duplicates import DuplicateFilter
 from lacewing.job import Delivery, Kind, Skipped, Task
 from lacewing.options.declare import Options, option
 from lacewing.options.jobs import RunRequest
+from lacewing.options.passages import PassageQuery
+from lacewing.passages import Passages
 from lacewing.problems import Code, Problem, invalid
+from lacewing.results import Change, ResultLine
 from lacewing.tabular.rows import RowKind, row_kind, rows_of
 from worker.jobs import records, results
 from worker.jobs.records import Job
@@ -34,6 +37,7 @@ _EXPORTED_FORMATS = {"markdown", "full_markdown", "text"}
 class ResultRange(Options):
     limit: int | None = option(None, "The most lines; all by default.", least=1, most=10**9)
     cursor: str | None = option(None, "The X-Next-Cursor of the answer before.")
+    change: list[Change] = option([], "In a refresh, only the lines with one of these changes.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,6 +64,7 @@ def add_result_routes(routes: Routes) -> None:
         "/<job_id>/export",
         gives=["application/zip", "text/plain", *tabular.MEDIA_TYPES.values()],
     )(export)
+    routes.serve("GET", "/<job_id>/search")(search_pages)
     uncounted("/<job_id>/deliveries")(list_deliveries)
 
 
@@ -71,10 +76,19 @@ def read_results(wanted: ResultRange, job_id: str) -> Response:
         raise bad_cursor()
     stop = min(start + (wanted.limit or stored), stored)
     lines = results.lines(services().backend, job, start, stop)
+    if wanted.change:
+        if not job.since:
+            raise invalid("`change` applies only to a crawl with `since`.", "Drop `change`.")
+        lines = (line for line in lines if ResultLine.from_json(line).change in wanted.change)
     response = download((on_one_line(line) + b"\n" for line in lines), JSON_LINES)
     if stop < stored or job.is_open:
         response.headers["X-Next-Cursor"] = str(stop)
     return response
+
+
+def search_pages(wanted: PassageQuery, job_id: str) -> Passages:
+    """The passages of a job's pages that best answer a query, even while it runs."""
+    return services().job_search.search(own_job(job_id), wanted)
 
 
 def list_tasks(paging: Paging, job_id: str) -> Listing[Task]:

@@ -8,6 +8,7 @@ from api.calls.extractions import Extractions
 from api.calls.scrapes import Scrapes
 from api.calls.searches import Searches
 from api.calls.slots import stream_slots
+from api.job_search import JobSearch
 from api.request_log.recorder import Recorder
 from api.request_log.storage import RequestLog
 from api.settings import AccountSettings, ApiSettings
@@ -28,6 +29,7 @@ class Services:
         self.scrapes = Scrapes(self.calls, PageCache(client, CacheSettings.from_environment()))
         self.searches = Searches(self.calls, self.scrapes)
         self.extractions = Extractions(client, self.calls, self.scrapes)
+        self.job_search = JobSearch(self.backend)
         self.stream_slots = stream_slots(settings.api_threads)
         self.authenticator = Authenticator(client, AccountSettings.from_environment())
         retention = self.backend.settings.retention

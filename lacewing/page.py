@@ -95,6 +95,18 @@ class PageBlock:
     selector: str | None = None
 
 
+@dataclass(frozen=True)
+class Chunk:
+    """A section of a page, or a part of a long one. Its `id` changes when any of the rest does."""
+
+    id: str
+    text: str
+    # The titles of the sections that it is in, outermost first.
+    headings: list[str]
+    # With the section's anchor, or a document's page.
+    url: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Page:
     """A format or extra that was not asked for is None here, and absent from the JSON."""
@@ -113,6 +125,7 @@ class Page:
     tables: list[Table] | None = None
     structured_data: dict[str, Any] | None = None
     blocks: list[PageBlock] | None = None
+    chunks: list[Chunk] | None = None
     product: Product | None = None
     records: list[dict[str, Any]] | None = None
     json: Any = None
@@ -203,6 +216,7 @@ _PARTS: dict[str, type] = {
     "screenshot": Screenshot,
     "tables": Table,
     "blocks": PageBlock,
+    "chunks": Chunk,
     "links": Link,
     "images": Image,
 }

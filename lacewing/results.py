@@ -6,6 +6,8 @@ import orjson
 
 from lacewing.page import Strategy
 
+Change = Literal["added", "modified", "unchanged", "removed"]
+
 
 class ResultLine(dict[str, Any]):
     """The line's JSON object, whose usual members can also be read as attributes.
@@ -19,6 +21,8 @@ class ResultLine(dict[str, Any]):
     markdown: str | None
     full_markdown: str | None
     text: str | None
+    chunks: list[dict[str, Any]] | None
+    page_type: str | None
     metadata: dict[str, Any]
     structured_data: dict[str, Any] | None
     extracted: dict[str, Any] | None
@@ -37,7 +41,7 @@ class ResultLine(dict[str, Any]):
     depth: int
     citation: dict[str, str] | None
     duplicate_of: str | None
-    change: Literal["added", "modified", "unchanged", "removed"] | None
+    change: Change | None
 
     @classmethod
     def from_json(cls, encoded: bytes) -> Self:

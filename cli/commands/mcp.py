@@ -3,6 +3,7 @@
 import signal
 from argparse import Namespace
 from dataclasses import dataclass
+from pathlib import Path
 
 from cli.flags import Parser, options_from
 from cli.serving.workers import allow_networks
@@ -24,6 +25,9 @@ class McpOptions(Options):
         "Private networks that the model may have fetched, such as 127.0.0.1/32.",
         synonyms=["allow_networks"],
         clean=check_networks,
+    )
+    output: list[str] = option(
+        [], "Folders or .jsonl files, written by `crawl -o`, that the model may search."
     )
     part_size: int = option(
         20_000, "The most characters in one answer. Longer ones come in parts.", least=1000
@@ -49,13 +53,22 @@ def run(arguments: Namespace) -> int:
 
     from cli.mcp.server import serve
 
+    outputs = _by_name(options.output)
     if options.server:
         from cli.mcp.remote import open_remote
 
-        uvloop.run(serve(open_remote(options.server), options.part_size))
+        uvloop.run(serve(open_remote(options.server), options.part_size, outputs))
     else:
         from cli.mcp.local import open_local
 
         allow_networks(options.allow_network)
-        uvloop.run(serve(open_local(), options.part_size))
+        uvloop.run(serve(open_local(), options.part_size, outputs))
     return 0
+
+
+def _by_name(given: list[str]) -> dict[str, Path]:
+    outputs: dict[str, Path] = {}
+    for path in (Path(one).expanduser().resolve() for one in given):
+        if outputs.setdefault(path.name, path) != path:
+            raise invalid(f"Two of `output` are named {path.name}.", "Rename one of them.")
+    return outputs

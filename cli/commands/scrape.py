@@ -7,7 +7,7 @@ from cli.flags import Parser, options_from
 from cli.local.one_page import SERVER_ONLY, add_target, get_page
 from lacewing.options.scrape import ScrapeOptions
 
-_DATA_FORMATS = {"tables", "structured_data", "blocks", "product", "records", "json"}
+_DATA_FORMATS = {"tables", "structured_data", "blocks", "chunks", "product", "records", "json"}
 
 
 def configure(parser: Parser) -> None:

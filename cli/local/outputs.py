@@ -13,7 +13,7 @@ from typing import Any
 import orjson
 
 from cli import terminal
-from cli.local.saved_job import SavedJob, not_ours, saved_beside
+from cli.local.saved_job import SavedJob, not_ours, saved_beside, state_path
 from cli.local.table_file import TableFile
 from crawler.crawling.frontier import Line, as_stale
 from lacewing.duplicates import DuplicateFilter
@@ -120,7 +120,7 @@ class MarkdownFolder:
         self._duplicates = duplicates
         self._private = path / ".lacewing"
         self._private.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self.saved = SavedJob(self._private / "state")
+        self.saved = SavedJob(state_path(path))
         self._listed: list[dict[str, Any]] = []
 
     def check(self) -> None:

@@ -6,6 +6,7 @@ output can always be made whole again from here.
 
 import sqlite3
 from collections.abc import Callable, Iterator
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +37,12 @@ _TABLES = f"""
     PRAGMA user_version = {FORMAT_VERSION};
     COMMIT;
 """
+
+
+def state_path(output: Path) -> Path:
+    if output.is_dir():
+        return output / ".lacewing" / "state"
+    return output.with_name(f".{output.name}.lacewing")
 
 
 class SavedJob:
@@ -126,6 +133,14 @@ class SavedJob:
             self._clear_run()
 
     @property
+    def revision(self) -> str:
+        """It changes whenever the lines do."""
+        query = "SELECT rowid, run, content FROM lines ORDER BY rowid DESC LIMIT 1"
+        last = self._database.execute(query).fetchone()
+        facts = (last, self.run, self._fact("finished"), self._value("SELECT count(*) FROM lines"))
+        return sha256(repr(facts).encode()).hexdigest()[:16]
+
+    @property
     def has_earlier_pages(self) -> bool:
         return self._has_pages("<")
 
@@ -141,7 +156,9 @@ class SavedJob:
         condition = "run < ? AND key NOT IN (SELECT key FROM lines WHERE run = ?) ORDER BY rowid"
         for _, line in self._lines(condition, run, run):
             if page := Remembered.of(line):
-                yield Line(key=line.key, state="completed", body=page.body)
+                yield Line(
+                    key=line.key, state="completed", body=page.body, memo={"outline": page.outline}
+                )
 
     def skips(self) -> list[dict[str, Any]]:
         return [orjson.loads(skip) for (skip,) in self._database.execute("SELECT skip FROM skips")]
@@ -204,7 +221,7 @@ class SavedJob:
 
 def saved_beside(output: Path) -> SavedJob:
     """The state of an output that is one file."""
-    state = output.with_name(f".{output.name}.lacewing")
+    state = state_path(output)
     if output.exists() and output.stat().st_size and not state.exists():
         raise not_ours(output)
     output.parent.mkdir(parents=True, exist_ok=True)

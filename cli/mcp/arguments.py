@@ -6,6 +6,7 @@ from typing import Any, Literal, cast, get_args, get_origin
 
 from lacewing.options.declare import Declaration, Options, option, required
 from lacewing.options.jobs import CrawlOptions, MapRequest
+from lacewing.options.passages import PassageQuery
 from lacewing.options.reading import ReadingOptions
 from lacewing.options.scrape import ScrapeOptions
 from lacewing.urls import clean_url
@@ -58,6 +59,7 @@ class DataFormats(ReadingOptions):
 class ScrapeArguments(DataFormats, ScrapeOptions):
     url: str = required("The page to read.", clean=clean_url)
     include_links: bool = option(False, "Also list every link, those in menus too.")
+    question: str | None = option(None, "Return only the sections that answer this.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,6 +91,11 @@ class CrawlStatus(WaitOptions, CrawlId):
 @dataclass(frozen=True, kw_only=True)
 class CrawlResults(CrawlId):
     start: int = option(0, "How many results to pass over.", least=0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CrawlSearch(PassageQuery, CrawlId):
+    limit: int = option(4, "The most passages.", least=1, most=20)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -56,6 +56,7 @@ class LocalEngine:
     async def aclose(self) -> None:
         for crawl in self._crawls.values():
             await crawl.cancel()
+            crawl.close()
         await self._extractions.aclose()
 
     async def scrape(self, url: str, options: ScrapeOptions) -> Page:

@@ -3,7 +3,8 @@
 import asyncio
 import logging
 import os
-from typing import IO
+from contextlib import ExitStack
+from typing import IO, Any
 
 import orjson
 from ulid import ULID
@@ -16,7 +17,13 @@ from crawler.running import run_job
 from crawler.spiders.jobs import CrawlSpider
 from lacewing.client import Result
 from lacewing.options.jobs import CrawlOptions
+from lacewing.options.passages import PassageQuery
+from lacewing.passages import Passages
 from lacewing.problems import Code, Problem
+from lacewing.results import ResultLine
+from lacewing.retrieval.index import Index, open_index
+from lacewing.retrieval.models import RetrievalSettings
+from lacewing.retrieval.search import embed, search
 
 logger = logging.getLogger(__name__)
 
@@ -26,8 +33,12 @@ class LocalCrawl:
         self.id = str(ULID())
         # Other crawls write to it too.
         self._file = file
-        self._offsets: list[int] = []
+        # The offset and length of each result, which is stored with its outline.
+        self._places: list[tuple[int, int]] = []
         self._error: Problem | None = None
+        self._closing = ExitStack()
+        self._index: Index | None = None
+        self._searching = asyncio.Lock()
         self._frontier = LocalFrontier.for_crawl(options, resources.limiter, self._keep)
         self._task = asyncio.create_task(self._run(resources, options))
 
@@ -53,7 +64,25 @@ class LocalCrawl:
         )
 
     async def results(self, start: int, limit: int) -> list[Result]:
-        return list(map(self._result_at, self._offsets[start : start + limit]))
+        return [
+            Result.from_dict(self._stored_at(at)[0]) for at in self._places[start : start + limit]
+        ]
+
+    async def search(self, wanted: PassageQuery) -> Passages:
+        models = RetrievalSettings.from_environment()
+        async with self._searching:
+            index = self._index = self._index or self._closing.enter_context(open_index(None))
+
+            def answer() -> Passages:
+                stored = map(self._stored_at, self._places[index.lines :])
+                index.add((ResultLine(body), outline) for body, outline in stored)
+                embed(index, models)
+                return search(index, wanted, models)
+
+            return await asyncio.to_thread(answer)
+
+    def close(self) -> None:
+        self._closing.close()
 
     async def cancel(self) -> None:
         self._task.cancel()
@@ -71,10 +100,10 @@ class LocalCrawl:
     async def _keep(self, committed: Committed) -> None:
         for line in committed.lines:
             offset = self._file.seek(0, os.SEEK_END)
-            self._file.write(orjson.dumps(line.body) + b"\n")
+            length = self._file.write(orjson.dumps([line.body, line.memo.get("outline")]))
             self._file.flush()
-            self._offsets.append(offset)
+            self._places.append((offset, length))
 
-    def _result_at(self, offset: int) -> Result:
-        self._file.seek(offset)
-        return Result.from_dict(orjson.loads(self._file.readline()))
+    def _stored_at(self, place: tuple[int, int]) -> Any:
+        offset, length = place
+        return orjson.loads(os.pread(self._file.fileno(), length, offset))

@@ -10,11 +10,13 @@ from lacewing.extraction import Extraction
 from lacewing.learning import LearnedSchema
 from lacewing.options.jobs import CrawlOptions, MapRequest
 from lacewing.options.learning import LearnRequest
+from lacewing.options.passages import PassageQuery
 from lacewing.options.schema import dump
 from lacewing.options.scrape import ScrapeOptions
 from lacewing.options.search import SearchRequest
 from lacewing.options.typed import ExtractRequest
 from lacewing.page import Page
+from lacewing.passages import Passages
 from lacewing.search import SearchResults
 from lacewing.site_index import SiteList
 from lacewing.site_map import SiteMap
@@ -74,6 +76,9 @@ class RemoteCrawl:
 
     async def results(self, start: int, limit: int) -> list[Result]:
         return await self._job.results(start, limit)
+
+    async def search(self, wanted: PassageQuery) -> Passages:
+        return await self._job.search(wanted.query, wanted.limit)
 
     async def cancel(self) -> None:
         await self._job.cancel()

@@ -1,6 +1,7 @@
 """The tools, over the Model Context Protocol."""
 
 from contextlib import AbstractAsyncContextManager
+from pathlib import Path
 from typing import Any
 
 from mcp import MCPError, types
@@ -18,10 +19,12 @@ _INSTRUCTIONS = (
 )
 
 
-async def serve(opening: AbstractAsyncContextManager[Engine], part_size: int) -> None:
+async def serve(
+    opening: AbstractAsyncContextManager[Engine], part_size: int, outputs: dict[str, Path]
+) -> None:
     """Until the client closes stdin."""
     async with opening as engine, stdio_server() as (reader, writer):
-        server = _server(Toolbox(engine, part_size))
+        server = _server(Toolbox(engine, part_size, outputs))
         await server.run(reader, writer, server.create_initialization_options())
 
 
@@ -34,10 +37,12 @@ def _server(toolbox: Toolbox) -> Server[Any]:
             raise MCPError(types.INVALID_PARAMS, f"The tools are: {', '.join(TOOLS)}.")
         return _as_result(await toolbox.call(TOOLS[call.name], call.arguments or {}))
 
+    names = ", ".join(toolbox.outputs)
     return Server(
         "lacewing",
         version=VERSION,
-        instructions=_INSTRUCTIONS,
+        instructions=_INSTRUCTIONS
+        + (f" search_crawl also takes these ids: {names}." if names else ""),
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )

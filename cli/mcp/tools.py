@@ -1,22 +1,26 @@
 """The tools. A method's docstring is what the model reads about it."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, TypeVar
 
-from cli.mcp import arguments, wording
+from cli.local.searching import search_output
+from cli.mcp import arguments, sections, wording
 from cli.mcp.engine import Crawl, CrawlState, Engine
 from cli.mcp.parts import LongAnswers
 from lacewing.options.declare import Options
 from lacewing.options.learning import LearnRequest
 from lacewing.options.schema import load, snake_case
+from lacewing.options.scrape import ScrapeOptions
 from lacewing.options.search import SearchRequest
 from lacewing.options.typed import ExtractRequest
 from lacewing.page import Screenshot
 from lacewing.problems import Problem, invalid
 
 _MOST_RESULTS_AT_ONCE = 25
-_READING = ["mode", "only_main_content", "include_selectors", "exclude_selectors"]
+_READING = ["mode", "link_targets", "only_main_content", "include_selectors", "exclude_selectors"]
 _SCOPE = ["limit", "max_depth", "include_paths", "exclude_paths", "whole_site", "include_pdfs"]
 _SCOPE += ["include_documents", "include_noindex", "languages"]
 _DATA = ["extract_schema", "formats", "json_schema", "json_prompt"]
@@ -62,7 +66,9 @@ def _tool(*offered: str, read_only: bool = True) -> Callable[[Method], Method]:
 class Toolbox:
     """Runs each tool on an engine."""
 
-    def __init__(self, engine: Engine, part_size: int) -> None:
+    def __init__(self, engine: Engine, part_size: int, outputs: dict[str, Path]) -> None:
+        # What `crawl -o` wrote and the user has let the model search, by name.
+        self.outputs = outputs
         self._engine = engine
         self._parts = LongAnswers(part_size)
 
@@ -73,11 +79,30 @@ class Toolbox:
             answer = ToolResult(wording.problem(problem), is_error=True)
         return ToolResult(self._parts.first_of(answer.text), answer.screenshot, answer.is_error)
 
-    @_tool("url", *_READING, "wait_for", *_DATA, "include_links", "screenshot", "timeout")
+    @_tool(
+        "url", "question", *_READING, "wait_for", *_DATA, "include_links", "screenshot", "timeout"
+    )
     async def scrape(self, given: arguments.ScrapeArguments) -> ToolResult:
         """Read one web page or document as Markdown, without its menus and ads. Scripts are run
-        if the page needs them. With `extract_schema`, only those fields come back, as JSON."""
-        page = await self._engine.scrape(given.url, given)
+        if the page needs them. With `extract_schema`, only those fields come back, as JSON.
+        For a long page, give a `question` or a URL with a #fragment, and get only those sections.
+        """
+        fragment = given.url.partition("#")[2]
+        plain: ScrapeOptions = given
+        data = given.differing_from_default(*_DATA)
+        if given.question and data:
+            raise invalid(f"`question` cannot be used with `{data[0]}`.", "Drop one of the two.")
+        if given.question:
+            page = await self._engine.scrape(given.url, replace(plain, formats=["chunks"]))
+            found = await asyncio.to_thread(sections.answering, page, given.question)
+            text = f"{wording.page(page)}\n\n{wording.passages(found)}"
+            return ToolResult(text, page.screenshot)
+        # After "/" or "!", a fragment is a script's route to a whole page.
+        if fragment[:1] not in ("", "/", "!") and not data:
+            asked = replace(plain, formats=["markdown", "chunks", "raw_html"])
+            page = sections.narrowed(await self._engine.scrape(given.url, asked), fragment)
+        else:
+            page = await self._engine.scrape(given.url, given)
         return ToolResult(wording.page(page), page.screenshot)
 
     @_tool("pages", "mode", "timeout")
@@ -95,7 +120,7 @@ class Toolbox:
     @_tool("url", *_SCOPE, "paginate", "typed", *_READING, *_DATA, "wait", read_only=False)
     async def crawl(self, given: arguments.CrawlArguments) -> ToolResult:
         """Start reading the pages under a URL's folder, following links and sitemaps. It answers
-        with an id and counts; crawl_results has the pages."""
+        with an id and counts. Then ask search_crawl; crawl_results has the whole pages."""
         return await _status(await self._engine.start_crawl(given), given.wait)
 
     @_tool("id", "wait")
@@ -122,6 +147,16 @@ class Toolbox:
                 break
             text = longer
         return ToolResult(text)
+
+    @_tool("id", "query", "limit")
+    async def search_crawl(self, given: arguments.CrawlSearch) -> ToolResult:
+        """Find the sections of a crawl's pages that answer a question, each with a URL to cite.
+        If they miss, ask again in the words that the site would use."""
+        if output := self.outputs.get(given.id):
+            found = await asyncio.to_thread(search_output, output, given)
+        else:
+            found = await (await self._engine.crawl(given.id)).search(given)
+        return ToolResult(wording.passages(found))
 
     @_tool("id", read_only=False)
     async def cancel_crawl(self, given: arguments.CrawlId) -> ToolResult:

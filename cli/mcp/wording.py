@@ -10,6 +10,7 @@ from lacewing.client import Result
 from lacewing.extraction import Extraction
 from lacewing.learning import LearnedSchema
 from lacewing.page import Page
+from lacewing.passages import Passages
 from lacewing.problems import Problem
 from lacewing.search import SearchResults
 from lacewing.site_index import SiteList
@@ -71,6 +72,22 @@ def crawl(state: CrawlState) -> str:
     skipped = ", ".join(f"{count} for {reason}" for reason, count in state.skipped.items())
     facts = _facts(Skipped=skipped, Error=state.error and problem(state.error))
     return "\n".join([counts, *facts, *_warnings(state.warnings)])
+
+
+def passages(found: Passages) -> str:
+    entries = (
+        [
+            f"=== Passage {number} ===",
+            *_facts(URL=one.url, Section=" > ".join(one.headings) or one.title),
+            "",
+            one.text,
+        ]
+        for number, one in enumerate(found.results, 1)
+    )
+    advice = "" if found.results else " Try other words."
+    return _paragraphs(
+        [f"Passages: {len(found.results)}.{advice}", *_warnings(found.warnings)], *entries
+    )
 
 
 def site_map(found: SiteMap) -> str:

@@ -35,7 +35,7 @@ class BatchVisitor:
         if outcome.again:
             return
         if isinstance(result, Scraped):
-            _complete(outcome, result.reading.page.to_dict())
+            _complete(outcome, result.reading.page.to_dict(), outline=result.reading.outline)
         else:
             assert isinstance(result, Problem)
             outcome.line = self._job.failed_line(entry, result, index=batch_index(entry))
@@ -43,6 +43,6 @@ class BatchVisitor:
                 outcome.line.memo["last_good"] = vars(known)
 
 
-def _complete(outcome: Outcome, page: dict[str, object]) -> None:
+def _complete(outcome: Outcome, page: dict[str, object], **memo: object) -> None:
     body = PageItem({"ok": True, "index": batch_index(outcome.entry)} | page)
-    outcome.line = Line(key=outcome.entry.key, state="completed", body=body)
+    outcome.line = Line(key=outcome.entry.key, state="completed", body=body, memo=memo)

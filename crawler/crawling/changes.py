@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+from crawler.crawling.chunk_changes import CHUNK_CHANGE_FIELDS
 from crawler.resources import Resources
 from lacewing.changes import Change, Snapshot, compare, page_snapshot
 from lacewing.changes.offers import offer_lines
@@ -11,7 +12,7 @@ from lacewing.options.jobs import CrawlOptions
 from lacewing.results import ResultLine
 
 # The members of a line that hold for one comparison only.
-CHANGE_FIELDS = frozenset({"change", "diff", "fields"})
+CHANGE_FIELDS = frozenset({"change", "diff", "fields"}) | CHUNK_CHANGE_FIELDS
 UNCHANGED = {"change": "unchanged"}
 _COMPARED = ("markdown", "text", "structured_data", "product", "full_markdown", "blocks")
 

@@ -1,9 +1,10 @@
 """Refreshing: what an earlier crawl of the site knew."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from crawler.crawling.frontier import Line
+from lacewing.reading.render.outline import Outline
 from lacewing.results import ResultLine
 
 
@@ -26,6 +27,7 @@ class Remembered:
     links: dict[str, str]
     validators: dict[str, str]
     text_hash: str = ""
+    outline: Outline = field(default_factory=list)
 
     @classmethod
     def of(cls, line: Line | None) -> "Remembered | None":
@@ -35,6 +37,7 @@ class Remembered:
                 line.memo.get("links", {}),
                 line.memo.get("validators", {}),
                 line.memo.get("text_hash", ""),
+                line.memo.get("outline", []),
             )
         # A failure in between must not make the page look new when it comes back.
         if line and (good := line.memo.get("last_good")):
@@ -43,5 +46,6 @@ class Remembered:
                 good["links"],
                 good["validators"],
                 good.get("text_hash", ""),
+                good.get("outline", []),
             )
         return None

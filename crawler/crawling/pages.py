@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from crawler.crawling.changes import CHANGE_FIELDS, UNCHANGED, change_since
+from crawler.crawling.chunk_changes import removal_of, with_chunk_changes
 from crawler.crawling.context import JobContext, Result, as_page_failure
 from crawler.crawling.earlier import Remembered
 from crawler.crawling.exclusions import Exclusions
@@ -207,12 +208,15 @@ class CrawlPages:
             body["typed"] = await self._job.typed_pages.read(scraped.source, self._options.timeout)
         # A copy is always read again, since its original may have changed.
         validators = {} if original else _validators(scraped)
-        now = Remembered(body, links, validators, scraped.reading.text_hash)
+        now = Remembered(
+            body, links, validators, scraped.reading.text_hash, scraped.reading.outline
+        )
         change = {}
         if self._earlier:
             known = await self._job.recall(self.links.key(now.body.url))
             old, resources = known.body if known else None, self._job.scraper.resources
             change = await change_since(old, now.body, self._options, resources)
+            change = with_chunk_changes(old, now.body, change)
         await self._record_page(outcome, now, change, scraped)
         if original and outcome.line:
             outcome.line.body["duplicate_of"] = original.url
@@ -261,7 +265,7 @@ class CrawlPages:
             key=self.links.key(url),
             state="completed",
             body=body,
-            memo=memo,
+            memo=memo | {"outline": page.outline},
             text_hash=page.text_hash,
         )
         if outcome.line.key != entry.key:
@@ -277,7 +281,7 @@ class CrawlPages:
             if problem.landed:
                 successor = self.links.entry(problem.landed, entry, entry.depth, entry.citation)
                 outcome.found.append(successor)
-        placed = _placed(entry) | ({"change": "removed"} if gone else {})
+        placed = _placed(entry) | (removal_of(known.body if known else None) if gone else {})
         outcome.line = self._job.failed_line(entry, problem, **placed)
         if gone:
             outcome.line = replace(outcome.line, state="removed")

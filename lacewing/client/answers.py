@@ -3,12 +3,13 @@
 from collections.abc import AsyncGenerator, Mapping
 from contextlib import aclosing
 from dataclasses import dataclass
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import orjson
 
-from lacewing.page import Page
+from lacewing.page import Chunk, Page
 from lacewing.problems import Problem
+from lacewing.results import Change
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,9 +27,19 @@ class Result(Page):
     citation: dict[str, str] | None = None
     duplicate_of: str | None = None
     # In a crawl with `since`.
-    change: Literal["added", "modified", "unchanged", "removed"] | None = None
+    change: Change | None = None
     diff: str | None = None
     fields: dict[str, dict[str, Any]] | None = None
+    added_chunk_ids: list[str] | None = None
+    deleted_chunk_ids: list[str] | None = None
+
+    @property
+    def added_chunks(self) -> list[Chunk]:
+        """The chunks that the earlier crawl lacked, or all of them if there was none."""
+        if self.change is None:
+            return self.chunks or []
+        added = set(self.added_chunk_ids or [])
+        return [chunk for chunk in self.chunks or [] if chunk.id in added]
 
     @property
     def ok(self) -> bool:
@@ -37,7 +48,8 @@ class Result(Page):
     def to_dict(self) -> dict[str, Any]:
         if self.error is None:
             return {"ok": True} | (super().to_dict() if self.item is None else {"item": self.item})
-        place = {name: getattr(self, name) for name in ("index", "depth", "citation", "change")}
+        names = ("index", "depth", "citation", "change", "deleted_chunk_ids")
+        place = {name: getattr(self, name) for name in names}
         failure = {"ok": False, "url": self.url, "error": self.error.to_dict()}
         return failure | {name: value for name, value in place.items() if value is not None}
 

@@ -90,6 +90,7 @@ class Job:
 
     pages = _blocking(AsyncJob.pages)
     results = _blocking(AsyncJob.results)
+    search = _blocking(AsyncJob.search)
     refresh = _blocking(AsyncJob.refresh)
     wait = _blocking(AsyncJob.wait)
     events = _blocking(AsyncJob.events)

@@ -1,7 +1,7 @@
 """Crawls, batches and runs."""
 
 import os
-from collections.abc import AsyncGenerator, Iterable, Iterator
+from collections.abc import AsyncGenerator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from time import monotonic
@@ -18,12 +18,16 @@ from lacewing.client.scraping import listed
 from lacewing.exports import ExportFormat
 from lacewing.job import OPEN_STATUSES, Delivery, JobKind, JobReport, Skipped, Task
 from lacewing.options.jobs import BatchOptions, CrawlRequest, RunRequest
+from lacewing.passages import Passages
 from lacewing.problems import Code, Problem
+from lacewing.results import Change
 from lacewing.site_index import SpiderList
 from lacewing.tabular import format_of
 from lacewing.tabular.rows import RowKind
 
 _LINES_AT_ONCE = 100
+# The server reads no more of one.
+_LONGEST_QUERY = 2000
 _FIRST_POLL_SECONDS = 0.05
 _LONGEST_POLL_SECONDS = 2.0
 
@@ -49,20 +53,24 @@ class AsyncJob:
     def __repr__(self) -> str:
         return f"<{self.report.kind} {self.id}: {self.report.status}>"
 
-    async def pages(self, start: int = 0) -> AsyncGenerator[Result, None]:
+    async def pages(
+        self, start: int = 0, *, change: Sequence[Change] = ()
+    ) -> AsyncGenerator[Result, None]:
         """Each result as it arrives, failed ones too, until the job ends. `start` skips so many.
 
+        In a refresh, `change` keeps only the results with one of those changes.
         After the last one, raises `JobFailed` if the job did.
         """
         cursor: str | None = str(start)
         pauses = _pauses()
         while cursor is not None:
-            lines, cursor = await self._lines(cursor, _LINES_AT_ONCE)
+            before = int(cursor)
+            lines, cursor = await self._lines(cursor, _LINES_AT_ONCE, change)
             for line in lines:
                 yield Result.from_dict(orjson.loads(line))
             if lines:
                 pauses = _pauses()
-            if cursor is not None and len(lines) < _LINES_AT_ONCE:
+            if cursor is not None and int(cursor) - before < _LINES_AT_ONCE:
                 await self._connection.transport.sleep(next(pauses))
         await self.wait()
 
@@ -70,6 +78,11 @@ class AsyncJob:
         """Results that are stored now, whatever the job's status. Their order never changes."""
         lines, _ = await self._lines(str(start), limit)
         return [Result.from_dict(orjson.loads(line)) for line in lines]
+
+    async def search(self, query: str, limit: int = 5) -> Passages:
+        """The passages of its pages that best answer a question, or have some words."""
+        call = self._call("GET", "search", query=query[:_LONGEST_QUERY], limit=limit)
+        return await self._connection.get(Passages, call)
 
     async def refresh(self) -> JobReport:
         self.report = await self._connection.get(JobReport, self._call("GET"))
@@ -135,11 +148,13 @@ class AsyncJob:
     def _call(self, method: str, *under: str, **fields: Any) -> Call:
         return Call(method, path_of(self.report.kind, self.id, *under), fields, follows_job=True)
 
-    async def _lines(self, cursor: str, limit: int) -> tuple[list[bytes], str | None]:
+    async def _lines(
+        self, cursor: str, limit: int, change: Sequence[Change] = ()
+    ) -> tuple[list[bytes], str | None]:
         def parse(response: httpx.Response) -> tuple[list[bytes], str | None]:
             return response.content.splitlines(), response.headers.get("X-Next-Cursor")
 
-        call = self._call("GET", "results", cursor=cursor, limit=limit)
+        call = self._call("GET", "results", cursor=cursor, limit=limit, change=change or None)
         return await self._connection.read(call, parse)
 
     async def _failure(self) -> Problem | None:

@@ -18,10 +18,12 @@ Format = Literal[
     "tables",
     "structured_data",
     "blocks",
+    "chunks",
     "product",
     "records",
     "json",
 ]
+CHUNK_SIZE = 1600
 _MARKDOWN_ONLY: list[Format] = ["markdown"]
 
 
@@ -56,6 +58,8 @@ class ReadingOptions(ImageOptions):
     only_main_content: bool = option(True, "Leave out navigation, footers and the like.")
     block_ads: bool = option(True, "Leave out ads and cookie banners.")
     remove_base64_images: bool = option(True, "Leave out images embedded as data: URLs.")
+    link_targets: bool = option(True, "Keep links' URLs, and images, in Markdown and chunks.")
+    chunk_size: int = option(CHUNK_SIZE, "The most characters in a chunk.", least=100, most=100_000)
     include_links: bool = option(True, "List the page's links.")
     include_selectors: list[str] = option(
         [], "Keep only what these CSS selectors match.", most=100, clean=check_selectors
@@ -81,6 +85,8 @@ class ReadingOptions(ImageOptions):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.differing_from_default("chunk_size") and "chunks" not in self.formats:
+            raise invalid("`chunk_size` applies only to chunks.", "Add `chunks` to `formats`.")
         if self.differing_from_default("summary_sentences") and not self.summary:
             raise invalid("`summary_sentences` applies only with `summary`.", "Add summary=true.")
         given = self.differing_from_default("json_schema", "json_prompt")

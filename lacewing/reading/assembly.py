@@ -1,6 +1,7 @@
 """Puts a page together from its parts, computing only what was asked for."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from hashlib import sha256
 from importlib import import_module
 from typing import Any
@@ -11,15 +12,18 @@ from lacewing.reading.block_groups import BlockGroups
 from lacewing.reading.blocks import Document
 from lacewing.reading.content import Verdict
 from lacewing.reading.extras.fields import FieldExtractor
-from lacewing.reading.extras.masking import redact_page
+from lacewing.reading.extras.masking import redact, redact_page
 from lacewing.reading.extras.ranking import rank_images
 from lacewing.reading.extras.summary import summarize
 from lacewing.reading.metadata import read_metadata, read_structured_data
 from lacewing.reading.metadata.edges import lines_at_edges
+from lacewing.reading.render.chunks import page_address, to_chunks
 from lacewing.reading.render.html import to_html
 from lacewing.reading.render.markdown import to_markdown
+from lacewing.reading.render.outline import Outline, outline_of
 from lacewing.reading.render.page_blocks import to_page_blocks
 from lacewing.reading.render.plain import to_tables, to_text
+from lacewing.reading.render.unlinked import without_links
 from lacewing.times import iso_time
 from lacewing.urls import bare_host, origin_of
 
@@ -28,11 +32,19 @@ _PROSE = ("paragraph", "item", "quote")
 
 def assemble(
     document: Document, verdict: Verdict, groups: BlockGroups, options: ReadingOptions
-) -> Page:
+) -> tuple[Page, Outline]:
     source = document.source
     narrowed = options.include_selectors or options.exclude_selectors
     verbatim = None if narrowed else document.body.verbatim
-    markdown = verbatim or to_markdown(groups.main)
+    lines: list[int] = []
+    markdown = verbatim or to_markdown(groups.main, lines)
+    outline = [] if verbatim else outline_of(document, groups.main, lines)
+    if not options.link_targets:
+        markdown, outline = without_links(markdown, outline)
+
+    def as_asked(other: str) -> str:
+        return other if options.link_targets else without_links(other)[0]
+
     edges = lines_at_edges(document.blocks, groups.main, verdict.page_type)
     metadata = read_metadata(document.tree, document.declared, document.base_url, edges)
     warnings = [*document.body.warnings, *document.warnings]
@@ -41,11 +53,13 @@ def assemble(
         "text": lambda: to_text(groups.main),
         "html": lambda: to_html(groups.main),
         "raw_html": lambda: document.body.raw,
-        "full_markdown": lambda: verbatim or to_markdown(groups.whole),
-        "comments_markdown": lambda: to_markdown(groups.comments),
+        "full_markdown": lambda: as_asked(verbatim or to_markdown(groups.whole)),
+        "comments_markdown": lambda: as_asked(to_markdown(groups.comments)),
         "tables": lambda: to_tables(groups.main),
         "structured_data": lambda: _structured_data(document, warnings),
         "blocks": lambda: to_page_blocks(document, verdict.scores, groups.methods),
+        # Cut below, from text that is already masked.
+        "chunks": list,
         "product": lambda: _data("product").read_product(
             document, groups.main, metadata, verdict.page_type
         ),
@@ -82,7 +96,14 @@ def assemble(
         extracted_at=iso_time(),
         **fields,
     )
-    return redact_page(page) if options.redact_pii else page
+    if options.redact_pii:
+        page = redact_page(page)
+        outline = [(line, level, at if redact(at) == at else "") for line, level, at in outline]
+    if "chunks" in options.formats:
+        text = page.markdown or (redact(markdown) if options.redact_pii else markdown)
+        address = page_address(page.url, page.strategy)
+        page = replace(page, chunks=to_chunks(text, outline, address, options.chunk_size))
+    return page, outline
 
 
 def _data(name: str) -> Any:

@@ -83,7 +83,7 @@ def compose(
     if observe:
         total = len(document.blocks)
         observe("select", {"kept": len(groups.main), "total": total, "methods": groups.removed})
-    page = assemble(document, verdict, groups, options)
+    page, outline = assemble(document, verdict, groups, options)
     marks = [block.fingerprint for block in document.blocks] if fingerprints else []
     hints = find_hints(document)
     if options.finds_next_page:
@@ -96,6 +96,7 @@ def compose(
         text="" if page.markdown or page.text else "\n".join(block.text for block in groups.main),
         text_hash=text_hash(groups.main, page.metadata.title),
         hints=hints,
+        outline=outline,
         digest=short_page_digest(document),
     )
 

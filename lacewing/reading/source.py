@@ -99,6 +99,8 @@ class Reading:
     hints: CrawlHints = field(default_factory=CrawlHints)
     # The places that a script may fill. Found only on request, to learn what needs a browser.
     unfilled: frozenset[str] = frozenset()
+    # Where the sections of its Markdown begin. See `render.outline`.
+    outline: list[tuple[int, int, str]] = field(default_factory=list)
 
     @property
     def main_text(self) -> str:

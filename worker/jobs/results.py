@@ -5,6 +5,7 @@ from typing import Any
 
 import orjson
 
+from lacewing.reading.render.outline import Outline
 from lacewing.results import ResultLine
 from lacewing.urls import without_credentials
 from worker.backend import Backend
@@ -50,6 +51,23 @@ def pages_to_export(backend: Backend, job: Job) -> Iterator[ResultLine]:
             yield ResultLine(good["body"]) if good else line
         else:
             yield line
+
+
+def pages_to_search(
+    backend: Backend, job: Job, start: int
+) -> Iterator[tuple[ResultLine, Outline | None]]:
+    """For each line from `start`, the page as it was last read, and its outline."""
+    first = index.row_with_line(backend, job.id, start)
+    for row in index.rows(backend, job.id, first.number) if first else ():
+        if row.start < row.end:
+            blob = Blob(backend.store, job.id, row.blob)
+            for number, position in row.positions():
+                if number >= start:
+                    memo = {} if blob.damage else orjson.loads(blob.memo(position))
+                    if good := memo.get("last_good"):
+                        yield ResultLine(good["body"]), good.get("outline")
+                    else:
+                        yield ResultLine.from_json(blob.line(position)), memo.get("outline")
 
 
 def skipped(

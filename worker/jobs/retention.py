@@ -9,7 +9,7 @@ from typing import Any
 
 from lacewing.problems import Code, Problem
 from worker.backend import Backend
-from worker.jobs import blobs, index, memory, records
+from worker.jobs import blobs, index, memory, records, search_files
 from worker.scripts import Script
 
 _PURGE = Script("jobs/lua/purge.lua")
@@ -75,6 +75,7 @@ def _purge_if_unused(backend: Backend, job_id: str) -> bool:
         memory.inherit(replace(backend, store=backend.store.without_margin()), user.decode())
     purged = bool(_PURGE(backend.redis, id=job_id))
     if purged:
+        search_files.delete(backend, job_id)
         sweep(backend, job_id)
     return purged
 

@@ -1,6 +1,7 @@
 """Blocks as GitHub-flavoured Markdown."""
 
 from collections.abc import Iterable
+from itertools import accumulate
 
 from lacewing.reading.blocks import Block, Grid, Nest
 from lacewing.reading.render.escaping import escape_line_start, escape_tex
@@ -9,8 +10,10 @@ from lacewing.reading.render.inline import code_span, inline_markdown, longest_b
 _INDENTS = {"quote": "> ", "footnote": "    "}
 
 
-def to_markdown(blocks: Iterable[Block]) -> str:
+def to_markdown(blocks: Iterable[Block], lines: list[int] | None = None) -> str:
+    """`lines` is given the first line of each block, and then the number of lines."""
     parts: list[str] = []
+    ends: list[int] = []
     previous: tuple[Nest, ...] = ()
     # Whether the block before was the first of its list item.
     began_item = False
@@ -35,6 +38,11 @@ def to_markdown(blocks: Iterable[Block]) -> str:
         else:
             parts += "\n\n", markdown
         previous = nesting
+        ends.append(len(parts))
+    if lines is not None:
+        breaks = [0, 0, *accumulate([part.count("\n") for part in parts[1:]])]
+        lines += [breaks[end - 1] for end in ends]
+        lines.append(breaks[-1] + 1)
     return "".join(parts[1:])
 
 
