@@ -28,8 +28,8 @@ FOLDS = 5
 _WEIGHT_POWER = 0.8
 _CUT_PAGE_WEIGHT = 0.1
 # Of a block that a labelled passage is in, and of a page's other labels, which follow from those.
-_QUOTED_WEIGHT = 0.12
-_INFERRED_WEIGHT = 0.4
+_QUOTED_WEIGHT = 0.17
+_INFERRED_WEIGHT = 0.5
 
 _split_host = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)
 

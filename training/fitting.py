@@ -5,6 +5,7 @@ their answers on pages that they know, it would trust them far too much.
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import compress
 from typing import TypeVar
 
@@ -26,7 +27,7 @@ Arrays = dict[str, Array]
 Stage = TypeVar("Stage")
 
 FIRST = Hyperparameters(units=24, steps=500)
-SECOND = Hyperparameters(units=64, steps=1200)
+SECOND = Hyperparameters(units=64, steps=2000, decay=0.9)
 
 
 def fit(examples: Sequence[Example]) -> Arrays:
@@ -48,8 +49,9 @@ def fit(examples: Sequence[Example]) -> Arrays:
     tables = list(map(_first_table, examples, types, lexicons))
     firsts = unseen(lambda is_used: _train(examples, tables, is_used, FIRST))
     first = _train(examples, tables, everything, FIRST)
-    tables = list(map(_second_table, examples, tables, firsts))
-    second = _train(examples, tables, everything, SECOND)
+    chances = list(map(Network.chances, firsts, tables))
+    tables = list(map(_second_table, examples, tables, chances))
+    second = _train(list(map(_discounted, examples, chances)), tables, everything, SECOND)
     return fit_types(everything) | lexicon.fit(everything) | _named(first=first, second=second)
 
 
@@ -59,11 +61,18 @@ def _first_table(example: Example, type_chances: Array, lexicon: Model) -> Array
     return block_features(page, neighbours_of(page), log_odds, type_chances)
 
 
-def _second_table(example: Example, table: Array, first: Network) -> Array:
+def _second_table(example: Example, table: Array, chances: Array) -> Array:
     page = example.features
-    return np.concatenate(
-        [table, context_features(page, neighbours_of(page), first.chances(table))]
-    )
+    return np.concatenate([table, context_features(page, neighbours_of(page), chances)])
+
+
+def _discounted(example: Example, chances: Array) -> Example:
+    """A label far shorter than the content seems to be was mostly cut short, and counts less."""
+    if example.page.kept:
+        return example
+    size = example.features.facts.size
+    share = (size @ example.labels + 20) / (size @ chances + 20)
+    return replace(example, weights=example.weights * min(1, 1.2 * share) ** 1.3)
 
 
 def _train(

@@ -17,8 +17,6 @@ class Hyperparameters(NamedTuple):
     decay: float = 0.5
     # The share of features hidden from each block, so that none is leant on alone.
     dropout: float = 0.15
-    # Above 0, a label that the network firmly disbelieves counts less: many are mistakes.
-    doubt: float = 0.0
 
 
 _BLOCKS_A_STEP = 512
@@ -40,7 +38,7 @@ def fit_network(table: Array, sample: Sample, given: Hyperparameters) -> Network
     for step, blocks in enumerate(drawn):
         first = chance.integers(7 * _BLOCKS_A_STEP)
         inputs = rows[blocks] * masks[first : first + _BLOCKS_A_STEP]
-        slopes = _slopes(network, inputs, sample.labels[blocks].astype(np.float32), given.doubt)
+        slopes = _slopes(network, inputs, sample.labels[blocks].astype(np.float32))
         rate = given.learning_rate * (1 - step / given.steps)
         for part, slope, (mean, square) in zip(network, slopes, moments, strict=True):
             mean += 0.1 * (slope - mean)
@@ -50,10 +48,9 @@ def fit_network(table: Array, sample: Sample, given: Hyperparameters) -> Network
     return network._replace(hidden=hidden, hidden_bias=network.hidden_bias - middle @ hidden)
 
 
-def _slopes(network: Network, inputs: Array, labels: Array, doubt: float) -> Network:
+def _slopes(network: Network, inputs: Array, labels: Array) -> Network:
     """Of the cross-entropy, by each weight."""
     units = np.maximum(inputs @ network.hidden + network.hidden_bias, 0)
     errors = special.expit(units @ network.output + network.output_bias) - labels
-    errors *= (1 - np.abs(errors)) ** doubt
     unit_errors = errors[:, None] * network.output * (units > 0)
     return Network(inputs.T @ unit_errors, unit_errors.sum(0), errors @ units, errors.sum())

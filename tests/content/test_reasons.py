@@ -7,6 +7,8 @@ from tests.content.pages import STORY, paragraphs, templated
 
 EXTRAS = """<p hidden>Not shown</p><div class="ad-slot"><p>Buy oars</p></div>
 <div id="1:a" class="md:w-1/2"><div role="heading" hidden>Odd names</div></div>
+<nav><button><span>GET</span><p>/tides of the week</p></button>
+<div class="admonition-title">Note</div><div class="w3-code">x = 1</div></nav>
 <div id="comments"><div class="comment"><p>Lovely boats, all of them!</p></div>
 <div class="comment"><p>My aunt had one like it.</p></div></div>"""
 HTML = templated("Flat boats", paragraphs(STORY), after=EXTRAS)

@@ -24,6 +24,18 @@ def test_a_repeated_block_is_labelled_where_its_neighbours_are():
     assert labels.tolist() == [0, 0, 1, 1, 0]
 
 
+def test_a_passage_labels_the_blocks_that_the_markup_ties_to_it():
+    box = '<div class="author"><h3>About Ann</h3><p>Ann writes about boats.</p></div>'
+    html = templated("Boats", paragraphs(STORY), after=box)
+    document = parse(Source(body=html), ReadingOptions())
+    kept = STORY[0][:30], STORY[2][:30]
+    page = LabelledPage("languages", Path("a"), None, kept=kept, dropped=("Ann writes",))
+    (example,) = examples_of(page, document)
+    rows = zip(document.blocks, example.labels, example.weights, strict=True)
+    known = {block.text: label for block, label, weight in rows if weight}
+    assert [known.get(text) for text in (*STORY[:4], "About Ann")] == [1, 1, 1, None, 0]
+
+
 def test_f1_counts_words_in_any_order_and_case():
     assert word_f1("Tide, high tide", "high TIDE") == 0.8
 

@@ -87,6 +87,8 @@ class _Evidence:
 
     def _are_alternatives(self, copied: list[Node], own: list[Node], other: list[Node]) -> bool:
         own_classes, other_classes = _classes(own), _classes(other)
+        if own_classes == other_classes:
+            return False
         differing = _classes(copied) - other_classes
         differing |= _classes([node for node in other if self._is_repeated(node)]) - own_classes
         names = " ".join(differing).lower()

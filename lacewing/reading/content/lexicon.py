@@ -27,7 +27,7 @@ def log_odds_of(page: PageFeatures, type_chances: Array, model: Model) -> LogOdd
     outline, boxes = page.outline, len(page.outline.start)
 
     def weigh(table: str, bags: Bags) -> Array:
-        weights = (model.arrays[table] @ type_chances).take(model.rows(table, bags.items))
+        weights = model.arrays[table].take(model.rows(table, bags.items), axis=0) @ type_chances
         log_odds: Array = bags.totals(weights) / np.sqrt(bags.sizes + 1)
         return log_odds
 

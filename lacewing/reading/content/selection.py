@@ -29,8 +29,6 @@ _MOST_STYLES_OF_A_THIN_TEMPLATE = 40
 _SURELY = 0.7
 _FAIRLY = 0.3
 _POSSIBLY = 0.15
-# In doubt, keep: the cut is made a little below where the expected F1 would have it.
-_CAUTION = 0.95
 
 _RULES_BY_TYPE = {
     "documentation": whole_manual,
@@ -105,7 +103,7 @@ def _likely(page: PageFeatures, scores: Array) -> Array:
     size = page.facts.size[order]
     content = (chance[order] * size).cumsum()
     best_f1 = (2 * content / (size.cumsum() + content[-1] + 0.01)).max()
-    likely: Array = (chance > _CAUTION * best_f1 / 2) & (page.facts.size > 0)
+    likely: Array = (chance > best_f1 / 2) & (page.facts.size > 0)
     return likely
 
 

@@ -51,7 +51,7 @@ class Builder:
 
     def open_line(self) -> bool:
         """A box whose paragraphs make one line, as a button's method, path and summary do."""
-        self.open_box("div", {})
+        self.open_box("*", {})
         self.node.start = len(self.blocks)
         self._lines.append(self.node)
         return True

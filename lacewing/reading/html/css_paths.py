@@ -3,6 +3,7 @@
 import re
 
 from lacewing.reading.blocks import Node
+from lacewing.reading.html.roles import role_of
 
 # Names that need no escaping. The others are mostly a style sheet's, such as "md:w-1/2".
 _is_plain = re.compile(r"[A-Za-z_][\w-]{0,79}", re.ASCII).fullmatch
@@ -30,9 +31,15 @@ def css_path(node: Node) -> str:
 
 def _step(node: Node) -> str:
     attributes = node.attributes
-    # An element with a role may have been read as if it had another tag.
-    role = attributes.get("role") or ""
-    tag = f"[role={role}]" if _is_plain(role) else node.tag if _is_plain(node.tag) else "*"
+    # By its role or its class, an element may have been read as if it had another tag.
+    if _is_plain(role := attributes.get("role") or ""):
+        tag = f"[role={role}]"
+    elif node.tag == "math" or role_of(attributes.get("class")) in ("code", "title"):
+        tag = "*"
+    elif node.tag == "pre":
+        tag = ":is(pre, code)"
+    else:
+        tag = node.tag if _is_plain(node.tag) else "*"
     if _is_plain(name := attributes.get("id") or ""):
         return f"{tag}#{name}"
     classes = list(filter(_is_plain, (attributes.get("class") or "").split()))
