@@ -58,6 +58,9 @@ class Leaks:
 
     def _keys(self) -> Iterator[str]:
         redis = self._stack.redis()
+        # After a kill in the middle of RQ's cleanup, its lock would hold up the next for 5 minutes.
+        for lock in redis.scan_iter("rq:clean_started_registry:*"):
+            redis.expire(lock, 5, lt=True)
         for key in map(bytes.decode, redis.scan_iter()):
             if redis.ttl(key) == -1 and not _LASTING_KEY.fullmatch(key):
                 yield f"The Redis key {key} is left for good."

@@ -131,6 +131,8 @@ class HostHealth:
         self._sources: OrderedDict[str, set[str]] = OrderedDict()
         self._asking: dict[str, tuple[float, asyncio.Future[Reply]]] = {}
         self._forgotten_at = 0.0
+        # Its reply for a page that it lacks, once that is known not to come of an outage.
+        self.made_up: Reply | None = None
         self._made_up_name = made_up_name()
 
     @contextmanager
@@ -212,11 +214,7 @@ class HostHealth:
 
     async def ask_made_up(self, beside: str, reader: PageReader, since: float = 0) -> Reply:
         """How the site answers for a page that it cannot have."""
-        url = join_url(beside, self._made_up_name)
-        reply = await self.ask(url, reader, since=since)
-        if may_pass(reply.result):
-            self._asking.pop(url, None)
-        return reply
+        return await self.ask(join_url(beside, self._made_up_name), reader, since)
 
     async def ask(self, url: str, reader: PageReader, since: float, topic: str = "") -> Reply:
         """All who ask about one topic share any request that was sent after their `since`.

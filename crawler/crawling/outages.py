@@ -121,11 +121,15 @@ class CircuitBreaker:
     async def _unmask(self, case: _Case, outcome: Outcome) -> Problem | None:
         """The failure that a reply stands for, if it is not what it seems to be."""
         entry, reply, host = case.claim.entry, case.reply, case.host
-        if not (await self._is_in_doubt(case) or await self._is_soft_404(case)):
+        is_in_doubt, seed = await self._is_in_doubt(case), self._seed_on(entry.host)
+        is_missing, is_down = False, False
+        if seed and self._may_be_soft_404(case, seed):
+            is_down = not await self._learn_made_up(case, seed)
+            is_missing = bool(host.made_up and _is_same_page(host.made_up, reply))
+        if not (is_in_doubt or is_missing or is_down):
             return None
         problem = _as_failure(reply)
-        is_down = await self._is_down(case)
-        is_missing = not is_down and await self._is_soft_404(case)
+        is_down = is_down or await self._is_down(case)
         if is_down or await self._has_replaced_good_page(case, is_missing):
             host.failures_in_a_row += not entry.requeues
             await self._back_off(case, outcome, problem, is_down or await self._is_down(case))
@@ -175,19 +179,31 @@ class CircuitBreaker:
         made_up = await host.ask_made_up(last.url, case.reader, since=reply.answered_at)
         return _is_temporary(made_up.result)
 
-    async def _is_soft_404(self, case: _Case) -> bool:
-        """Many sites answer with their first page, and that is only a copy."""
-        reply, seed = case.reply, self._seed_on(case.claim.entry.host)
-        if not (seed and isinstance(reply.result, Scraped) and reply.result.reading.digest):
+    def _may_be_soft_404(self, case: _Case, seed: GoodPage) -> bool:
+        """Many sites answer any URL with their first page, and that is only a copy."""
+        reply = case.reply
+        if not (isinstance(reply.result, Scraped) and (digest := reply.result.reading.digest)):
             return False
         is_front_page = urlsplit(reply.url)[2:4] == ("/", "")
-        if is_front_page or seed.signature in (UNREAD, reply.signature):
+        if is_front_page or seed.signature in (UNREAD, digest):
             return False
-        if not (self.may_have_soft_404s or case.host.is_shared(reply.result.reading.digest)):
-            return False
-        made_up = await case.host.ask_made_up(seed.url, case.reader)
-        # What a made-up URL is redirected to may be a real page, where it is linked to.
-        return made_up.signature == reply.signature and made_up.is_redirected <= reply.is_redirected
+        return self.may_have_soft_404s or case.host.is_shared(digest)
+
+    async def _learn_made_up(self, case: _Case, seed: GoodPage) -> bool:
+        """False if the site is down. What it answered then must not stand for its soft 404."""
+        host, reader = case.host, case.reader
+        if host.made_up:
+            return True
+        made_up = await host.ask_made_up(seed.url, reader, since=case.reply.answered_at)
+        for _ in range(MAX_REQUEUES if made_up.signature != NOT_FOUND else 0):
+            if await self._is_down(replace(case, reply=made_up)):
+                return False
+            before = made_up
+            made_up = await host.ask_made_up(seed.url, reader, since=before.answered_at)
+            if made_up.signature == before.signature:
+                break
+        host.made_up = made_up
+        return True
 
     async def _has_replaced_good_page(self, case: _Case, is_missing: bool) -> bool:
         """Whether pages that used to differ have begun to give one answer."""
@@ -276,6 +292,11 @@ class CircuitBreaker:
             if page and page.body.content_hash != known.body.content_hash:
                 return GoodPage(page.body.url, None)
         return None
+
+
+def _is_same_page(made_up: Reply, reply: Reply) -> bool:
+    """What a made-up URL is redirected to may be a real page, where it is linked to."""
+    return made_up.signature == reply.signature and made_up.is_redirected <= reply.is_redirected
 
 
 def _is_temporary(result: object) -> bool:

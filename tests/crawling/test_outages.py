@@ -121,6 +121,14 @@ def test_a_soft_404_is_a_404_in_any_language(crawl, site):
     assert (lines["/a"]["ok"], lines["/gone"]["error"]["target_status"]) == (True, 404)
 
 
+def test_an_outage_does_not_pass_for_the_sites_soft_404(site):
+    site["/"], site["/a"] = article("Home", "/a", "/gone"), article("A")
+    in_outage = iter([IN_FINNISH])
+    soft_404 = article("Sivua ei löytynyt", "/")
+    site["*"] = lambda hit: next(in_outage, soft_404) if "no-such" in hit.path else soft_404
+    assert crawl_locally(site.url()).by_path["/gone"]["error"]["target_status"] == 404
+
+
 def test_a_site_that_answers_any_url_with_its_first_page_loses_nothing(site):
     site["*"], site["/a"] = article("Home", "/a", "/index.html"), article("A")
     assert [line["ok"] for line in crawl_locally(site.url()).lines] == [True] * 3

@@ -83,7 +83,8 @@ def test_a_long_crawl_gives_each_line_once_and_its_failures_too(client, site, tm
     job.export(tmp_path / "site.zip")
     assert sum(name.endswith(".md") for name in zipfile.ZipFile(tmp_path / "site.zip").namelist())
     site["/gone"] = article("Back")
-    assert [page.metadata.title for page in job.retry().pages()] == ["Back"]
+    titles = [page.metadata.title for page in job.retry().pages()]
+    assert (titles[0], titles[-1], len(titles)) == ("Home", "Back", 122)
 
 
 def test_a_job_that_read_nothing_raises_its_cause_after_its_lines(client, site):
