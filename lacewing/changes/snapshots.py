@@ -69,7 +69,8 @@ def half_read(render_error: str) -> Problem:
     return Problem(
         Code.BROWSER_UNAVAILABLE,
         f"Without what its scripts add, the page cannot be compared: {render_error}",
-        hint="Check the browser in /health, or use mode=static to compare the plain HTML.",
+        hint="If a request of the page failed, try again later. Else check the browser in /health,"
+        " or use mode=static to compare the plain HTML.",
     )
 
 

@@ -8,10 +8,11 @@ from lacewing.reading.content.words import Array
 
 # Of all the text from the headline on, apart from menus and the like.
 _SHARE_OF_THE_PAGE = 0.6
+_BLOCKS_TO_THE_TITLE = 6
 
 
 def filled_form(page: PageFeatures) -> Array:
-    """The blocks of a form that has values and makes up most of the page, without its buttons."""
+    """A form that has values and makes up most of the page, with its titles but no buttons."""
     facts, found = page.facts, np.zeros(len(page.blocks), bool)
     places = np.flatnonzero((facts.landmark == FORM) & facts.is_shown).tolist()
     filled = (page.blocks[place].node for place in places if page.blocks[place].node.has_value)
@@ -26,4 +27,6 @@ def filled_form(page: PageFeatures) -> Array:
         if is_below and size[form.start : form.end].sum() > _SHARE_OF_THE_PAGE * size.sum():
             for place in range(form.start, form.end):
                 found[place] = size[place] > 0 and page.blocks[place].node.tag != "button"
+            above = slice(max(form.start - _BLOCKS_TO_THE_TITLE, 0), form.start)
+            found[above] |= (facts.is_heading & facts.is_shown & (facts.landmark < FORM))[above]
     return found

@@ -1,0 +1,1 @@
+"""Real software, built from its own packages, read by Lacewing and shown by Chromium."""
