@@ -12,8 +12,8 @@ Ranking = dict[int, float]
 
 CANDIDATES = 200
 # Scoring takes a microsecond or two for each match, so this bounds a query's time at any size.
-_MOST_MATCHES = 30_000
-_MOST_COMMON_WORDS = 3
+_MOST_MATCHES = 20_000
+_MOST_COMMON_WORDS = 2
 # Of a chunk's own heading, the headings above it, and its text.
 _COLUMN_WEIGHTS = (2.0, 2.0, 1.0)
 # What each adds to a score, beside 1 for the best match of the words.
@@ -23,10 +23,13 @@ _COVERAGE = 0.7
 
 
 def by_keywords(index: Index, query: str) -> Ranking:
-    words, phrases = query_terms(query)
+    words, pairs = query_terms(query)
     counts = _counts(index, "terms", words)
     if not (scores := _bm25(index, "terms", counts)):
         return {}
+    # Finding two common words side by side would mean reading every place that has them.
+    rare = set(_rarest(counts))
+    phrases = [" + ".join(pair) for pair in pairs if rare.intersection(pair)]
     in_order = _bm25(index, "terms", _counts(index, "terms", phrases))
     ids = ",".join(map(str, scores | in_order))
     coverage, linked = _coverage(index, counts, ids), _by_link_words(index, words)

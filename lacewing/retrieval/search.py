@@ -17,7 +17,7 @@ from lacewing.retrieval.models import RetrievalSettings
 _RERANKED = 30
 _LONGEST_QUERY = 1000
 # The share of a fused score that comes from the model.
-_MEANING = 0.5
+_MEANING = 0.65
 _RERANKER = 0.6
 
 

@@ -47,7 +47,7 @@ def with_names_split(title: str) -> str:
     return indexed(_HUMP.sub(" ", title) + " " + title if _HUMPED(title) else title)
 
 
-def query_terms(query: str) -> tuple[list[str], list[str]]:
+def query_terms(query: str) -> tuple[list[str], list[tuple[str, str]]]:
     """The query's words, and its pairs of neighbouring words, each quoted for FTS5."""
     text = _UNSPACED.sub(r" \1 ", unicodedata.normalize("NFKC", query[:_LONGEST_QUERY]))
     words: list[str] = []
@@ -61,12 +61,12 @@ def query_terms(query: str) -> tuple[list[str], list[str]]:
         words += parts
     words = words[:_MOST_WORDS]
     telling = [word for word in words if word not in _ASKING] or words
-    pairs = [" ".join(pair) for pair in pairwise(words) if set(pair) <= set(telling)]
+    pairs = [(f'"{a}"', f'"{b}"') for a, b in pairwise(words) if a in telling and b in telling]
     # A lone character of an unspaced script is the start of the pairs that it is in.
     quoted = [f'"{w}"' + "*" * bool(len(w) == 1 and _UNSPACED.match(w)) for w in telling]
     # A name such as max_wal_size is a word of its own, beside its parts.
     quoted += [f'"{name}"' for name in names[:_MOST_WORDS]]
-    return [*dict.fromkeys(quoted)], [f'"{pair}"' for pair in dict.fromkeys(pairs)]
+    return [*dict.fromkeys(quoted)], [*dict.fromkeys(pairs)]
 
 
 def _pairs(run: str) -> list[str]:

@@ -61,6 +61,8 @@ def test_a_crawl_is_stored_read_and_purged_on_s3(s3_store, make_stack, site):
     job = jobs.finished(stack, jobs.start(stack, url=jobs.grow_tree(site, 120)))
     assert len({line["url"] for line in jobs.results(stack, job["id"])}) == 120
     assert list(s3_store.paths("jobs"))
+    found = stack.client.get(f"/v1/crawl/{job['id']}/search?query=leaf 7919").json()
+    assert found["results"][0]["url"] == site.url("/p/1")
     assert not list(stack.data_dir.glob("store/**/*.zst"))
     assert stack.client.delete(f"/v1/crawl/{job['id']}?purge=true").is_success
     assert not list(s3_store.paths("jobs"))
