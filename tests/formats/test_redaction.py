@@ -90,7 +90,9 @@ def test_every_text_of_a_page_is_masked():
         f"<table><tr><th>Who</th><th>How</th></tr><tr><td>Desk</td><td>{private}</td></table></main>"
     )
     options = {"images": True, "summary": True, "extract": {"all": "main"}}
-    page = read(html(body, head), URL, redact_pii=True, formats=list(get_args(Format)), **options)
+    # That one needs a language model.
+    formats = [name for name in get_args(Format) if name != "json"]
+    page = read(html(body, head), URL, redact_pii=True, formats=formats, **options)
     for name, value in page.to_dict().items():
         sent = json.dumps(value)
         if name != "content_hash":
