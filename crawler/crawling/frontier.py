@@ -98,6 +98,7 @@ class GoodPage:
     signature: str | None
     # Of its main text.
     length: int = 0
+    has_links: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -122,6 +122,8 @@ class HostHealth:
         self.failures_in_a_row = 0
         self.pages_read = 0
         self._has_linkless_pages = False
+        # Whether a crawl has read pages that this process did not see, as in a refresh.
+        self.has_unseen_pages = bool(job.seed_url)
         self._under_way: dict[int, Fetch] = {}
         # When the latest request that gave a page was sent, and that page's signature.
         self._latest: tuple[float, str | None] = (float("-inf"), None)
@@ -171,8 +173,8 @@ class HostHealth:
 
     def is_first_dead_end(self, reply: Reply) -> bool:
         """A server's own error page has none of the site's links."""
-        all_had_links = self.pages_read >= _PAGES_WITH_LINKS and not self._has_linkless_pages
-        return reply.has_no_links and all_had_links
+        is_after_many = self.has_unseen_pages or self.pages_read >= _PAGES_WITH_LINKS
+        return reply.has_no_links and is_after_many and not self._has_linkless_pages
 
     async def serves_other_page(self, reply: Reply, *, is_strict: bool = True) -> bool:
         """Waits a moment for a page that is unlike this reply, and was asked for after it came.
@@ -208,8 +210,8 @@ class HostHealth:
     def _shows_outage(self, now: Reply, reply: Reply, good: GoodPage) -> bool:
         if may_pass(now.result):
             return True
-        if self.is_first_dead_end(reply) and now.has_no_links:
-            return now.signature != good.signature
+        if reply.has_no_links and now.has_no_links and good.has_links:
+            return True
         return bool(reply.signature and now.signature == reply.signature)
 
     async def ask_made_up(self, beside: str, reader: PageReader, since: float = 0) -> Reply:

@@ -86,6 +86,8 @@ class CircuitBreaker:
         """The result to record, unless this sets the outcome's `again`."""
         entry, host = claim.entry, self.health_of(claim.entry.host)
         reply = Reply.of(entry.url, result, reader.fetch)
+        if entry.kind == "seed":
+            host.has_unseen_pages = bool(self._job.earlier)
         host.note(reply, reader.fetch)
         known = await self._job.recall(entry.key) if reply.signature or may_pass(result) else None
         case = _Case(claim, reply, reader, host, known)
@@ -99,7 +101,8 @@ class CircuitBreaker:
             host.note_accepted(reply)
             if entry.kind == "page":
                 signature = UNREAD if isinstance(result, NotModified) else reply.signature
-                outcome.good_page = GoodPage(entry.url, signature, reply.length)
+                has_links = isinstance(result, Scraped) and not reply.has_no_links
+                outcome.good_page = GoodPage(entry.url, signature, reply.length, has_links)
         return result
 
     async def waits_for_site(
@@ -223,6 +226,10 @@ class CircuitBreaker:
         reply, host = case.reply, case.host
         assert reply.signature
         is_generic = host.is_shared(reply.signature) or host.is_first_dead_end(reply)
+        if case.known and reply.is_page:
+            before = case.known.body
+            is_generic |= reply.length < MUCH_SHORTER * len(before.markdown or before.text or "")
+            is_generic |= reply.has_no_links and bool(case.known.links)
         if not (is_generic or case.is_in_outage or reply.signature == LOGIN):
             return False
         again = await host.ask(reply.url, case.reader, since=0, topic=reply.signature)
@@ -290,7 +297,7 @@ class CircuitBreaker:
         for url in own[:_LINKS_TO_TRY]:
             page = await self._job.recall(url_key(url))
             if page and page.body.content_hash != known.body.content_hash:
-                return GoodPage(page.body.url, None)
+                return GoodPage(page.body.url, None, has_links=bool(page.links))
         return None
 
 

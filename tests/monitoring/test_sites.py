@@ -152,11 +152,14 @@ def test_a_304_proves_nothing_about_a_page_that_scripts_build(watch, site, pages
     assert paths(monitor.check()) == {"modified": ["/b"]}
 
 
-@pytest.mark.parametrize("scope", ["site", "page"])
-def test_an_error_page_is_never_a_change(watch, site, scope):
+@pytest.mark.parametrize(
+    ("scope", "troubles"),
+    [("site", ["error page", "foreign page"]), ("page", ["error page", "page in the template"])],
+)
+def test_an_error_page_is_never_a_change(watch, site, scope, troubles):
     url = jobs.grow_tree(site, 6)
     troubled, monitor = Troubled(site), watch(url, scope=scope)
-    for troubled.trouble in ("error page", "page in the template"):
+    for troubled.trouble in troubles:
         assert monitor.check()["status"] == "error"
     troubled.trouble = None
     assert monitor.check()["status"] == "unchanged"
