@@ -69,7 +69,8 @@ class MonitorOptions(Schedule, ResourceChoice, IgnoreOptions, Pace, CrawlScope, 
     def _foreign_to_scope(self) -> list[str]:
         crawling, choosing = _names(CrawlScope) + _names(Pace), _names(ResourceChoice)
         if self.scope == "resource":
-            shared = ("timeout", "limit") if self.paginate else ("timeout",)
+            # A crawl has a `paginate` too, but a monitor's is always the typed list's.
+            shared = ("timeout", "paginate", "limit") if self.paginate else ("timeout",)
             return [name for name in crawling + _names(ScrapeOptions) if name not in shared]
         return choosing if self.scope == "site" else choosing + crawling
 
