@@ -23,7 +23,8 @@ def page_links(reading: Reading, *, takes_plain_routes: bool, is_start: bool) ->
     links: dict[str, str] = {}
     for url, text in reading.links.items():
         if "#" in url and not (has_routes and url in hints.loose_fragments):
-            url = own if without_heading(url, reading) == own else fetchable(url)
+            is_own = hints.headings and without_heading(url, reading) == own
+            url = own if is_own else fetchable(url)
         links.setdefault(url, text)
     return links
 

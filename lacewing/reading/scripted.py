@@ -67,7 +67,7 @@ def awaits_scripts(document: Document) -> bool:
     is_bare = all(block.kind == "heading" for block in own)
     if is_bare and any(map(_is_empty, content.css(_CONTAINERS)[:_MOST_CONTAINERS])):
         return True
-    code = document.declared.code()
+    code = document.declared.code
     if not _WRITES.search(code):
         return False
     fetches = bool(_FETCHES.search(code))

@@ -1,6 +1,7 @@
 """Signs that scripts may add to a page that has its content. Only a browser can tell."""
 
 import re
+from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
@@ -42,16 +43,20 @@ def unfilled_parts(document: Document) -> frozenset[str]:
 def _name_of(box: LexborNode) -> str:
     """Nothing, unless a script could find it and it may be for text."""
     attributes = box.attributes
-    hooks = [name for name in attributes if name.startswith(("data-", "hx-"))]
-    own_id, classes = attributes.get("id") or "", attributes.get("class") or ""
-    name = f"{box.tag}#{own_id}.{classes} {' '.join(hooks)}".lower()
-    if _NO_TEXT(name) or attributes.get("aria-hidden") == "true":
+    if attributes.get("aria-hidden") == "true":
         return ""
+    hooks = " ".join([name for name in attributes if name.startswith(("data-", "hx-"))])
+    return _name(box.tag or "", attributes.get("id") or "", attributes.get("class") or "", hooks)
+
+
+@lru_cache(maxsize=2048)
+def _name(tag: str, own_id: str, classes: str, hooks: str) -> str:
     # An empty <span> with an id is mostly the target of a link.
-    if box.tag == "span" and not (classes or hooks):
-        return name if _FOR_VALUE(own_id) else ""
-    is_marked = box.tag != "span" and (own_id or box.tag == "tbody")
-    return name if is_marked or _FOR_TEXT(name) else ""
+    if tag == "span" and not (classes or hooks) and not _FOR_VALUE(own_id):
+        return ""
+    name = f"{tag}#{own_id}.{classes} {hooks}".lower()
+    is_marked = (own_id or tag == "tbody") if tag != "span" else not (classes or hooks)
+    return name if (is_marked or _FOR_TEXT(name)) and not _NO_TEXT(name) else ""
 
 
 def _is_in_content(box: LexborNode) -> bool:

@@ -49,6 +49,7 @@ class Declared:
         self.own_items = [one for one in self.json_ld if _NOT_OWN_TYPES.isdisjoint(types_of(one))]
         self.own_items.sort(key=lambda item: "headline" not in item)
 
+    @cached_property
     def code(self) -> str:
         return "\n".join(script.text() for script in self.scripts)
 

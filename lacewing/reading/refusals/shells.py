@@ -76,7 +76,7 @@ def is_shell(view: PageView, rendered: bool) -> bool:
 
 def _awaits_filling(view: PageView) -> bool:
     """Whether an empty container is named for content, or a script in the page names it."""
-    content, code = view.content, view.declared.code()
+    content, code = view.content, view.declared.code
     return bool(_empty(content, _FOR_CONTENT)) or any(
         re.search(rf"[\"'#]{re.escape(node.id or '')}[\"']", code)
         for node in _empty(content, _CONTAINERS)
