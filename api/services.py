@@ -25,7 +25,7 @@ class Services:
         self.settings = settings = ApiSettings.from_environment()
         self.backend = Backend.from_environment()
         client = self.backend.redis
-        self.calls = Calls(client, settings.api_threads)
+        self.calls = Calls(client, settings.api_threads, settings.api_slow_after)
         self.scrapes = Scrapes(self.calls, PageCache(client, CacheSettings.from_environment()))
         self.searches = Searches(self.calls, self.scrapes)
         self.extractions = Extractions(client, self.calls, self.scrapes)

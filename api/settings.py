@@ -27,6 +27,9 @@ class ApiSettings(Settings):
     api_threads: int = option(
         256, "Requests that one API process serves at once, streams aside.", least=1
     )
+    api_slow_after: float = option(
+        3.0, "Refuse those in line once answers take this long.", duration=True, least=1
+    )
     request_log_entries: int = option(50_000, "The most requests kept for one account.", least=1)
     monitor_min_interval: float = option(
         60.0, "The least time between a monitor's checks.", duration=True, least=1

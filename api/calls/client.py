@@ -62,13 +62,13 @@ def answer_of(progress: Progress) -> Answer:
 class Calls:
     """One for each API process. `threads` is how many requests that process serves at once."""
 
-    def __init__(self, client: redis.Redis, threads: int) -> None:
+    def __init__(self, client: redis.Redis, threads: int, slow_after: float) -> None:
         self.client = client
         self._queue = open_queue(SCRAPES, client)
         self._inbox = Inbox(client)
         self._slots = waiting_slots(threads)
-        self._hosts = Shares(max(1, threads // 4), Code.HOST_BUSY)
-        self._accounts = Shares(max(1, threads * 5 // 8), Code.QUEUE_FULL)
+        self._hosts = Shares(max(1, threads // 4), Code.HOST_BUSY, slow_after)
+        self._accounts = Shares(max(1, threads * 5 // 8), Code.QUEUE_FULL, slow_after)
 
     def run(self, caller: Caller, call: Call) -> Answer:
         return answer_of(self.follow(caller, call))

@@ -9,8 +9,6 @@ from dataclasses import dataclass, field
 
 from lacewing.problems import Code, Problem
 
-# A queue counts as slow once half of the admitted requests have run for this long.
-SLOW_SECONDS = 3.0
 _LOOK_SECONDS = 0.25
 
 
@@ -22,17 +20,19 @@ class _Holders:
     holders: dict[threading.Event, float] = field(default_factory=dict)
     waiting: deque[threading.Event] = field(default_factory=deque)
 
-    def is_slow(self) -> bool:
+    def is_slow(self, seconds: float) -> bool:
         began = list(self.holders.values())
-        return time.monotonic() - began[len(began) // 2] > SLOW_SECONDS
+        return time.monotonic() - began[len(began) // 2] > seconds
 
 
 class Shares:
     """At most `share` at once for a name. More wait in line while it moves, or else are refused."""
 
-    def __init__(self, share: int, code: Code) -> None:
+    def __init__(self, share: int, code: Code, slow_after: float) -> None:
         self._share = share
         self._code = code
+        # A line counts as slow once half of the admitted requests have run for this long.
+        self._slow_after = slow_after
         self._lines: dict[str, _Holders] = {}
         self._lock = threading.Lock()
 
@@ -66,12 +66,12 @@ class Shares:
         with self._lock:
             if ticket.is_set():
                 return True
-            if time.monotonic() < deadline and not line.is_slow():
+            if time.monotonic() < deadline and not line.is_slow(self._slow_after):
                 return False
             line.waiting.remove(ticket)
         raise Problem(
             self._code,
             f"{self._share} requests for {name} are already waiting for their answers.",
             hint="Wait for Retry-After seconds. For many URLs, use a batch, which queues them.",
-            retry_after=SLOW_SECONDS,
+            retry_after=self._slow_after,
         )

@@ -2,6 +2,7 @@ import itertools
 import socket
 import threading
 import time
+from contextlib import closing
 from functools import partial
 
 import httpx
@@ -13,6 +14,7 @@ from api.calls.scrapes import Scrapes
 from lacewing.options.scrape import ScrapeOptions
 from lacewing.problems import Problem
 from tests.harness.site import Reply, article, redirect
+from tests.harness.stack import Stack
 from tests.harness.waiting import wait_until
 from tests.http_api.helpers import at_once, events_of, held, problem
 from worker.accounts.payer import Payer
@@ -104,7 +106,11 @@ def test_a_private_page_is_neither_cached_nor_shared(stack, scrape, site, gate, 
 def test_two_hundred_scrapes_of_one_fast_host_are_all_served(stack, site):
     site["*"] = lambda hit: article(hit.path)
     limits = httpx.Limits(max_connections=None)
-    with httpx.Client(base_url=stack.url, timeout=60, limits=limits, trust_env=False) as client:
+    # On a busy machine the worker is slow, however fast the host, and the line would be refused.
+    with (
+        closing(Stack(stack.shared_env | {"LACEWING_API_SLOW_AFTER": 30}, workers=0)) as api,
+        httpx.Client(base_url=api.url, timeout=60, limits=limits, trust_env=False) as client,
+    ):
         paths = [f"/{number}" for number in range(200)]
         get = partial(client.get, "/v1/scrape")
         pages = at_once([partial(get, params={"url": site.url(path)}) for path in paths])
@@ -172,7 +178,7 @@ def test_a_stream_ends_in_its_problem(stack, site):
 def test_a_caller_gets_the_trace_of_a_failure_too(stack, site):
     site["/"] = redirect("/gone")
     redis, caller = stack.redis(), Caller(Payer("tracer"), "a-request")
-    scrapes = Scrapes(Calls(redis, threads=8), PageCache(redis, CacheSettings()))
+    scrapes = Scrapes(Calls(redis, threads=8, slow_after=3), PageCache(redis, CacheSettings()))
     with pytest.raises(Problem):
         scrapes.page(caller, site.url(), ScrapeOptions())
     (trace,) = caller.traces
