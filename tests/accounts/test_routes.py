@@ -1,12 +1,14 @@
 """Each test walks the app's own route table, so a new route is checked without being named."""
 
 import re
+from urllib.parse import urlsplit
 
 import pytest
 
 from lacewing.accounts import SCOPES
 from tests.accounts.objects import OWNED, objects_for, routes_of
 from tests.accounts.team import ADMIN, SECRET, SHOP_LIST, bearer
+from tests.harness.site import article
 from tests.harness.waiting import wait_until
 from tests.http_api.helpers import problem
 
@@ -98,6 +100,11 @@ def test_every_admin_route_needs_the_secret_in_its_header(team, routes):
             problem(team.client.request(route.method, route.path(), **sent), "AUTH::FORBIDDEN")
 
 
+def query_for(route):
+    """A search is refused for want of a query before its job is looked for."""
+    return {"query": "sentence"} if route.rule.endswith("<job_id>/search") else {}
+
+
 def test_every_route_hides_another_accounts_objects(team, keyed):
     owner, stranger = team.member(), team.member()
     kept = objects_for(OWNED, owner, team.site.url())
@@ -107,13 +114,16 @@ def test_every_route_hides_another_accounts_objects(team, keyed):
             assert not [made for made in kept.values() if made in shown], route
     for route in keyed:
         if OWNED.keys() & route.variables:
-            assert stranger.request(route.method, route.path(kept)).status_code == 404, route
+            refused = stranger.request(route.method, route.path(kept), params=query_for(route))
+            assert refused.status_code == 404, route
     # The ids were right, and are still good: the owner gets through on each of those routes.
     for route in keyed:
         is_kept = route.method != "DELETE" and OWNED.keys() >= set(route.variables)
         if route.variables:
             own = kept if is_kept else objects_for(route.variables, owner, team.site.url())
-            assert owner.request(route.method, route.path(own)).status_code != 404, route
+            answer = owner.request(route.method, route.path(own), params=query_for(route))
+            assert answer.status_code != 404, route
+            assert not query_for(route) or answer.json()["results"], route
 
 
 def test_another_accounts_object_is_hidden_as_an_option_too(team):
@@ -125,6 +135,7 @@ def test_another_accounts_object_is_hidden_as_an_option_too(team):
         ("/v1/batch", {"urls": [url], "session": session}),
         ("/v1/scrape", {"url": url, "session": session}),
         ("/v1/monitor", {"url": url, "session": session}),
+        ("/v1/learn", {"pages": [{"url": url, "values": {"title": "At /"}}], "session": session}),
     ]:
         problem(stranger.post(path, **body), "REQUEST::NOT_FOUND")
         refused = owner.with_key(scopes=["scrape", "batch", "monitor"]).post(path, **body)
@@ -140,6 +151,7 @@ def paid_requests(url):
         "/v1/crawl": {"url": url},
         "/v1/crawl/stream": {"url": url},
         "/v1/extract": {"url": SHOP_LIST, **shop},
+        "/v1/learn": {"pages": [{"url": url, "values": {"title": f"At {urlsplit(url).path}"}}]},
         "/v1/map": {"url": url},
         "/v1/monitor": {"url": url},
         "/v1/run": {"spider": "rules", "arguments": {"start_urls": [url]}},
@@ -150,6 +162,7 @@ def paid_requests(url):
         "/v2/batch/scrape": {"urls": [url]},
         "/v2/crawl": {"url": url},
         "/v2/map": {"url": url},
+        "/v2/parse": {"file": ("notes.html", article(f"Notes on {url}"))},
         "/v2/scrape": {"url": url},
         "/v2/search": {"query": url},
     }
@@ -167,7 +180,8 @@ def test_every_route_that_starts_work_charges_and_does_none_without_credits(team
         member, url = team.member(monthly_credits=0), team.site.url(page)
         fields = paid_requests(url)[route.rule]
         path = route.path(objects_for(route.variables, member, url))
-        sent = {"params" if route.method == "GET" else "json": fields}
+        body = "files" if "file" in fields else "json"
+        sent = {"params" if route.method == "GET" else body: fields}
 
         seen = len(team.site.hits)
         refused = member.request(route.method, path, **sent)
