@@ -64,6 +64,10 @@ _PAGE = b"""<!doctype html><html lang=en><meta charset=utf-8><title>A | B</title
 <ol start=3><li value=4 id=n>a<ul><li><input type=checkbox>b</ul></ol><dl><dt>a<dd>b</dl>
 <table><tr><th colspan=2>h<tr><td rowspan=2>a<td><pre class=language-c><code>x</code></pre></table>
 <blockquote><math><mfrac><mi>a</mi><msup><mi>b</mi><mn>2</mn></msup></mfrac></math> \\(x\\)"""
+_SHOP = b"""<html lang=en-US><script type=application/ld+json>{"@type":"Product","name":"Kettle",
+"sku":"K1","gtin13":"4006381333931","offers":{"price":"1299.00","priceCurrency":"USD"}}</script>
+<main><h1>Kettle</h1><p class=price><del>$1,499.00</del> $1,299.00<button>Add to cart</button><ul>
+%s</ul>""" % (b"<li class=card><h3><a href=/p>Pan</a></h3><img src=p.png><b>9,50 kr</b>" * 4)
 _SITEMAP = b"""<?xml version="1.0" encoding="utf-8"?><urlset><!-- c --><url>
 <loc><![CDATA[https://e.com/a?b&amp;c&#38;]]></loc><lastmod>2020-01-02T03:04+01:00</lastmod></url>"""
 _FEED = b"<rss><item><link>/a&#x26;</link><pubDate>Thu, 02 Jan 2020 03:04:05 +0100</pubDate></item>"
@@ -113,6 +117,8 @@ _READING_OPTIONS = [
     for given in (
         {"formats": ["markdown", "text", "html", "tables"]},
         {"formats": ["full_markdown", "comments_markdown", "blocks"], "block_ads": False},
+        {"formats": ["product", "records"]},
+        {"formats": ["chunks"], "chunk_size": 100, "link_targets": False},
         {"formats": ["structured_data"], "images": True, "remove_base64_images": False},
         {"only_main_content": False, "summary": True, "redact_pii": True},
         {"include_selectors": ["p, li, td", "b"], "exclude_selectors": ["a", "tr"]},
@@ -235,7 +241,7 @@ _VALUES = [
 TARGETS: dict[Callable[[bytes], None], list[bytes]] = {
     reading: [
         page + b" " * padding
-        for page in (_PAGE, _WALL, _SAVED, b'{"a": [1]}', b"a,b\n1,2", _NOISY)
+        for page in (_PAGE, _SHOP, _WALL, _SAVED, b'{"a": [1]}', b"a,b\n1,2", _NOISY)
         for padding in range(len(_READING_OPTIONS))
     ],
     unions: [

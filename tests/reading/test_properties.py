@@ -18,7 +18,7 @@ from lacewing.reading.source import Source
 
 URL = "https://site.example/docs/page?q=1"
 EVERYTHING = ReadingOptions(
-    formats=[name for name in Format.__args__ if name != "structured_data"],
+    formats=[name for name in Format.__args__ if name not in ("structured_data", "json")],
     only_main_content=False,
     block_ads=False,
 )
