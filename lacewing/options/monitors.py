@@ -63,8 +63,11 @@ class MonitorOptions(Schedule, ResourceChoice, IgnoreOptions, Pace, CrawlScope, 
             )
         if given := self.differing_from_default(*_NEVER_COMPARED):
             raise invalid(f"`{given[0]}` has no part in a monitor's checks.", "Drop it.")
-        if self.formats not in (["markdown"], ["text"]):
-            raise invalid("A monitor compares one format.", "Give `markdown` or `text` alone.")
+        if set(self.formats) - {"product"} not in ({"markdown"}, {"text"}):
+            raise invalid(
+                "A monitor compares one format.",
+                "Give `markdown` or `text` alone, or with `product`.",
+            )
 
     def _foreign_to_scope(self) -> list[str]:
         crawling, choosing = _names(CrawlScope) + _names(Pace), _names(ResourceChoice)

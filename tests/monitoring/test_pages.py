@@ -183,3 +183,19 @@ def test_the_baseline_fixes_the_strategy(watch, site):
     script = f"document.body.innerHTML = {json.dumps(says('something else'))}"
     site["/"] = f"<html><body><div id='root'></div><script>{script}</script></body></html>"
     assert monitor.check()["status"] == "error"
+
+
+def test_a_products_price_is_compared_though_it_is_outside_the_chosen_content(watch, site):
+    def shop_page(price):
+        return (
+            "<title>Kettle</title><main><h1>Kettle</h1>"
+            f"<p class=price>€{price}</p><button>Add to cart</button>"
+            "<p id=about>This kettle boils a litre of water in under three minutes.</p></main>"
+        )
+
+    site["/"] = shop_page("18.75")
+    monitor = watch(site.url(), formats=["markdown", "product"], include_selectors=["#about"])
+    site["/"] = shop_page("16.25")
+    check = monitor.check()
+    assert check["status"] == "changed"
+    assert "price 16.25" in check["diff"]
