@@ -57,7 +57,13 @@ class SitemapWalk:
             permit = None if reports else claim.permit
             permit = permit or await self.job.wait_for_permit(host_of(url))
             sitemap, report = await self._read(Claim(claim.entry, permit), url, depth, outcome)
-            if sitemap.failure and await self._waits(claim, outcome, sitemap.failure):
+            waits = await self._waits(claim, outcome, sitemap.failure)
+            if not waits and _is_a_page(sitemap.failure):
+                # The site may have recovered between that answer and the check.
+                permit = await self.job.wait_for_permit(host_of(url))
+                sitemap, report = await self._read(Claim(claim.entry, permit), url, depth, outcome)
+                waits = await self._waits(claim, outcome, sitemap.failure)
+            if waits:
                 if not reports:
                     return outcome
                 outcome.again = None  # The next step begins with this sitemap.
@@ -75,15 +81,15 @@ class SitemapWalk:
             outcome.found.append(self._rest(claim.entry, todo, read, outcome.found))
         return outcome
 
-    async def _waits(self, claim: Claim, outcome: Outcome, failure: Problem) -> bool:
+    async def _waits(self, claim: Claim, outcome: Outcome, failure: Problem | None) -> bool:
         """Whether the sitemap is to be asked for again, since the site may be down."""
-        breaker, is_a_page = self.job.breaker, failure.code is Code.UNSUPPORTED
-        if not (failure.retryable or is_a_page):
+        if not (failure and (failure.retryable or _is_a_page(failure))):
             return False
-        if await breaker.waits_for_site(claim, outcome, failure, self.job.reader_for(claim)):
-            return True
-        breaker.may_have_soft_404s |= is_a_page
-        return False
+        breaker = self.job.breaker
+        waits = await breaker.waits_for_site(claim, outcome, failure, self.job.reader_for(claim))
+        # The answer for a sitemap that waits comes too late for the plan that all workers share.
+        breaker.may_have_soft_404s |= waits or _is_a_page(failure)
+        return waits
 
     async def _read(
         self, claim: Claim, url: str, depth: int, outcome: Outcome
@@ -123,6 +129,10 @@ class SitemapWalk:
         )
         level = min(page.level for page in pages) if has_plenty else entry.level
         return replace(sitemaps_entry(todo, read, found), level=level)
+
+
+def _is_a_page(failure: Problem | None) -> bool:
+    return bool(failure and failure.code is Code.UNSUPPORTED)
 
 
 def _skip(url: str, loss: str) -> Skip:
