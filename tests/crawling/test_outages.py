@@ -1,7 +1,6 @@
 """Sites in trouble: a crawl waits for them, takes no error for content, and can go on later."""
 
 import time
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -49,14 +48,13 @@ def retried(stack, job_id, **body):
     return jobs.finished(stack, answer.json()["id"])
 
 
+@pytest.mark.timeout(300)
 def test_workers_ride_out_each_kind_of_outage(stack, make_site):
-    def crawl(trouble):
-        job = jobs.finished(stack, jobs.start(stack, url=Outage(make_site(), trouble).url))
+    started = {name: jobs.start(stack, url=Outage(make_site(), name).url) for name in TROUBLES}
+    for trouble, job_id in started.items():
+        job = jobs.finished(stack, job_id)
         assert (trouble, job["status"], job["warnings"]) == (trouble, "completed", [])
-        assert_is_whole(jobs.results(stack, job["id"]))
-
-    with ThreadPoolExecutor(len(TROUBLES)) as threads:
-        list(threads.map(crawl, TROUBLES))
+        assert_is_whole(jobs.results(stack, job_id))
 
 
 @pytest.mark.parametrize("trouble", ["hang-up", "redirect", "login", "foreign page"])
@@ -101,17 +99,26 @@ def test_broken_pages_of_a_healthy_site_are_no_outage(site):
     assert crawled.warnings == []
 
 
-def test_a_sitemap_that_falls_in_an_outage_is_read_after_it(site):
-    ends = []
+@pytest.mark.parametrize("checks_that_fail", [0, 1])
+@pytest.mark.parametrize("trouble", ["redirect", "foreign page", "503"])
+def test_a_sitemap_that_falls_in_an_outage_is_read_after_it(site, trouble, checks_that_fail):
+    """The outage begins with the sitemap, and ends before or after the seed is asked for again."""
 
-    def after_outage(hit, page):
-        ends.append(time.monotonic() + 0.6)
-        return TROUBLES["redirect"](hit) if time.monotonic() < ends[0] else page
+    def answer(hit):
+        paths = site.paths()
+        if "/sitemap.xml" in paths and paths.count("/") < 2 + checks_that_fail:
+            return TROUBLES[trouble](hit)
+        pages = {"/": article("Home", "/"), "/sitemap.xml": sitemap(site.url("/listed"))}
+        return pages.get(hit.path)
 
-    site["/"] = lambda hit: after_outage(hit, article("Home")) if ends else article("Home")
-    site["/sitemap.xml"] = lambda hit: after_outage(hit, sitemap(site.url("/listed")))
-    site["/listed"], site["/huolto"] = article("Listed"), IN_FINNISH
+    site["*"], site["/listed"] = answer, article("Listed")
     assert sorted(crawl_locally(site.url()).paths) == ["/", "/listed"]
+
+
+def test_a_soft_404_is_known_though_the_sitemap_fell_in_an_outage(site):
+    site["/"], site["/a"] = article("Home", "/a", "/gone"), article("A")
+    site["/sitemap.xml"], site["*"] = TROUBLES["503"], article("Sivua ei löytynyt", "/")
+    assert crawl_locally(site.url()).by_path["/gone"]["error"]["target_status"] == 404
 
 
 def test_a_soft_404_is_a_404_in_any_language(crawl, site):

@@ -8,6 +8,9 @@ from dataclasses import dataclass, field
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+# A shared stack remembers a host's pause, Crawl-delay and robots.txt, so no site gets an old port.
+_USED_PORTS = set()
+
 
 @dataclass
 class Reply:
@@ -55,6 +58,10 @@ class Site:
         self.hits = []
         server_class = _IPv6Server if ":" in host else _Server
         self._server = server_class((host, port), _Handler)
+        while not port and self._server.server_address[1] in _USED_PORTS:
+            self._server.server_close()
+            self._server = server_class((host, port), _Handler)
+        _USED_PORTS.add(self._server.server_address[1])
         self._server.site = self
         if ssl_context:
             self._server.socket = ssl_context.wrap_socket(self._server.socket, server_side=True)
