@@ -261,7 +261,7 @@ class MonitorUser(User):
             for check in checks:
                 is_down = check["error"] and path != self.made[-1]
                 if is_down or (check["status"] == "changed" and path != self.made[0]):
-                    yield f"{path}: check {check['number']} is {check['status']} {check['error']}."
+                    yield f"{path}: check {check['number']} is {check}."
             if self._untold(path):
                 yield f"{path}: no webhook came for the changes {self._untold(path)}."
         yield from self.charge_faults(owed)

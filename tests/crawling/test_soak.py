@@ -12,6 +12,6 @@ from lacewing.settings import FetchSettings
 def test_nothing_is_lost_doubled_or_leaked_under_kills():
     report = soak(kills=len(VICTIMS), seed=1, gap=1.5)
     print(report.log)
-    assert report.faults == []
+    assert report.faults == [], "\n".join(report.faults)
     assert all(report.figures[name] for name in ("Result lines", "Checks", "Credits charged"))
     assert any(name.startswith("Outages") for name in report.figures)

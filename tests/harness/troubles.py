@@ -1,5 +1,7 @@
 """The ways in which a site goes down, each as what it then answers."""
 
+import atexit
+import socket
 from secrets import token_hex
 
 from tests.harness.site import Reply, article, redirect
@@ -7,6 +9,10 @@ from tests.harness.site import Reply, article, redirect
 LOGIN_FORM = "<title>Log in</title><h1>Log in</h1><form><input type=password></form>"
 # No list of words knows these, so only the site's behaviour gives them away.
 IN_FINNISH = "<title>Huoltokatko</title><h1>Huoltokatko</h1><p>Palaamme pian takaisin."
+# Another host that needs no DNS. It does not listen, so it refuses every connection.
+_ELSEWHERE = socket.socket()
+_ELSEWHERE.bind(("127.0.0.1", 0))
+atexit.register(_ELSEWHERE.close)
 
 
 def _hang_up(hit):
@@ -24,7 +30,7 @@ TROUBLES = {
     "hang-up": _hang_up,
     "maintenance": _redirecting("/maintenance", "<h1>Down for maintenance</h1><p>Until noon."),
     "redirect": _redirecting("/huolto", IN_FINNISH, 301),
-    "redirect away": lambda hit: redirect("http://status.invalid/"),
+    "redirect away": lambda hit: redirect(f"http://127.0.0.1:{_ELSEWHERE.getsockname()[1]}/"),
     "login": _redirecting("/login", LOGIN_FORM),
     "error page": lambda hit: "<title>503 Service Unavailable</title><h1>Service Unavailable</h1>",
     "foreign page": lambda hit: f"{IN_FINNISH}<p>{hit.path} {token_hex(8)}",
