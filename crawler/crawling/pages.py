@@ -55,6 +55,7 @@ class Plan:
     # The seed's digest if it is a short page, and whether the site may answer 200 for any URL.
     seed_digest: str | None = UNREAD
     may_have_soft_404s: bool = False
+    seed_has_links: bool = False
 
 
 class _Moved(Problem):
@@ -85,7 +86,9 @@ class CrawlPages:
         language = plan.analysis.get("metadata", {}).get("language")
         skips_destructive = job.has_credentials and not options.include_destructive
         if plan.analysis:
-            job.breaker.seed = GoodPage(plan.landed, plan.seed_digest)
+            job.breaker.seed = GoodPage(
+                plan.landed, plan.seed_digest, has_links=plan.seed_has_links
+            )
             job.breaker.may_have_soft_404s = plan.may_have_soft_404s
         self.links = LinkFilter(
             options,

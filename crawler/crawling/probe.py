@@ -182,6 +182,7 @@ def _as_landed(plan: Plan, seed: Scraped) -> Plan:
     landed = seed.source.url or plan.landed
     leaf = is_leaf(landed, seed.reading.links)
     plan = replace(plan, seed_digest=seed.reading.digest, directives=sorted(directives_of(seed)))
+    plan = replace(plan, seed_has_links=bool(seed.reading.links))
     return replace(plan, landed=landed, leaf=leaf, analysis=_analysis(seed))
 
 

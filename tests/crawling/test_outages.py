@@ -193,3 +193,19 @@ def test_a_refresh_that_fails_keeps_its_pages_in_the_export_and_can_go_on(stack,
     assert "page called A" in export and "Huoltokatko" not in export
     site["/a"], site["/b"] = article("A"), article("B", text="It says something new.")
     assert retried(stack, second["id"])["changes"] == {"unchanged": 2, "modified": 1}
+
+
+def test_a_refresh_knows_an_outage_that_begins_just_after_its_seed(stack, site):
+    site["/"], site["/a"] = article("Home", "/a"), article("A")
+    first = jobs.finished(stack, jobs.start(stack, url=site.url()))
+    site.hits.clear()
+
+    def answer(hit):
+        paths = site.paths()
+        is_down = "/a" in paths and paths.count("/a") < 3
+        return TROUBLES["foreign page"](hit) if is_down else healthy[hit.path]
+
+    healthy = dict(site.pages)
+    site["/"] = site["/a"] = answer
+    second = jobs.finished(stack, jobs.start(stack, url=site.url(), since=first["id"]))
+    assert second["changes"] == {"unchanged": 2}
