@@ -242,6 +242,7 @@ class HostHealth:
     def forget_replies(self) -> None:
         """Those of an outage say nothing of the site after it."""
         self._forgotten_at = time.monotonic()
+        self.made_up = None
 
     async def _fetch(self, url: str, reader: PageReader) -> Reply:
         claim = Claim(Entry(key="", url=url, host=host_of(url)))
@@ -255,6 +256,9 @@ class HostHealth:
         replies: list[Reply] = []
 
         async def keep(result: Scraped | Exception) -> AsyncIterator[Any]:
+            # Our own fault, such as Redis being away, says nothing of the site.
+            if isinstance(result, Problem) and result.code is Code.UNAVAILABLE:
+                raise result
             replies.append(Reply.of(url, result, fetch))
             return
             yield

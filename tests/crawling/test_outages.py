@@ -4,6 +4,8 @@ import time
 
 import pytest
 
+from crawler.downloader import PoliteDownloader
+from lacewing.problems import Code, Problem
 from tests.crawling.conftest import crawl_locally, path_of
 from tests.crawling.test_crawl import sitemap
 from tests.harness import jobs
@@ -134,6 +136,17 @@ def test_an_outage_does_not_pass_for_the_sites_soft_404(site):
     soft_404 = article("Sivua ei löytynyt", "/")
     site["*"] = lambda hit: next(in_outage, soft_404) if "no-such" in hit.path else soft_404
     assert crawl_locally(site.url()).by_path["/gone"]["error"]["target_status"] == 404
+
+
+def test_a_fault_of_our_own_does_not_pass_for_the_sites_soft_404(site, monkeypatch):
+    async def without_redis(self, url, fetch):
+        if "no-such" in url:
+            raise Problem(Code.UNAVAILABLE, "Redis is not answering.")
+
+    monkeypatch.setattr(PoliteDownloader, "check_robots", without_redis)
+    site["/"], site["*"] = article("Home", "/gone"), article("Sivua ei löytynyt", "/")
+    with pytest.raises(Problem, match="Redis"):
+        crawl_locally(site.url(), only_main_content=False)
 
 
 def test_a_site_that_answers_any_url_with_its_first_page_loses_nothing(site):
