@@ -65,9 +65,13 @@ def _objects(code: str) -> Iterator[dict[str, Any]]:
         value = pending.pop()
         if isinstance(value, dict):
             if not _NAMING_KEYS.isdisjoint(value):
-                yield {key.replace("_", "").lower(): member for key, member in value.items()}
+                yield _with_plain_keys(value)
             value = value.values()
         pending += [member for member in value if isinstance(member, dict | list)][::-1]
+
+
+def _with_plain_keys(members: dict[str, Any]) -> dict[str, Any]:
+    return {key.replace("_", "").lower(): member for key, member in members.items()}
 
 
 def _is_named(members: dict[str, Any], name: frozenset[str]) -> bool:
@@ -98,8 +102,7 @@ def _facts(members: dict[str, Any]) -> Facts:
 def _price(members: dict[str, Any], keys: tuple[str, ...], depth: int = 3) -> Decimal | None:
     for value in map(members.get, keys):
         if isinstance(value, dict) and depth:
-            inner = {key.replace("_", "").lower(): member for key, member in value.items()}
-            value = str(_price(inner, _AMOUNTS, depth - 1) or "")
+            value = str(_price(_with_plain_keys(value), _AMOUNTS, depth - 1) or "")
         if amount := declared_amount(value):
             return amount
     return None

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from heapq import nlargest
+from operator import itemgetter
 
 from selectolax.lexbor import LexborNode
 
@@ -35,7 +36,9 @@ def read_records(
     reader = CardReader(page, document.base_url, language)
     judge = Judge(page, reader, " ".join(block.text for block in main))
     groups = nlargest(_GROUPS_LOOKED_AT, filter(_is_cards, repeated(page)), key=judge.rough)
-    score, cards = max(((judge.close(one), one) for one in groups), key=_first, default=(0, []))
+    score, cards = max(
+        ((judge.close(one), one) for one in groups), key=itemgetter(0), default=(0, [])
+    )
     table_score, rows = _best_table(document, main)
     if table_score > score:
         return rows
@@ -45,10 +48,6 @@ def read_records(
 def _matches(document: Document, selectors: list[str]) -> list[LexborNode]:
     found = document.tree.css(", ".join(selectors)) if selectors else []
     return list({node.mem_id: node for node in found}.values())
-
-
-def _first(pair: tuple[float, object]) -> float:
-    return pair[0]
 
 
 def _is_cards(group: list[Element]) -> bool:
