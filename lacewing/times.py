@@ -8,8 +8,21 @@ from datetime import UTC, datetime
 
 # Between the machines of one server.
 _CLOCK_SKEW_SECONDS = 5
-_DURATION = re.compile(r"(\d+(?:\.\d+)?)\s*(ms|s|m|h|d|w)?", re.IGNORECASE)
-_UNIT_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
+_UNIT_SECONDS = {
+    name: seconds
+    for seconds, names in {
+        0.001: "ms msec msecs millisecond milliseconds",
+        1: "s sec secs second seconds",
+        60: "m min mins minute minutes",
+        3600: "h hr hrs hour hours",
+        86_400: "d day days",
+        604_800: "w wk wks week weeks",
+    }.items()
+    for name in names.split()
+}
+_AMOUNT = r"\d+(?:\.\d+)?"
+_TERM = re.compile(rf"({_AMOUNT}) ?([a-z]+)")
+_TERMS = re.compile(rf"{_TERM.pattern}(?:,? ?(?:and )?{_TERM.pattern})*")
 
 
 def iso_time(timestamp: float | None = None) -> str:
@@ -28,12 +41,16 @@ def parse_time(text: str) -> float:
 
 
 def parse_duration(value: object) -> float:
-    """Seconds from a number or a text such as `15m`. Raises `ValueError` for anything else."""
-    if match := _DURATION.fullmatch(str(value).strip()):
-        seconds = float(match[1]) * _UNIT_SECONDS[(match[2] or "s").lower()]
+    """Seconds from a number, or a text such as `15m`, `2 hours` or `1h 30m`; else `ValueError`."""
+    text = " ".join(str(value).lower().split())
+    if re.fullmatch(_AMOUNT, text):
+        text += "s"
+    if _TERMS.fullmatch(text):
+        terms = _TERM.findall(text)
+        seconds = sum(float(amount) * _UNIT_SECONDS.get(unit, math.nan) for amount, unit in terms)
         if math.isfinite(seconds):
             return seconds
-    raise ValueError("must be seconds, or a duration such as 15m, 2h or 1d")
+    raise ValueError("must be seconds, or a duration such as 15m, 2 hours or 1d")
 
 
 def is_fresh(moment: float, max_age: float) -> bool:

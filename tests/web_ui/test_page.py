@@ -108,6 +108,6 @@ def test_a_map_lists_and_filters_urls(tab, site):
 
 def test_a_bad_option_is_explained(tab, site, console):
     start(tab, site.url(), wait_for="a[[")
-    expect(tab.get_by_role("alert")).to_contain_text("wait_for")
+    expect(tab.get_by_role("alert")).to_contain_text("“Wait for”")
     expect(tab.locator("#paste")).to_be_hidden()
     assert "400" in console.pop()

@@ -9,6 +9,11 @@ export class Problem extends Error {
     this.body = body;
   }
 
+  /** Whether the same request may well work later. */
+  get mayPass() {
+    return Boolean(this.body.retryable || this.body.status >= 500);
+  }
+
   static local(title, detail, hint, retryable = false) {
     return new Problem({ title, detail, retryable, diagnostics: { hint } });
   }

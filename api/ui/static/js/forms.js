@@ -1,7 +1,12 @@
 // Between a form, the options of a request, and the query of a screen's address.
 
 import { $, el, fill } from "./dom.js";
+import { pointAtFields, reveal } from "./labels.js";
 import { attempt } from "./parts/notices.js";
+import { isRepeat, whileBusy } from "./presses.js";
+
+// This soon after a form was sent, sending it again untouched is a slip of the hand.
+const SLIP_MS = 600;
 
 /** The options that the form's enabled controls set to something other than their default. */
 export function optionsOf(form) {
@@ -24,12 +29,17 @@ export function addressOf(path, options) {
 
 export function fillFromAddress(form) {
   const query = new URLSearchParams(location.search);
-  for (const control of controlsOf(form).filter(({ name }) => query.has(name))) {
+  const fillIn = (control) => {
     const given = query.getAll(control.name);
+    if (!given.length) return;
     if (control.type === "radio") control.checked = control.value === given[0];
     else if (control.type === "checkbox") control.checked = given[0] === "true";
     else control.value = given.join("\n");
-  }
+  };
+  // The choices come first, since they say which of the other controls apply.
+  form.querySelectorAll("[type=radio]").forEach(fillIn);
+  showApplicable(form);
+  controlsOf(form).forEach(fillIn);
   showApplicable(form);
   const options = $(".options", form);
   const set = options ? controlsOf(options).filter((one) => valueOf(one) !== undefined) : [];
@@ -44,17 +54,39 @@ function showApplicable(form) {
   }
 }
 
-/** Calls `act` with the options, one submission at a time. A problem shows in `outcome`. */
+/** Calls `act` with the options, once for each submission. A problem shows in `outcome`. */
 export function onSubmit(form, act, outcome = $(".outcome", form)) {
+  let sentAt = -Infinity;
+
+  async function send() {
+    fill(outcome);
+    for (const control of form.querySelectorAll("[aria-invalid]")) control.ariaInvalid = null;
+    try {
+      await act(optionsOf(form));
+      sentAt = performance.now();
+    } catch (error) {
+      pointAtFields(form, error.message);
+      throw error;
+    }
+  }
+
   showApplicable(form);
   form.addEventListener("change", () => showApplicable(form));
-  form.addEventListener("submit", async (event) => {
+  form.addEventListener("input", ({ target }) => {
+    target.ariaInvalid = null;
+    sentAt = -Infinity;
+  });
+  // The browser cannot point at a field in a closed panel, and would say nothing.
+  form.addEventListener("invalid", ({ target }) => reveal(target), { capture: true });
+  for (const type of ["click", "keydown"]) {
+    form.addEventListener(type, (event) => {
+      const sends = type === "click" ? "button:not([type=button])" : ":not(textarea)";
+      if (isRepeat(event) && event.target.matches(sends)) event.preventDefault();
+    });
+  }
+  form.addEventListener("submit", (event) => {
     event.preventDefault();
-    if (form.ariaBusy) return;
-    form.ariaBusy = "true";
-    fill(outcome);
-    await attempt(outcome, () => act(optionsOf(form)));
-    form.ariaBusy = null;
+    if (event.timeStamp - sentAt > SLIP_MS) whileBusy(form, () => attempt(outcome, send));
   });
 }
 

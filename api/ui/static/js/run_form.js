@@ -3,6 +3,7 @@
 import { call } from "./api.js";
 import { $ } from "./dom.js";
 import { addressOf, fillFromAddress, mayRunUnasked, onSubmit, optionsOf } from "./forms.js";
+import { goTo } from "./presses.js";
 import { startTethered } from "./tether.js";
 
 // A crawl's screen switches between these two.
@@ -23,12 +24,12 @@ async function start({ kind, keep_running, ...options }) {
     const id = keep_running
       ? (await call("POST", "/v1/crawl", crawl)).id
       : await startTethered(crawl);
-    return location.assign(`/jobs/${id}`);
+    return goTo(`/jobs/${id}`);
   }
   const address = addressOf(`/${kind}`, options);
   // The same address again is a new run, not a reload of the one kept.
   if (address === location.pathname + location.search) history.replaceState(null, "");
-  location.assign(address);
+  return goTo(address);
 }
 
 /** Keeps a run's outcome with its history entry, so that Reload and Back fetch nothing again. */

@@ -34,7 +34,7 @@ export async function* jobEvents(id, { after, signal } = {}) {
       return;
     } catch (error) {
       if (signal?.aborted) return;
-      if (!error.body?.retryable) throw error;
+      if (!error.mayPass) throw error;
       yield { type: "interrupted", error };
       await pause(RECONNECT_MS);
     }

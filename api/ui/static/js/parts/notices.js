@@ -3,6 +3,9 @@
 import { Problem } from "../api.js";
 import { $, el, fill } from "../dom.js";
 import { capital, words } from "../format.js";
+import { withCode } from "../labels.js";
+
+export { withCode };
 
 const TOAST_MS = 2500;
 const TONES = {
@@ -55,7 +58,3 @@ export function toast(text) {
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => fill($("#toast")), TOAST_MS);
 }
-
-/** The API marks names with backticks. */
-export const withCode = (text) =>
-  text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? el("code", part) : part));

@@ -1,9 +1,10 @@
 import { $, el } from "../dom.js";
 import { ago, count, dotted, jobName, number } from "../format.js";
 import { addressOf, fillFromAddress, optionsOf } from "../forms.js";
-import { showListing } from "../parts/listing.js";
+import { loadListing } from "../parts/listing.js";
 import { badge, empty } from "../parts/notices.js";
 import { entry } from "../parts/tables.js";
+import { poll } from "../polling.js";
 
 const REFRESH_MS = 5000;
 const NOTHING = {
@@ -20,7 +21,7 @@ const NOTHING = {
   ),
 };
 const form = $("#filter");
-let timer;
+let shown = { kind: null, rows: 0 };
 
 function row(job) {
   const { id, completed, failed, credits, status, created_at } = job;
@@ -36,23 +37,21 @@ function row(job) {
   );
 }
 
+/** A list is left alone while someone is using it, or has paged further. */
+const isInUse = () =>
+  document.hidden || $("#list:focus-within") || $("#list ul")?.children.length > shown.rows;
+
 async function show() {
   const { kind } = optionsOf(form);
-  const jobs = await showListing($("#list"), `/v1/${kind}`, { row, nothing: NOTHING[kind] });
-  clearTimeout(timer);
-  if (jobs?.some((job) => !job.finished_at)) refreshLater(jobs.length);
+  if (kind === shown.kind && isInUse()) return REFRESH_MS;
+  const jobs = await loadListing($("#list"), `/v1/${kind}`, { row, nothing: NOTHING[kind] });
+  shown = { kind, rows: jobs.length };
+  return jobs.some((job) => !job.finished_at) && REFRESH_MS;
 }
 
-/** Not while someone is using the list, or has paged further. */
-function refreshLater(rows) {
-  const isInUse = () =>
-    document.hidden || $("#list:focus-within") || $("#list ul").children.length > rows;
-  timer = setTimeout(() => (isInUse() ? refreshLater(rows) : show()), REFRESH_MS);
-}
-
+fillFromAddress(form);
+const showNow = poll($("#trouble"), show);
 form.addEventListener("change", () => {
   history.replaceState(null, "", addressOf("/jobs", optionsOf(form)));
-  show();
+  showNow();
 });
-fillFromAddress(form);
-show();
