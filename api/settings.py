@@ -18,17 +18,19 @@ def check_origins(origins: list[str]) -> list[str]:
 
 @dataclass(frozen=True, kw_only=True)
 class ApiSettings(Settings):
-    cors_origins: list[str] = option([], "Origins whose pages may call.", clean=check_origins)
+    cors_origins: list[str] = option(
+        [], "Origins whose pages may call the API.", clean=check_origins
+    )
     trusted_proxies: list[str] = option(
         [], "Networks whose X-Forwarded headers are believed.", clean=check_networks
     )
     scrapyd_url: str | None = option(None, "The web UI links to this dashboard.", clean=clean_url)
-    listen_host: str = option("127.0.0.1", "The address that the server listens on.")
+    listen_host: str = option("127.0.0.1", "Set by `lacewing serve` from --host.")
     api_threads: int = option(
         256, "Requests that one API process serves at once, streams aside.", least=1
     )
     api_slow_after: float = option(
-        3.0, "Refuse those in line once answers take this long.", duration=True, least=1
+        3.0, "Refuse waiting requests once answers take this long.", duration=True, least=1
     )
     request_log_entries: int = option(50_000, "The most requests kept for one account.", least=1)
     monitor_min_interval: float = option(

@@ -98,17 +98,17 @@ def check_contact(contact: str) -> str:
 @dataclass(frozen=True, kw_only=True)
 class FetchSettings(Settings):
     allow_networks: list[str] = option(
-        [], "Networks that may be fetched though private.", clean=check_networks
+        [], "Private networks that may be fetched, such as 10.1.0.0/16.", clean=check_networks
     )
     host_rps: float = option(4.0, "Requests a second to one host; 0 means no limit.", least=0)
     host_concurrency: int = option(4, "Requests at once to one host.", least=1)
     host_rates: list[str] = option(
-        [], "Rates for named hosts, in place of those two.", clean=check_host_rates
+        [], "Rates for named hosts, such as docs.example.com=20.", clean=check_host_rates
     )
     max_outage: float = option(
         720.0, "How long a crawl or batch waits for a site that is down.", duration=True
     )
-    user_agent: str = option(f"Lacewing/{VERSION} (self-hosted crawler)", "Who we say we are.")
+    user_agent: str = option(f"Lacewing/{VERSION} (self-hosted crawler)", "The User-Agent header.")
     contact: str | None = option(
         None, "Your email address or URL, added to the User-Agent.", most=200, clean=check_contact
     )

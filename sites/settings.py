@@ -26,7 +26,9 @@ def _check_origins(entries: list[str]) -> list[str]:
 
 @dataclass(frozen=True, kw_only=True)
 class SiteSettings(Settings):
-    sites_path: str | None = option(None, "The folder of your own sites, or several as in PATH.")
+    sites_path: str | None = option(
+        None, "The folder of your typed sites and spiders, or several as in PATH."
+    )
     site_origins: list[str] = option(
         [], "HOST=URL for each host to fetch from a mirror.", secret=True, clean=_check_origins
     )

@@ -27,8 +27,12 @@ def _check_level(level: str) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class LogSettings(Settings):
-    log_level: str = option("INFO", "The least important level to write.", clean=_check_level)
-    log_format: Literal["json", "text"] | None = option(None, "JSON, unless stderr is a terminal.")
+    log_level: str = option(
+        "INFO", "The lowest level to write: debug, info, warning or error.", clean=_check_level
+    )
+    log_format: Literal["json", "text"] | None = option(
+        None, "By default `text` on a terminal, and else `json`."
+    )
 
 
 def configure(process: str) -> None:

@@ -9,11 +9,18 @@ from lacewing.settings import Settings, check_networks
 
 @dataclass(frozen=True, kw_only=True)
 class StorageSettings(Settings):
-    redis_url: str | None = option(None, "The Redis that all processes share.", secret=True)
-    store_url: str | None = option(None, "Where results go: file:///folder or s3://bucket/prefix.")
+    redis_url: str | None = option(
+        None, "A redis://, rediss:// or unix:// URL, in place of the private Redis.", secret=True
+    )
+    store_url: str | None = option(
+        None, "Where results go, if not in the data folder: file:///folder or s3://bucket/prefix."
+    )
     data_dir: str = option("lacewing-data", "The folder for the private Redis and the store.")
     retention: float = option(
-        30 * 86_400.0, "How long finished jobs are kept.", duration=True, least=1
+        30 * 86_400.0,
+        "How long finished jobs and the request log are kept.",
+        duration=True,
+        least=1,
     )
     min_free_disk_mb: int = option(256, "Jobs stop when less disk than this is free.", least=0)
 
@@ -27,5 +34,5 @@ class JobSettings(Settings):
     max_crawl_pages: int = option(1_000_000, "The most result lines of one crawl.", least=1)
     max_open_jobs: int = option(100, "Unfinished jobs that one account may have.", least=1)
     webhook_networks: list[str] = option(
-        [], "Networks that may receive webhooks though private.", clean=check_networks
+        [], "Private networks that may receive webhooks.", clean=check_networks
     )

@@ -15,7 +15,7 @@ class ModelSettings(Settings):
     model_name: str | None = option(None, "The model to ask for there.")
     model_api_key: str | None = option(None, "A key for it.", secret=True, clean=check_key)
     model_max_chars: int = option(24_000, "The most of a page's text that is sent.", least=100)
-    model_max_tokens: int = option(4096, "The longest answer.", least=16)
+    model_max_tokens: int = option(4096, "The most tokens in an answer.", least=16)
 
     def require(self) -> None:
         if not self.model_url:

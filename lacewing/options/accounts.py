@@ -68,6 +68,10 @@ class ConsumerChanges(Options):
         synonyms=["rate", "rate_limit", "rpm"],
         **_LIMIT,
     )
-    monthly_credits: int | None = option(None, "Null or -1 is no limit.", **_LIMIT)
-    daily_test_credits: int | None = option(None, "For all test keys.", least=0, most=10**12)
+    monthly_credits: int | None = option(
+        None, "Credits for each month in UTC; null or -1 is no limit.", **_LIMIT
+    )
+    daily_test_credits: int | None = option(
+        None, "Credits a day for all its test keys; 100 at first.", least=0, most=10**12
+    )
     suspended: bool | None = option(None, "Refuse its keys, and stop its jobs and monitors.")

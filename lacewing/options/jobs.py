@@ -34,7 +34,7 @@ def _check_languages(tags: list[str]) -> list[str]:
 class DiscoveryOptions(Options):
     include_subdomains: bool = option(False, "Also take URLs on the host's subdomains.")
     sitemap: Literal["include", "only", "skip"] = option(
-        "include", "Find URLs by sitemaps and links, by sitemaps only, or by links only."
+        "include", "`include` reads sitemaps and links, `only` sitemaps alone, `skip` links alone."
     )
     ignore_query: bool = option(False, "URLs that differ only in their query are one page.")
 
@@ -43,13 +43,13 @@ class DiscoveryOptions(Options):
 class CrawlScope(DiscoveryOptions):
     limit: int = option(
         1000,
-        "How many result lines, exactly. 0 means the whole site.",
+        "How many results to stop at. 0 means the whole site.",
         least=0,
         most=10**9,
         synonyms=["max_pages"],
     )
     max_depth: int | None = option(
-        None, "The most links away from the seed, which is 0.", least=0, most=10**6
+        None, "The most links away from the first page.", least=0, most=10**6
     )
     sitemap_depth: int = option(1, "The depth of a sitemap's URLs.", least=0, most=1)
     include_paths: list[str] = option(
@@ -59,20 +59,22 @@ class CrawlScope(DiscoveryOptions):
         clean=check_globs,
     )
     exclude_paths: list[str] = option(
-        [], "No paths that match a glob. This wins.", most=100, clean=check_globs
+        [], "No paths that match a glob, even if included.", most=100, clean=check_globs
     )
     include_patterns: list[str] = option(
         [],
-        "Only paths that a regular expression (RE2) is found in.",
+        "Only paths that contain a match of a regular expression (RE2).",
         most=100,
         clean=check_patterns,
     )
     exclude_patterns: list[str] = option(
-        [], "No paths that one is found in. This wins.", most=100, clean=check_patterns
+        [], "No paths that contain one, even if included.", most=100, clean=check_patterns
     )
     match_whole_url: bool = option(False, "Search the whole URL for the patterns, not its path.")
-    whole_site: bool = option(False, "Crawl the whole host, not only the seed's folder.")
-    below_seed: bool = option(False, "Take /a/b for the folder even if it links to nothing below.")
+    whole_site: bool = option(False, "Crawl the whole host, not only the URL's folder.")
+    below_seed: bool = option(
+        False, "Treat the URL as a folder, even if it links to nothing below."
+    )
     include_documents: bool = option(False, "Read linked PDFs, Office files and the like too.")
     include_pdfs: bool = option(False, "Read linked PDFs too, but no other documents.")
     include_noindex: bool = option(False, "Ignore the site's `noindex` and `nofollow` marks.")
@@ -163,7 +165,8 @@ class CrawlOptions(IgnoreOptions, CrawlScope, ScrapeOptions):
     include_links: bool = option(False, "List each page's links.")
     typed: bool = option(False, "Add each page's typed data, where a typed site serves it.")
     compare: Literal["content", "fields"] = option(
-        "content", "What makes a page `modified`: its content, or `extract_schema`'s fields alone."
+        "content",
+        "What makes a page `modified`: its `content`, or `extract_schema`'s `fields` alone.",
     )
 
     def __post_init__(self) -> None:
@@ -236,4 +239,4 @@ class MapRequest(DiscoveryOptions):
     url: str = required("The site to map.", clean=clean_url)
     search: str | None = option(None, "Only URLs that contain this text.")
     limit: int = option(5000, "The most URLs to return.", least=1, most=100_000)
-    timeout: float = option(60.0, "The whole budget.", duration=True, least=0.1, most=300)
+    timeout: float = option(60.0, "The time allowed.", duration=True, least=0.1, most=300)

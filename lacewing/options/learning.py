@@ -61,7 +61,7 @@ class LearnRequest(Options):
         {}, "Headers for the first page's origin.", most=50, secret=True, clean=check_headers
     )
     session: str | None = option(None, "The id of a session whose cookies to use.")
-    timeout: float = option(60.0, "The whole budget.", duration=True, least=0.1, most=300)
+    timeout: float = option(60.0, "The time allowed.", duration=True, least=0.1, most=300)
 
     def __post_init__(self) -> None:
         if not any(page.values for page in self.pages):

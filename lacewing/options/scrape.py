@@ -50,10 +50,10 @@ class FetchOptions(Options):
         {}, "Headers sent to the target's origin only.", most=50, secret=True, clean=check_headers
     )
     session: str | None = option(None, "The id of a session whose cookies to use.")
-    max_age: float = option(0.0, "Accept a cached page this young.", duration=True)
+    max_age: float = option(0.0, "Accept a cached page up to this old.", duration=True)
     store_in_cache: bool = option(True, "Keep the page for later requests with `max_age`.")
     timeout: float = option(
-        30.0, "The whole budget for a page, retries included.", duration=True, least=0.1, most=300
+        30.0, "The time allowed for a page, with retries.", duration=True, least=0.1, most=300
     )
 
     def __post_init__(self) -> None:
@@ -78,7 +78,7 @@ class ScrapeOptions(FetchOptions, BrowserOptions, ReadingOptions):
 @dataclass(frozen=True, kw_only=True)
 class ScrapeRequest(ScrapeOptions):
     url: str | None = option(None, "The page to scrape.", clean=clean_url)
-    urls: list[str] | None = option(None, "Several pages, side by side.", least=1, most=10)
+    urls: list[str] | None = option(None, "Several pages, fetched at once.", least=1, most=10)
     html: str | None = option(None, "Read this instead of fetching; `url` resolves its links.")
     file: str | None = option(
         None, "Read this file instead of fetching: an upload, or base64.", clean=_check_file

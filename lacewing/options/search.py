@@ -74,7 +74,7 @@ class SearchRequest(Options):
         None, "Scrape each result with these options; {} for the defaults."
     )
     timeout: float = option(
-        30.0, "The budget for the search, without scraping.", duration=True, least=0.1, most=300
+        30.0, "The time allowed, without scraping.", duration=True, least=0.1, most=300
     )
 
     def __post_init__(self) -> None:

@@ -42,7 +42,7 @@ class PageChoice(Options):
     )
     timeout: float = option(
         30.0,
-        "The budget for one page. The API begins no further page after this long.",
+        "The time allowed for one page. The API begins no further page after it.",
         duration=True,
         least=0.1,
         most=300,
@@ -58,7 +58,7 @@ class PageChoice(Options):
 class ExtractOptions(PageChoice):
     fresh: bool = option(False, "Fetch now, whatever is cached.")
     max_age: float | None = option(
-        None, "Accept cached data this young, within the resource's bounds.", duration=True
+        None, "Accept cached data up to this old, within the resource's bounds.", duration=True
     )
     accept_stale: bool = option(True, "If fetching fails, answer with older data as `stale`.")
     cursor: str | None = option(None, "Go on from an earlier answer's `pagination`.", most=20_000)

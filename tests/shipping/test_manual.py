@@ -7,6 +7,7 @@ import pytest
 
 from lacewing.settings import PREFIX, Settings
 from lacewing.version import VERSION
+from scripts import reference
 
 ROOT = Path(__file__).parents[2]
 PAGES = sorted(ROOT.glob("docs/*.md"))
@@ -24,6 +25,11 @@ def variables_in_the_code():
             import_module(".".join(path.relative_to(ROOT).with_suffix("").parts))
     groups = Settings.__subclasses__()
     return found | {PREFIX + spec.name.upper() for group in groups for spec in fields(group)}
+
+
+def test_the_generated_pages_are_up_to_date():
+    stale = [path.name for path, text in reference.pages().items() if path.read_text() != text]
+    assert not stale, f"Run `{reference.COMMAND}`, and commit {' and '.join(stale)}."
 
 
 def test_every_setting_has_one_row_and_no_page_names_another():

@@ -27,7 +27,9 @@ def key_of(*parts: Any) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class CacheSettings(Settings):
-    cache_mb: float = option(64.0, "Redis memory for cached pages; 0 turns the cache off.", least=0)
+    cache_mb: float = option(
+        64.0, "Redis memory for cached pages, and as much for typed sites. 0 is no cache.", least=0
+    )
 
 
 @dataclass(frozen=True)
