@@ -67,7 +67,8 @@ def buyer(options: Options) -> Caller:
 
 def submitter(idempotency_header: str = IDEMPOTENCY_HEADER) -> Submitter:
     """The caller, as the maker of a job."""
-    return Submitter(caller().payer, request_context(), request.headers.get(idempotency_header))
+    idempotency_key = request.headers.get(idempotency_header)
+    return Submitter(caller().payer, request_context(), idempotency_key, caller().key_id)
 
 
 def require(scope: str) -> None:

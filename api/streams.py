@@ -11,6 +11,7 @@ import orjson
 from flask import Response
 
 from api.access import caller
+from api.calls.caller import Caller
 from api.errors import as_problem, request_context
 from api.services import services
 from lacewing.problems import RequestContext
@@ -72,7 +73,7 @@ def event_stream(events: Events) -> Response:
     """
     release = _take_slot()
     try:
-        frames = _frames(next(events, None), events, request_context())
+        frames = _frames(next(events, None), events, caller(), request_context())
     except BaseException:
         release()
         raise
@@ -89,7 +90,9 @@ def _take_slot() -> Callable[[], None]:
     return partial(slots.release, account)
 
 
-def _frames(first: Event | None, rest: Events, where: RequestContext) -> Iterator[bytes]:
+def _frames(
+    first: Event | None, rest: Events, listener: Caller, where: RequestContext
+) -> Iterator[bytes]:
     yield _frame(first)
     last_sent = time.monotonic()
     try:
@@ -98,7 +101,8 @@ def _frames(first: Event | None, rest: Events, where: RequestContext) -> Iterato
                 yield _frame(event)
                 last_sent = time.monotonic()
     except Exception as error:
-        problem = as_problem(error, where).to_dict(where)
+        listener.note_failure(failure := as_problem(error, where))
+        problem = failure.to_dict(where)
         # Its fields stand at the top too, but there `type` must be the event's.
         yield _frame(problem | {"type": "error", "error": problem})
 

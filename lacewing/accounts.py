@@ -6,6 +6,15 @@ from typing import Literal, get_args
 KeyKind = Literal["live", "test"]
 Scope = Literal["scrape", "browser", "batch", "monitor", "sessions", "read", "keys"]
 SCOPES: tuple[Scope, ...] = get_args(Scope)
+SCOPE_DESCRIPTIONS: dict[Scope, str] = {
+    "scrape": "Read pages, map sites, search the web, learn schemas and extract typed data.",
+    "browser": "Render pages, for scripts and screenshots. Add it to a scope that reads pages.",
+    "batch": "Start crawls, batches and spiders, and read or delete any of the account's.",
+    "monitor": "Make monitors, and read, change or delete any of the account's.",
+    "sessions": "Keep logins, and read pages with them.",
+    "read": "See usage, the request log and metrics.",
+    "keys": "Make, list and revoke the account's keys.",
+}
 
 
 @dataclass(frozen=True)
@@ -38,6 +47,14 @@ class Key:
 @dataclass(frozen=True)
 class NewKey(Key):
     api_key: str
+
+
+@dataclass(frozen=True)
+class KeyWork(Key):
+    """A key, with the ids of its unfinished jobs and of its monitors that are not paused."""
+
+    jobs: list[str]
+    monitors: list[str]
 
 
 @dataclass(frozen=True)

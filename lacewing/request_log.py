@@ -1,6 +1,6 @@
 """The request log, as the API reports it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 
@@ -12,7 +12,7 @@ class LoggedRequest:
     method: str
     path: str
     route: str
-    # The page that was asked for, if the request names one.
+    # The page that was asked for, or the first that failed, or the first of several.
     url: str | None
     status: int
     # The code of its first failure.
@@ -30,11 +30,22 @@ class LoggedHop:
 
 
 @dataclass(frozen=True, kw_only=True)
+class LoggedFailure:
+    url: str | None
+    code: str
+    detail: str
+    hint: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class RequestTrace(LoggedRequest):
     address: str
     # Those that differ from their defaults.
     options: dict[str, Any]
+    # The cause of its first failure.
     detail: str | None
+    # The first hundred: a request for several pages may have one for each.
+    failures: list[LoggedFailure] = field(default_factory=list)
     # The job or other object that the request made.
     location: str | None
     # How each of its pages was had.

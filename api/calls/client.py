@@ -177,8 +177,8 @@ def _settle(caller: Caller, call: Call, reply: Message, reservation: ledger.Rese
                 raise ledger.out_of_credits(caller.payer, prices.RENDERED_PAGE)
             raise problem
         trace.prepaid = trace.credits - reservation.charge(trace.credits)
-    except Problem as problem:
-        trace.credits, trace.strategy, trace.error = 0, None, problem.code.wire_name
+    except Problem:
+        trace.credits, trace.strategy = 0, None
         raise
     return Answer(reply.body, trace)
 

@@ -67,6 +67,7 @@ class Extractions:
             try:
                 builder.add(*self._fetch(caller, builder.site, address, cached, request.timeout))
             except Problem as problem:
+                caller.note_failure(problem, address.url)
                 builder.fail(problem, cached)
         return builder.envelope(request_context)
 
@@ -78,6 +79,7 @@ class Extractions:
         request_context: RequestContext | None,
     ) -> Extraction:
         if not (options := fallback_options(request, mismatch)):
+            caller.note_failure(mismatch, request.url)
             return failed(mismatch, request_context)
         try:
             page = self._scrapes.page(caller, request.url, options)

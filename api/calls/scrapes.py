@@ -58,7 +58,8 @@ class Scrapes:
     def _slot(
         self, caller: Caller, options: ScrapeOptions, origin: str | None, typed: str
     ) -> bytes:
-        url = clean_url(typed)
+        with caller.asking_for(typed):
+            url = clean_url(typed)
         headers, withheld = scoped_headers(options.custom_headers, origin, url)
         if not withheld:
             return self.page(caller, url, options)
@@ -95,7 +96,8 @@ class Scrapes:
             price=caller.payer.price_of(options),
             wants_events=events,
         )
-        answer = yield from self._calls.follow(caller, call)
+        with caller.asking_for(url):
+            answer = yield from self._calls.follow(caller, call)
         kept.put(key, answer.json)
         return answer
 

@@ -2,20 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import orjson
 
 from api.calls.caller import Caller
+from lacewing.options.accounts import RequestFilter
 from lacewing.options.declare import Options
 from lacewing.options.schema import describe, non_default
 from lacewing.problems import Problem
-from lacewing.request_log import LoggedHop, RequestTrace
+from lacewing.request_log import LoggedFailure, LoggedHop, RequestTrace
 from lacewing.scrubbing import origin_only, quotable_secrets, scrub
 from lacewing.times import iso_time
 from worker.calls.call import Trace
 
-_MOST_HOPS = 100
+_MOST_LISTED = 100
 _LONGEST_TEXT = 1000
 _LARGEST_OPTION_BYTES = 2000
 
@@ -43,18 +45,26 @@ class FinishedRequest:
         return self.caller.traces if self.caller else []
 
     @property
-    def errors(self) -> list[str]:
-        """A stream, or a request of several slots, can fail under status 200."""
-        failed = [trace.error for trace in self.traces if trace.error]
-        return [self.problem.code.wire_name] if self.problem else failed
+    def failures(self) -> dict[Problem, str | None]:
+        """Each with its URL, if that is known. The one that ended the request comes first."""
+        noted = self.caller.failures if self.caller else {}
+        return {self.problem: None} | noted if self.problem else noted
 
 
 def entry_of(finished: FinishedRequest, server_secrets: Sequence[str]) -> RequestTrace:
     hops = [hop for trace in finished.traces for hop in trace.hops]
     options = _shown(finished.options, server_secrets) if finished.options else {}
     secrets = [*server_secrets]
-    if finished.options and (hops or finished.problem):
+    if finished.options and (hops or finished.failures):
         secrets += quotable_secrets(finished.options, options.get("url", ""))
+    failures = [
+        _failure(problem, url, secrets)
+        for problem, url in islice(finished.failures.items(), _MOST_LISTED)
+    ]
+    logged_hops = [_hop(hop, secrets) for hop in hops[:_MOST_LISTED]]
+    # The log's own filter has a `url` too, which is no page.
+    named = None if isinstance(finished.options, RequestFilter) else options.get("url")
+    urls = [named, *(one.url for one in failures), *(hop.url for hop in logged_hops)]
     timings = _timings(finished.traces)
     return RequestTrace(
         id=finished.id,
@@ -63,19 +73,20 @@ def entry_of(finished: FinishedRequest, server_secrets: Sequence[str]) -> Reques
         method=finished.method[:20],
         path=_text(finished.path, server_secrets),
         route=finished.route,
-        url=options.get("url"),
+        url=next(filter(None, urls), None),
         status=finished.status,
-        code=next(iter(finished.errors), None),
+        code=failures[0].code if failures else None,
         duration_ms=_milliseconds(finished.seconds),
         credits=sum(trace.credits - trace.prepaid for trace in finished.traces),
         address=finished.address,
         options=options,
-        detail=_text(finished.problem.detail, secrets) if finished.problem else None,
+        detail=failures[0].detail if failures else None,
+        failures=failures,
         location=finished.location,
         strategies=[trace.strategy for trace in finished.traces if trace.strategy],
         stages=list(timings),
         timings=timings,
-        hops=[_hop(hop, secrets) for hop in hops[:_MOST_HOPS]],
+        hops=logged_hops,
         attempts=len(hops),
     )
 
@@ -109,6 +120,15 @@ def _timings(traces: list[Trace]) -> dict[str, float]:
         for stage, seconds in trace.stages.items():
             timings[stage] = max(timings.get(stage, 0), _milliseconds(seconds))
     return timings
+
+
+def _failure(problem: Problem, url: str | None, secrets: Sequence[str]) -> LoggedFailure:
+    return LoggedFailure(
+        url=url and _text(url, secrets),
+        code=problem.code.wire_name,
+        detail=_text(problem.detail, secrets),
+        hint=_text(problem.hint, secrets),
+    )
 
 
 def _hop(hop: dict[str, Any], secrets: Sequence[str]) -> LoggedHop:

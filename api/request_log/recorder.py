@@ -79,8 +79,8 @@ class Recorder:
 def _count(finished: FinishedRequest, counts: dict[str, float]) -> None:
     for series, count in metrics.request(finished.route, finished.status, finished.seconds).items():
         counts[series] += count
-    for code in finished.errors:
-        counts[metrics.error("request", code)] += 1
+    for problem in finished.failures:
+        counts[metrics.error("request", problem.code.wire_name)] += 1
     for trace in finished.traces:
         if trace.strategy:
             counts[metrics.page("request", trace.strategy)] += 1

@@ -10,10 +10,10 @@ from api.answers import Listing, Paging, id_in, page_of
 from api.clients import client_address
 from api.routing import Routes
 from api.services import services
-from lacewing.accounts import SCOPES, Key, NewKey
-from lacewing.options.accounts import KeyOptions, Profile
-from lacewing.problems import Code, Problem
-from worker.accounts import keys
+from lacewing.accounts import SCOPES, Key, KeyWork, NewKey
+from lacewing.options.accounts import KeyOptions, Profile, RevokeOptions
+from lacewing.problems import Code, Problem, invalid
+from worker.accounts import key_work, keys
 
 routes = Routes("auth", "/v1/auth", "Accounts and their keys.", "keys")
 
@@ -28,21 +28,22 @@ routes = Routes("auth", "/v1/auth", "Accounts and their keys.", "keys")
 def sign_up(profile: Profile) -> NewKey:
     """Make an account and its first key, which is shown only now."""
     authenticator = services().authenticator
-    by_operator = _is_operator()
-    if not by_operator:
-        authenticator.count_sign_up(client_address())
+    # Only a keyless caller is known to be the operator in person. One with the admin secret may
+    # be making the account for someone else.
+    is_keyless = access.admit_keyless()
+    if not is_keyless:
+        _admit_sign_up()
     authenticator.adopt_configured_keys()
     fields = vars(profile) | {"monthly_credits": authenticator.settings.signup_credits}
-    return keys.sign_up(services().backend.redis, fields, KeyOptions(), by_operator=by_operator)
+    return keys.sign_up(services().backend.redis, fields, KeyOptions(), inherits=is_keyless)
 
 
-def _is_operator() -> bool:
-    if access.admit_keyless():
-        return True
-    if services().authenticator.settings.open_signup and ADMIN_HEADER not in request.headers:
-        return False
-    access.admit_admin()
-    return True
+def _admit_sign_up() -> None:
+    authenticator = services().authenticator
+    if authenticator.settings.open_signup and ADMIN_HEADER not in request.headers:
+        authenticator.count_sign_up(client_address())
+    else:
+        access.admit_admin()
 
 
 @routes.serve("POST", "/keys", statuses=[201])
@@ -54,6 +55,12 @@ def make_key(wanted: KeyOptions) -> NewKey:
         access.require(scope)
     if granted.kind == "live":
         _require_live_key("make")
+    if not caller().key_id and (granted.kind == "test" or "keys" not in scopes):
+        raise invalid(
+            "The first key must be a live key with the scope `keys`: from then on every caller"
+            " needs a key, and no other could make one.",
+            "Make a key for yourself first, and this one with it.",
+        )
     return keys.issue(services().backend.redis, caller().account, granted)
 
 
@@ -64,16 +71,26 @@ def list_keys(paging: Paging) -> Listing[Key]:
     return page_of(((key.id, key) for key in _own_keys() if key.id > after), paging)
 
 
+@routes.serve("GET", "/keys/<key_id>")
+def show_key(key_id: str) -> KeyWork:
+    """A key, with the jobs and monitors that it started and that still run."""
+    return key_work.work_of(services().backend, _own_key(key_id))
+
+
 @routes.serve("DELETE", "/keys/<key_id>")
-def revoke_key(key_id: str) -> Key:
-    """Revoke a key, from the next request on. Jobs that it started go on."""
+def revoke_key(options: RevokeOptions, key_id: str) -> KeyWork:
+    """Revoke a key, from the next request on. The answer lists the jobs and monitors that go on."""
+    key = _own_key(key_id)
+    if key.kind == "live":
+        _require_live_key("revoke")
+    return key_work.revoke(services().backend, key, stop_work=options.stop_work)
+
+
+def _own_key(key_id: str) -> Key:
     key = next((key for key in _own_keys() if key.id == key_id), None)
     if not key:
         hint = "Give the key's `id`, as GET /v1/auth/keys lists it, not the key itself."
         raise Problem(Code.NOT_FOUND, "This account has no key with that id.", hint=hint)
-    if key.kind == "live":
-        _require_live_key("revoke")
-    keys.revoke(services().backend.redis, key)
     return key
 
 

@@ -76,7 +76,9 @@ def _batch(
     def extract_entry(entry: dict[str, Any]) -> Extraction:
         own = {snake_case(name) for name, value in entry.items() if value is not None}
         inherited = {name: value for name, value in defaults.items() if name not in own}
-        return extractions.extract(caller, load(ExtractRequest, entry | inherited), request_context)
+        fields = entry | inherited
+        with caller.asking_for(url if isinstance(url := fields.get("url"), str) else None):
+            return extractions.extract(caller, load(ExtractRequest, fields), request_context)
 
     return [
         (failed(outcome, request_context) if isinstance(outcome, Problem) else outcome).to_dict()

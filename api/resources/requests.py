@@ -3,6 +3,7 @@
 import time
 from dataclasses import dataclass, fields
 from typing import Any
+from urllib.parse import unquote
 
 from api.access import caller
 from api.answers import ID_PATTERN, Listing, Paging, bad_cursor, page_of
@@ -28,9 +29,21 @@ class LogFilter(RequestFilter, Paging):
             and self.method in (None, entry["method"])
             and self.failed in (None, entry["code"] is not None)
             and (self.code or "") in (entry["code"] or "")
-            and (self.url or "") in (entry["url"] or "")
+            and (not self.url or _folded(self.url) in _folded(" ".join(_urls_of(entry))))
             and entry["path"].startswith(self.route or "")
         )
+
+
+def _urls_of(entry: dict[str, Any]) -> list[str]:
+    """All that it names: a request may be for several pages, and a page may redirect."""
+    # A list that was too long to keep is a text that gives its size.
+    listed = urls if isinstance(urls := entry["options"].get("urls"), list) else []
+    met = [one["url"] for one in (entry, *entry["hops"], *entry.get("failures", ()))]
+    return [url for url in (*met, *listed) if url]
+
+
+def _folded(text: str) -> str:
+    return unquote(text).casefold()
 
 
 @routes.serve("GET", "")

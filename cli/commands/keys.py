@@ -13,11 +13,13 @@ from cli.flags import Parser, options_from
 from cli.serving.data_folder import data_folder
 from cli.serving.redis_server import shared_url
 from lacewing.accounts import SCOPES, Key
-from lacewing.options.accounts import KeyOptions, Profile
+from lacewing.options.accounts import KeyOptions, Profile, RevokeOptions
 from lacewing.options.declare import Options, option
 from lacewing.options.schema import load
 from lacewing.problems import Code, Problem, invalid
-from worker.accounts import consumers, keys
+from worker.accounts import consumers, key_work, keys
+from worker.backend import Backend
+from worker.settings import JobSettings, StorageSettings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +33,11 @@ class Where(Options):
 @dataclass(frozen=True, kw_only=True)
 class ListOptions(Where):
     account: str | None = option(None, "Only this account's keys.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Revocation(RevokeOptions, Where):
+    pass
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,7 +58,7 @@ def configure(parser: Parser) -> None:
     for name, act, kind in (
         ("create", _create, CreateOptions),
         ("list", _list, ListOptions),
-        ("revoke", _revoke, Where),
+        ("revoke", _revoke, Revocation),
     ):
         action = actions.add_parser(name, help=act.__doc__, description=act.__doc__)
         action.add_options(kind)
@@ -63,18 +70,21 @@ def configure(parser: Parser) -> None:
 def run(arguments: Namespace) -> int:
     options = options_from(arguments, arguments.kind)
     try:
-        with Redis.from_url(shared_url(data_folder(options.data_dir))) as client:
-            arguments.act(client, options, arguments)
+        storage = StorageSettings(redis_url=shared_url(data_folder(options.data_dir)))
+        backend = Backend.open(storage, JobSettings())
+        with backend.redis:
+            arguments.act(backend, options, arguments)
     except RedisError as error:
         raise Problem(Code.UNAVAILABLE, f"The server's Redis failed: {error}") from None
     return 0
 
 
-def _create(client: Redis, options: CreateOptions, _: Namespace) -> None:
+def _create(backend: Backend, options: CreateOptions, _: Namespace) -> None:
     """Make a key and print it, once. From then on the server needs a key."""
+    client = backend.redis
     if options.email:
         profile = load(Profile, {"email": options.email, "name": options.name})
-        key = keys.sign_up(client, vars(profile), options, by_operator=True)
+        key = keys.sign_up(client, vars(profile), options)
     else:
         account = consumers.get(client, options.account).id if options.account else None
         key = keys.issue(client, account or consumers.OPERATOR, options)
@@ -83,10 +93,13 @@ def _create(client: Redis, options: CreateOptions, _: Namespace) -> None:
     else:
         terminal.say(f"Made key {key.id} for the account {key.consumer_id}. It is shown only now:")
         terminal.write(key.api_key)
+        if not any("keys" in own.scopes for own in keys.of_account(client, consumers.OPERATOR)):
+            terminal.say("The server now needs a key. `lacewing keys create` makes your own.")
 
 
-def _list(client: Redis, options: ListOptions, _: Namespace) -> None:
+def _list(backend: Backend, options: ListOptions, _: Namespace) -> None:
     """List the keys that have not been revoked."""
+    client = backend.redis
     found = _keys_of(client, [options.account] if options.account else consumers.ids(client))
     if not found:
         terminal.say("There are no keys. `lacewing keys create` makes one.")
@@ -101,19 +114,22 @@ def _list(client: Redis, options: ListOptions, _: Namespace) -> None:
             terminal.write("  ".join(map(str.ljust, row, widths)).rstrip())
 
 
-def _revoke(client: Redis, options: Where, arguments: Namespace) -> None:
+def _revoke(backend: Backend, options: Revocation, arguments: Namespace) -> None:
     """Revoke a key, from the next request on. Revoking the last one does not open the server."""
-    given = arguments.key.strip()
+    client, given = backend.redis, arguments.key.strip()
     wanted = keys.id_of(client, given) or given.upper()
     key = next((key for key in _keys_of(client, consumers.ids(client)) if key.id == wanted), None)
     if not key:
         hint = "`lacewing keys list` shows the ids."
         raise Problem(Code.NOT_FOUND, "There is no such key, or it is already revoked.", hint=hint)
-    keys.revoke(client, key)
+    work = key_work.revoke(backend, key, stop_work=options.stop_work)
     if options.json:
-        terminal.write_json(key)
-    else:
-        terminal.say(f"Revoked key {key.id} of the account {key.consumer_id}.")
+        terminal.write_json(work)
+        return
+    terminal.say(f"Revoked key {key.id} of the account {key.consumer_id}.")
+    for name, ids in (("jobs", work.jobs), ("monitors", work.monitors)):
+        if ids:
+            terminal.say(f"These {name} that it started go on: {', '.join(ids)}")
 
 
 def _keys_of(client: Redis, accounts: list[str]) -> list[Key]:

@@ -3,7 +3,7 @@
 from collections.abc import AsyncGenerator
 from typing import Any
 
-from lacewing.accounts import Consumer, Key, NewKey, Usage
+from lacewing.accounts import Consumer, Key, KeyWork, NewKey, Usage
 from lacewing.client.calls import Call, path_of
 from lacewing.client.connection import Connected
 from lacewing.client.keywords import takes
@@ -12,6 +12,7 @@ from lacewing.options.accounts import (
     KeyOptions,
     Profile,
     RequestFilter,
+    RevokeOptions,
     UsageOptions,
 )
 from lacewing.options.sessions import SessionRequest
@@ -35,9 +36,15 @@ class Accounts(Connected):
         """The account's keys, oldest first."""
         return self._connection.items(Key, Call("GET", "/v1/auth/keys"))
 
-    async def revoke_key(self, key_id: str) -> Key:
-        """Revoke a key by its `id`."""
-        return await self._connection.get(Key, Call("DELETE", path_of("auth", "keys", key_id)))
+    async def key(self, key_id: str) -> KeyWork:
+        """A key, with the jobs and monitors that it started and that still run."""
+        return await self._connection.get(KeyWork, Call("GET", path_of("auth", "keys", key_id)))
+
+    @takes(RevokeOptions)
+    async def revoke_key(self, key_id: str, **options: Any) -> KeyWork:
+        """Revoke a key by its `id`. The answer lists the jobs and monitors that go on."""
+        call = Call("DELETE", path_of("auth", "keys", key_id), options)
+        return await self._connection.get(KeyWork, call)
 
     @takes(UsageOptions)
     async def usage(self, **options: Any) -> Usage:

@@ -161,6 +161,7 @@ class Client:
     sign_up = _blocking(AsyncClient.sign_up)
     create_key = _blocking(AsyncClient.create_key)
     keys = _blocking(AsyncClient.keys)
+    key = _blocking(AsyncClient.key)
     revoke_key = _blocking(AsyncClient.revoke_key)
     usage = _blocking(AsyncClient.usage)
     requests = _blocking(AsyncClient.requests)

@@ -30,6 +30,11 @@ class KeyOptions(Options):
     scopes: list[Scope] | None = option(None, "What the key may do.", least=1, most=20)
 
 
+@dataclass(frozen=True, kw_only=True)
+class RevokeOptions(Options):
+    stop_work: bool = option(False, "Also cancel the key's jobs and pause its monitors.")
+
+
 def _check_month(month: str) -> str:
     if not re.fullmatch(r"[0-9]{4}-(0[1-9]|1[0-2])", month.strip()):
         raise ValueError("must be a year and a month, such as 2027-01")
@@ -55,7 +60,7 @@ class RequestFilter(Options):
     code: str | None = option(None, "Only failures whose code contains this.", clean=str.upper)
     method: str | None = option(None, "Only this method.", clean=str.upper)
     route: str | None = option(None, "Only paths that begin so, such as /v1/crawl.")
-    url: str | None = option(None, "Only those whose `url` contains this.")
+    url: str | None = option(None, "Only those for a URL that contains this, in any case.")
     since: str | None = option(None, "From this time, or this long ago.", clean=_check_time)
     until: str | None = option(None, "Before this time, or this long ago.", clean=_check_time)
 

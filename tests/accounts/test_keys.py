@@ -81,7 +81,50 @@ def test_a_stranger_who_signs_up_first_inherits_nothing(serve, keyless_job):
     stranger = Member(client, client.post("/v1/auth/signup", json=PROFILE).json())
     problem(stranger.get(keyless_job), "REQUEST::NOT_FOUND")
     assert stranger.get("/v1/usage").json()["remaining_credits"] == 7
-    assert [sign_up(client).get(keyless_job).status_code for _ in range(2)] == [200, 404]
+
+
+def test_an_account_made_for_a_colleague_is_not_the_operators(
+    serve, redis_url, keyless_job, monkeypatch, capfd
+):
+    def made(*arguments):
+        assert main(["keys", "create", "--json", *arguments]) == 0
+        return json.loads(capfd.readouterr().out)["api_key"]
+
+    monkeypatch.setenv("LACEWING_REDIS_URL", redis_url)
+    client = serve()
+    keys = [made("--email", "colleague@example.com"), sign_up(client).key, made()]
+    assert [status(client, keyless_job, key) for key in keys] == [404, 404, 200]
+
+
+@pytest.mark.parametrize("narrow", [{"scopes": ["scrape"]}, {"kind": "test"}], ids=str)
+def test_a_first_key_cannot_lock_its_maker_out(serve, narrow):
+    client = serve(admin_secret="")
+    problem(client.post("/v1/auth/keys", json=narrow), "REQUEST::INVALID_PARAMETER")
+    first = Member(client, client.post("/v1/auth/keys").json())
+    assert first.with_key(**narrow)
+
+
+def test_revoking_a_key_can_stop_its_work_and_no_other(serve, site, redis_url, monkeypatch):
+    def start(member):
+        return [
+            member.post(path, url=site.url()).headers["Location"]
+            for path in ("/v1/crawl", "/v1/monitor")
+        ]
+
+    def statuses(paths):
+        return [owner.get(path).json()["status"] for path in paths]
+
+    owner = sign_up(serve())
+    left, stopped, by_command = (owner.with_key() for _ in range(3))
+    work = {member: start(member) for member in (owner, left, stopped, by_command)}
+    running = statuses(work[owner])
+    going_on = owner.request("DELETE", f"/v1/auth/keys/{left.key_id}").json()
+    assert going_on["jobs"] + going_on["monitors"] == [path[-26:] for path in work[left]]
+    owner.request("DELETE", f"/v1/auth/keys/{stopped.key_id}?stop_work=true")
+    monkeypatch.setenv("LACEWING_REDIS_URL", redis_url)
+    assert main(["keys", "revoke", by_command.key, "--stop-work"]) == 0
+    assert statuses(work[stopped]) == statuses(work[by_command]) == ["cancelled", "paused"]
+    assert statuses(work[owner]) == statuses(work[left]) == running
 
 
 def test_sign_up_needs_the_secret_and_an_address(serve):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from api.request_log.storage import first_id_at
 from lacewing.scrubbing import hide
 from lacewing.urls import without_credentials
-from tests.accounts.team import SECRET, bearer, samples, sign_up
+from tests.accounts.team import SECRET, SHOP_LIST, bearer, samples, sign_up
 from tests.harness.site import Reply, article, redirect
 from tests.harness.waiting import wait_until
 from tests.http_api.helpers import events_of, problem
@@ -44,6 +44,33 @@ def test_a_stream_is_logged_with_how_it_ended(team, site):
     assert list(events_of(stream))[-1]["type"] == "error"
     trace = trace_of(member, stream)
     assert (trace["status"], trace["code"], trace["credits"]) == (200, "ERR::UPSTREAM::STATUS", 0)
+    assert "404" in trace["detail"] and trace["url"] == site.url("/gone")
+
+
+def test_each_slot_that_fails_is_logged_with_its_url_and_cause(team, site):
+    site["/"] = article("Home")
+    member, urls = team.member(), [site.url(), site.url("/Gone"), "ftp://example.com/"]
+    trace = trace_of(member, member.post("/v1/scrape", urls=urls))
+    causes = {failure["url"]: failure["detail"] for failure in trace["failures"]}
+    assert causes.keys() == set(urls[1:]) and "404" in causes[urls[1]]
+    assert causes[trace["url"]] == trace["detail"]
+    assert paths(member, url="/gONE") == ["/v1/scrape"]
+
+
+def test_an_extract_that_fails_is_logged_as_a_failure(team):
+    member, unknown = team.member(), "https://no-such-site.example/a"
+    alone = trace_of(member, member.post("/v1/extract", url=unknown))
+    assert alone["code"].endswith("NO_MATCHING_SITE") and "no-such-site" in alone["detail"]
+    entries = [{"url": unknown}, {"url": SHOP_LIST}, {"url": f"{SHOP_LIST}/none"}, {"url": 1}]
+    failures = trace_of(member, member.post("/v1/extract", requests=entries))["failures"]
+    assert {failure["url"] for failure in failures} == {unknown, f"{SHOP_LIST}/none", None}
+
+
+def test_a_search_of_the_log_finds_any_spelling_and_not_itself(serve, site):
+    member = sign_up(serve())
+    member.post("/v1/crawl", url=site.url("/Caf%C3%A9"))
+    for text in ("café", "CAFÉ", "caf%c3%a9"):
+        assert paths(member, url=text) == ["/v1/crawl"]
 
 
 def test_the_list_is_the_keys_own_unless_all_are_asked_for(serve):

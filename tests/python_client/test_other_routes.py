@@ -74,7 +74,8 @@ def test_an_account_from_start_to_end(client, make_client, whole_stack, site):
     own.scrape(site.url())
     assert own.usage().items[0].credits == 1
     assert [one.url for one in own.requests(route="/v1/scrape", failed=False)] == [site.url()]
-    own.revoke_key(own.create_key(scopes=["read"]).id)
+    idle = own.key(own.create_key(scopes=["read"]).id)
+    assert own.revoke_key(idle.id, stop_work=True) == idle
     [kept] = own.keys()
     assert kept.id == first.id
     assert first.consumer_id in [one.id for one in client.consumers()]

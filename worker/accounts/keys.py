@@ -36,10 +36,10 @@ def issue(client: Redis, account: str, options: KeyOptions) -> NewKey:
 
 
 def sign_up(
-    client: Redis, profile: Mapping[str, Any], options: KeyOptions, *, by_operator: bool
+    client: Redis, profile: Mapping[str, Any], options: KeyOptions, *, inherits: bool = False
 ) -> NewKey:
-    """A new account's first key. The operator's first account inherits what was made keyless."""
-    heir = by_operator and OPERATOR
+    """A new account's first key. If it `inherits`, it is the operator's, unless that is taken."""
+    heir = inherits and OPERATOR
     return _issue(client, options, account=str(ULID()), profile=_texts(profile), heir=heir)
 
 

@@ -40,8 +40,6 @@ class Trace:
     prepaid: int = 0
     # How its page was had, if it gave one: a page's `strategy`, or "cached".
     strategy: str | None = None
-    # Its problem's code, if it failed.
-    error: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

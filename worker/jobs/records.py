@@ -49,6 +49,8 @@ class Job:
     kind: Kind
     status: JobStatus
     account: str
+    # The key that made it, if that is known.
+    key_id: str
     payer: Payer
     request_context: RequestContext
     stored_options: str
@@ -99,6 +101,7 @@ def find(backend: Backend, job_id: str) -> Job | None:
         kind=Kind(stored["kind"]),
         status=cast(JobStatus, stored["status"]),
         account=stored["account"],
+        key_id=stored.get("key_id", ""),
         payer=Payer(**orjson.loads(stored["payer"])),
         request_context=RequestContext(**orjson.loads(stored["occasion"])),
         stored_options=stored["options"],

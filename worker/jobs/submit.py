@@ -34,6 +34,7 @@ class Submitter:
     payer: Payer
     request_context: RequestContext = field(default_factory=RequestContext)
     idempotency_key: str | None = None
+    key_id: str = ""
 
     @property
     def account(self) -> str:
@@ -42,7 +43,8 @@ class Submitter:
     def record(self) -> dict[str, str]:
         """The fields that say whose a stored job or monitor is."""
         payer, context = orjson.dumps(self.payer), orjson.dumps(self.request_context)
-        return {"account": self.account, "payer": payer.decode(), "occasion": context.decode()}
+        owner = {"account": self.account, "key_id": self.key_id}
+        return owner | {"payer": payer.decode(), "occasion": context.decode()}
 
 
 def start_crawl(

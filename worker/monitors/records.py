@@ -28,6 +28,8 @@ class Monitor:
 
     id: str
     account: str
+    # The key that made it, if that is known.
+    key_id: str
     payer: Payer
     request_context: RequestContext
     stored_options: str
@@ -74,6 +76,7 @@ def find(backend: Backend, monitor_id: str) -> Monitor | None:
     return Monitor(
         id=monitor_id,
         account=stored["account"],
+        key_id=stored.get("key_id", ""),
         payer=Payer(**orjson.loads(stored["payer"])),
         request_context=RequestContext(**orjson.loads(stored["occasion"])),
         stored_options=stored["options"],
