@@ -33,6 +33,41 @@ def test_cards_are_found_across_rows_and_keep_their_fields():
     assert (found[4]["price"], found[4]["regular_price"]) == ("60", "80")
 
 
+def test_a_card_that_lacks_what_the_others_have_is_kept():
+    def tile(inside):
+        return f"<li class=tile>{inside}</li>"
+
+    unlinked = tile("<img src=/w.jpg><h3>Copper whisk</h3><span>€5</span><p>Sold out")
+    unnamed = tile("<a href=/p/9><img src=/9.jpg><span>€7</span></a>")
+    found = records(f"<ul>{''.join(tile(card(n % 5)) for n in range(10))}{unlinked}{unnamed}</ul>")
+    assert [one["title"] for one in found] == [*NAMES, "Copper whisk", None]
+    assert [(one["url"], one["price"]) for one in found[5:]] == [
+        (None, "5"),
+        ("https://shop.example/p/9", "7"),
+    ]
+
+
+def test_a_card_that_comes_again_is_merged_unless_it_says_something_else():
+    def job(title, town):
+        place = f"<p class=location>{town}</p>" if town else ""
+        return f"<article><h2><a href='/{title}'>{title} wanted</a></h2>{place}</article>"
+
+    jobs = [
+        ("Baker", ""),
+        ("Cook", "York"),
+        ("Baker", "Hull"),
+        ("Cook", "Leeds"),
+        ("Porter", "Ely"),
+    ]
+    found = records("".join(job(*one) for one in jobs))
+    assert [(one["title"], one["location"]) for one in found] == [
+        ("Baker wanted", "Hull"),
+        ("Cook wanted", "York"),
+        ("Cook wanted", "Leeds"),
+        ("Porter wanted", "Ely"),
+    ]
+
+
 def test_posts_have_their_dates_authors_and_whole_titles():
     posts = "".join(
         f'<article><h2><a href="/{n}" title="All about the {name}">All about th…</a></h2>'

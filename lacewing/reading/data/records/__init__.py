@@ -42,7 +42,9 @@ def read_records(
     table_score, rows = _best_table(document, main)
     if table_score > score:
         return rows
-    return _tidied(reader.read(judge.with_strays(cards))) if score >= _LEAST_SCORE else []
+    if score < _LEAST_SCORE:
+        return []
+    return _without_blanks(_without_copies(reader.read(judge.with_strays(cards))))
 
 
 def _matches(document: Document, selectors: list[str]) -> list[LexborNode]:
@@ -85,18 +87,28 @@ def _column_names(table: Table) -> tuple[str, ...]:
     return tuple(names)
 
 
-def _tidied(records: list[Record]) -> list[Record]:
-    """Without advertisements among the items, a carousel's copies, and fields that none has."""
-    usual = [
-        name
-        for name in ("title", "url")
-        if sum(bool(one[name]) for one in records) > 0.75 * len(records)
-    ]
-    whole = {
-        (one["title"], one["url"], one["price"]) if one["url"] else id(one): one
-        for one in records
-        if all(one[name] for name in usual)
-    }
-    kept = [one for one in whole.values() if one["title"] or one["description"]]
-    names = [name for name in records[0] if any(one[name] for one in kept)]
-    return [{name: one[name] for name in names} for one in kept]
+def _without_copies(records: list[Record]) -> list[Record]:
+    """A carousel or a "latest" box shows an item again, often with less of it."""
+    kept: list[Record] = []
+    first_with: dict[tuple[str | None, ...], Record] = {}
+    for one in records:
+        first = one
+        if one["url"]:
+            first = first_with.setdefault((one["title"], one["url"], one["price"]), one)
+        # The same picture comes in several sizes.
+        differs = any(
+            value and first[name] not in (None, value)
+            for name, value in one.items()
+            if name != "image"
+        )
+        if first is one or differs:
+            kept.append(one)
+        else:
+            first.update({name: value for name, value in one.items() if not first[name]})
+    return kept
+
+
+def _without_blanks(records: list[Record]) -> list[Record]:
+    """Without the cards that have no field, and the fields that no card has."""
+    names = [name for name in records[0] if any(one[name] for one in records)]
+    return [{name: one[name] for name in names} for one in records if any(one.values())]
