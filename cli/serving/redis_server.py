@@ -34,7 +34,7 @@ _CONFIGURATION = {
 }
 
 
-def _find_program() -> str:
+def find_program() -> str:
     if program := shutil.which("redis-server") or shutil.which("valkey-server"):
         return program
     install = "brew install redis" if sys.platform == "darwin" else "sudo apt install redis-server"
@@ -74,7 +74,7 @@ def check_data(url: str) -> None:
 
 class PrivateRedis:
     def __init__(self, data_dir: Path) -> None:
-        self._program = _find_program()
+        self._program = find_program()
         self._socket = _socket_in(data_dir)
         self._socket.parent.mkdir(mode=0o700, exist_ok=True)
         self.close()

@@ -22,7 +22,9 @@ _SECONDS_A_PAGE = 120
 # What is kept back from the deadline to finish the document in.
 _SECONDS_TO_FINISH = 2
 _SECONDS_TO_FINISH_A_PAGE = 0.01
-_INSTALL = "Install Tesseract, with `apt install tesseract-ocr` or `brew install tesseract`."
+INSTALL_TESSERACT = (
+    "Install Tesseract, with `apt install tesseract-ocr` or `brew install tesseract`."
+)
 _MORE_TIME = "Raise `timeout`: a page takes a few seconds."
 
 
@@ -54,7 +56,7 @@ class Scans:
         if not word_counts:
             return
         if not shutil.which("tesseract"):
-            self._cause, self._cure = "there is no OCR program to read them", _INSTALL
+            self._cause, self._cure = "there is no OCR program to read them", INSTALL_TESSERACT
             return
         from lacewing.reading.formats.readers.pdf.ocr import OcrFailed, read_scan
 
