@@ -4,7 +4,7 @@ BIN = $(VENV)/bin
 PIP = $(BIN)/python -m pip install --quiet --disable-pip-version-check
 PIN = $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 
-.PHONY: run dashboard test test-install lint programs requirements
+.PHONY: run dashboard test test-quick test-install lint programs requirements
 
 run: programs $(VENV)/.installed
 	@exec $(BIN)/lacewing serve $(ARGS)
@@ -16,7 +16,12 @@ dashboard: $(VENV)/.installed
 test: programs $(VENV)/.installed-dev
 	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 5 --dist loadfile $(ARGS)
 
-# Installs a wheel and the git URL, each into a clean venv, and runs them.
+# Under a minute: reading and the typed sites, and one file of tests for each way in.
+QUICK = sites tests/reading tests/content tests/formats tests/retrieval
+test-quick: programs $(VENV)/.installed-dev
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 3 --dist loadfile $(QUICK) $(ARGS)
+
+# Installs both distributions, as wheels and from the git URL, in clean venvs, and runs them.
 test-install: programs $(VENV)/.installed-dev
 	$(BIN)/pytest tests/shipping/install_cases.py $(ARGS)
 

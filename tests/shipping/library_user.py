@@ -16,9 +16,7 @@ for module in pkgutil.walk_packages(lacewing.__path__, "lacewing."):
 HTML = "<h1>Copper kettle</h1><p>Now €19.90. Write to sales@example.com or ring +44 20 7946 0958."
 page = lacewing.read(HTML, formats=["markdown", "product", "records"], redact_pii=True)
 assert page.markdown.startswith("# Copper kettle") and "sales@" not in page.markdown
-assert lacewing.read(b"a,b\n1,2\n", url="https://example.com/a.csv").markdown.startswith(
-    "| a | b |"
-)
+assert lacewing.read(b"a,b\n1,2\n3,4\n").markdown.startswith("| a | b |")
 
 with lacewing.Client(sys.argv[1]) as client:
     assert client.scrape(sys.argv[2]).markdown.startswith("# Served")
