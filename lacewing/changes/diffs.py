@@ -1,6 +1,6 @@
 """What differs between two texts, or two sets of fields."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import Any, TypeGuard
 
@@ -9,6 +9,8 @@ _CUT_SHORT = "\n\\ The diff is cut short here.\n"
 _CONTEXT_LINES = 2
 # Aligning takes time by the square of the lines between the first change and the last.
 _MAX_ALIGNED_LINES = 50_000
+
+Opcode = tuple[str, int, int, int, int]
 
 
 class _GivenOpcodes(SequenceMatcher[str]):
@@ -21,17 +23,40 @@ class _GivenOpcodes(SequenceMatcher[str]):
         return self._opcodes
 
 
+def opcodes(old: Sequence[str], new: Sequence[str]) -> list[Opcode]:
+    """As difflib's, but they keep a longest common subsequence."""
+    from rapidfuzz.distance import Indel
+
+    steps: list[Opcode] = []
+    for step in Indel.opcodes(old, new):
+        if steps and "equal" not in (step.tag, steps[-1][0]):
+            _, old_start, _, new_start, _ = steps.pop()
+            steps.append(("replace", old_start, step.src_end, new_start, step.dest_end))
+        else:
+            steps.append((step.tag, step.src_start, step.src_end, step.dest_start, step.dest_end))
+    return steps
+
+
+def changed_lines(diff: str) -> tuple[list[str], list[str]]:
+    """The lines that a unified diff removes, and those that it adds."""
+    lines = diff.split("\n")[2:]
+    removed, added = ([line[1:] for line in lines if line.startswith(sign)] for sign in "-+")
+    return removed, added
+
+
+def is_cut_short(diff: str) -> bool:
+    return diff.endswith(_CUT_SHORT)
+
+
 def unified_diff(old: str, new: str) -> str:
     # Loaded only in a process that meets a change.
-    from rapidfuzz.distance import Levenshtein, Postfix, Prefix
+    from rapidfuzz.distance import Postfix, Prefix
 
     before, after = old.splitlines(), new.splitlines()
     end = Prefix.similarity(before, after) + _MAX_ALIGNED_LINES
     if cut := max(len(before), len(after)) - Postfix.similarity(before, after) > end:
         before, after = before[:end], after[:end]
-    hunks = list(
-        _GivenOpcodes(Levenshtein.opcodes(before, after)).get_grouped_opcodes(_CONTEXT_LINES)
-    )
+    hunks = list(_GivenOpcodes(opcodes(before, after)).get_grouped_opcodes(_CONTEXT_LINES))
     # The cut itself can look like a last change.
     diff = "\n".join(_diff_lines(before, after, hunks[:-1] if cut and hunks[1:] else hunks))
     if cut or len(diff) > MAX_DIFF_CHARACTERS:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import lacewing
 from lacewing import patterns
-from lacewing.changes import Snapshot, compare, page_snapshot
+from lacewing.changes import Snapshot, compare, diffs, page_snapshot
 from lacewing.changes.diffs import MAX_DIFF_CHARACTERS, changed_fields, unified_diff
 from lacewing.changes.noise import remove_noise
 from lacewing.problems import Problem
@@ -150,6 +150,10 @@ def test_the_diff_is_in_the_usual_form():
     old, new = list("abcdefghijkl"), list("aXcdefghijklm")
     expected = difflib.unified_diff(old, new, "old", "new", n=2, lineterm="")
     assert unified_diff("\n".join(old), "\n".join(new)).splitlines() == list(expected)
+
+
+def test_a_line_that_stays_is_neither_removed_nor_added():
+    assert diffs.changed_lines(unified_diff("a\nb\nc\nd", "a\nb\nd\ne")) == (["c"], ["e"])
 
 
 LINES = st.lists(st.sampled_from(["a", "b", "-c", "+d", "@@"]), max_size=30)
