@@ -20,4 +20,4 @@ assert lacewing.read(b"a,b\n1,2\n3,4\n").markdown.startswith("| a | b |")
 
 with lacewing.Client(sys.argv[1]) as client:
     assert client.scrape(sys.argv[2]).markdown.startswith("# Served")
-    assert len(list(client.crawl(sys.argv[2]))) == 1
+    assert len(list(client.crawl(sys.argv[2]).pages())) == 1
