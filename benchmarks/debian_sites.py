@@ -14,18 +14,25 @@ SITES = {
     "python": ("python3.11-doc", "python3.11/html"),
     "postgresql": ("postgresql-doc-15", "postgresql-doc-15/html"),
     "octave": ("octave-doc", "octave/octave.html"),
-    # Never tune to these two: they show what carries over to other sites.
     "sqlite": ("sqlite3-doc", "sqlite3"),
+    # Never tune to these two: they show what carries over to other sites.
     "cmake": ("cmake-doc", "cmake-data/html"),
+    "gnuplot": ("gnuplot-doc", "gnuplot/htmldocs"),
 }
 
 
 @contextmanager
-def debian_site(name: str) -> Iterator[str]:
-    """The URL of the site's first page. The package is unpacked, and not installed."""
+def debian_folder(name: str) -> Iterator[Path]:
+    """The site's files. The package is unpacked, and not installed."""
     package, folder = SITES[name]
     with tempfile.TemporaryDirectory() as home:
         subprocess.run(["apt-get", "download", "-qq", package], cwd=home, check=True)
         subprocess.run(["dpkg", "-x", *Path(home).glob("*.deb"), home], check=True)
-        with served(Path(home, "usr/share/doc", folder)) as origin:
-            yield f"{origin}/index.html"
+        yield Path(home, "usr/share/doc", folder)
+
+
+@contextmanager
+def debian_site(name: str) -> Iterator[str]:
+    """The URL of the site's first page."""
+    with debian_folder(name) as folder, served(folder) as origin:
+        yield f"{origin}/index.html"

@@ -32,11 +32,15 @@ class Load:
     server_cpu_ms: float
 
 
+def spare_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        return spare.getsockname()[1]
+
+
 @contextmanager
 def served(folder: Path) -> Iterator[str]:
     """The origin at which nginx serves that folder."""
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        port = spare.getsockname()[1]
+    port = spare_port()
     with tempfile.TemporaryDirectory() as home:
         Path(home, "nginx.conf").write_text(_NGINX.format(home=home, port=port, folder=folder))
         with subprocess.Popen(["nginx", "-c", f"{home}/nginx.conf"]) as nginx:
