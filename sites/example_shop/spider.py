@@ -27,7 +27,7 @@ def paging(page: WebPage) -> Paging:
 
 
 class ExampleShop(Site):
-    """The shop that examples/shop.py serves. Point LACEWING_SITE_ORIGINS at it."""
+    """The shop that `lacewing demo` serves. Point LACEWING_SITE_ORIGINS at it."""
 
     domain = "shop.example"
     title = "Example shop"

@@ -69,9 +69,9 @@ def id():
 
 @pytest.fixture(scope="package")
 def shop_origin():
-    command = [sys.executable, ROOT / "examples/shop.py", "0"]
+    command = [sys.executable, "-m", "examples.shop", "0"]
     with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+        command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
     ) as shop:
         yield re.search(r"http://[^/]+", shop.stdout.readline())[0]
         shop.terminate()

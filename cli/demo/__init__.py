@@ -1,0 +1,1 @@
+"""The site that `lacewing demo` serves, for the manual's guides to practise on."""
