@@ -4,13 +4,16 @@ import argparse
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import MISSING, is_dataclass
-from difflib import get_close_matches
 from typing import Any, Literal, NoReturn, get_args, get_origin
 
 from lacewing.options.declare import AnyOptions, Declaration, Options
 from lacewing.problems import invalid
+from lacewing.spelling import nearest
 
 _PREFIX = "option:"
+# What a command has in place of an option that needs a server.
+_IN_PLACE_OF = {"--session": "--session-file"}
+_SITES_ROUTE = re.compile(r"(?<!\S)/v1/sites(?:/DOMAIN)?(?= )")
 _FIELD = re.compile(r"`(?P<quoted>\w+)(?:\[\d+\])?`|(?<= )(?P<set>\w+)=(?:true\b)?")
 
 
@@ -29,10 +32,12 @@ class Parser(argparse.ArgumentParser):
         def as_flag(found: re.Match[str]) -> str:
             flag = _flag(found["quoted"] or found["set"])
             if flag not in self._option_string_actions:
+                flag = _IN_PLACE_OF.get(flag, flag)
+            if flag not in self._option_string_actions:
                 return found[0]
             return flag + " " if found[0].endswith("=") else flag
 
-        return _FIELD.sub(as_flag, message)
+        return _FIELD.sub(as_flag, _SITES_ROUTE.sub("`lacewing sites list`", message))
 
     def error(self, message: str) -> NoReturn:
         raise invalid(f"{message[0].upper()}{message[1:]}.", self.help_hint)
@@ -42,8 +47,10 @@ class Parser(argparse.ArgumentParser):
         parser: Parser = arguments.parser
         for word in unknown:
             flag = word.partition("=")[0]
-            if nearest := get_close_matches(flag, parser._option_string_actions, n=1):
-                raise invalid(f"There is no option {flag}.", f"Did you mean {nearest[0]}?")
+            if flag.startswith("-"):
+                meant = nearest(flag, parser._option_string_actions)
+                hint = f"Did you mean {meant}?" if meant else parser.help_hint
+                raise invalid(f"There is no option {flag}.", hint)
         if unknown:
             parser.error(f"unexpected argument {unknown[0]!r}")
         return arguments

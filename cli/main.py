@@ -8,13 +8,13 @@ import pkgutil
 import signal
 import sys
 from collections.abc import Sequence
-from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
 
 from cli import commands, terminal
 from cli.flags import Parser
 from lacewing.problems import Code, Problem, invalid
+from lacewing.spelling import nearest
 from lacewing.version import VERSION
 
 
@@ -52,8 +52,8 @@ def _dispatch(argv: Sequence[str]) -> int:
         terminal.write(f"lacewing {VERSION}")
         return 0
     if name not in names:
-        nearest = "".join(f"Did you mean {near}? " for near in get_close_matches(name, names, n=1))
-        raise invalid(f"There is no command {name!r}.", f"{nearest}Commands: {', '.join(names)}.")
+        guess = f"Did you mean {meant}? " if (meant := nearest(name, names)) else ""
+        raise invalid(f"There is no command {name!r}.", f"{guess}Commands: {', '.join(names)}.")
     command = import_module(f"{commands.__name__}.{name}")
     parser = Parser(prog=f"lacewing {name}", description=command.__doc__)
     command.configure(parser)

@@ -12,7 +12,7 @@ class Code(Enum):
 
     INVALID_PARAMETER = (
         "REQUEST::INVALID_PARAMETER", 400, False, "A parameter is not valid",
-        "Correct the parameter that the detail names; /swagger lists them all.",
+        "Correct the parameter that the message names.",
     )  # fmt: skip
     ADDRESS_REFUSED = (
         "REQUEST::ADDRESS_REFUSED", 403, False, "The address is private",
@@ -76,11 +76,11 @@ class Code(Enum):
     )  # fmt: skip
     BLOCKED = (
         "UPSTREAM::BLOCKED", 502, False, "The site blocked the request",
-        "Lacewing does not evade blocks. Ask the site's owner, or send a saved copy as `html`.",
+        "Lacewing does not evade blocks. Ask the site's owner, or have it read a saved copy.",
     )  # fmt: skip
     LOGIN_REQUIRED = (
         "UPSTREAM::LOGIN_REQUIRED", 502, False, "The page needs a login",
-        "Scrape it in a `session` that is logged in, or send credentials in `custom_headers`.",
+        "Give a `session` that is logged in, or send credentials in `custom_headers`.",
     )  # fmt: skip
     STATUS = (
         "UPSTREAM::STATUS", 502, False, "The site answered with an error",
@@ -145,7 +145,7 @@ class Code(Enum):
     )  # fmt: skip
     NO_MATCHING_SITE = (
         "SITE::NO_MATCHING_SITE", 404, False, "No typed site serves this host",
-        "/v1/sites lists the sites; `lacewing sites new` starts one; /v1/scrape reads any page.",
+        "/v1/sites lists the sites. A scrape reads any other page.",
     )  # fmt: skip
     NO_MATCHING_RESOURCE = (
         "SITE::NO_MATCHING_RESOURCE", 422, False, "The site has no resource at this URL",

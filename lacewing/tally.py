@@ -89,7 +89,7 @@ class Tally:
             return []
         return [
             f"identical-content: {self.duplicates} of {self.completed} pages repeat another"
-            " page (see `duplicate_of`). The site may keep copies, answer every URL with one"
+            " page. The site may keep copies, answer every URL with one"
             " interstitial, or build its pages with scripts."
         ]
 

@@ -29,7 +29,7 @@ class {class_name}(Site):
         )
 """
 _CONFTEST = """\
-# With this, pytest runs the fixtures of the sites in this folder.
+# `lacewing sites test` runs the fixtures. With this, so does a pytest installed beside Lacewing.
 from sites.testing import pytest_collect_file  # noqa: F401
 """
 

@@ -3,12 +3,12 @@
 import os
 import re
 import sys
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 from lacewing.options.scrape import MAX_FILE_BYTES, check_file_size
 from lacewing.problems import invalid
+from lacewing.spelling import nearest
 
 _SCHEME = re.compile(r"\s*[a-z][a-z0-9+.-]*://", re.IGNORECASE)
 _ADDRESS = re.compile(r"localhost|[\d.]{7,}|\[.+\]|.+:\d+", re.IGNORECASE)
@@ -47,8 +47,8 @@ def read_input(name: str, hint: str) -> bytes:
 
 
 def _nearest_file(path: Path) -> str:
-    nearest = get_close_matches(path.name, [other.name for other in path.parent.glob("*")], n=1)
-    return f"Did you mean {path.parent / nearest[0]}? " if nearest else ""
+    meant = nearest(path.name, [other.name for other in path.parent.glob("*")])
+    return f"Did you mean {path.parent / meant}? " if meant else ""
 
 
 def resource_asked_for(words: list[str]) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from lacewing.extraction import Extraction
 from lacewing.learning import LearnedSchema
 from lacewing.page import Page
 from lacewing.passages import Passages
-from lacewing.problems import Problem
+from lacewing.problems import Code, Problem
 from lacewing.search import SearchResults
 from lacewing.site_index import SiteList
 from lacewing.site_map import SiteMap
@@ -127,9 +127,9 @@ def sites(installed: SiteList) -> str:
 
 def problem(failure: Problem) -> str:
     # The catalogue's cures for these speak of the HTTP API, which the model cannot see.
-    hint = "" if "/swagger" in failure.hint else failure.hint
-    hint = hint.replace("/v1/sites/DOMAIN", "list_sites").replace("/v1/sites", "list_sites")
-    hint = hint.replace("/v1/scrape", "scrape")
+    hint = failure.hint.replace("/v1/sites/DOMAIN", "list_sites").replace("/v1/sites", "list_sites")
+    if failure.code is Code.LOGIN_REQUIRED:
+        hint = "These tools cannot log in. Ask the user for the page."
     wait = f" Try again in {failure.retry_after} s." if failure.retry_after else ""
     return f"{failure} {hint}".rstrip() + wait
 

@@ -8,7 +8,7 @@ from crawler.policy.refusal import Refusal
 DESTRUCTIVE = Refusal(
     "destructive",
     "It looks like a link that would delete or change something;"
-    " set include_destructive to fetch it.",
+    " set `include_destructive` to fetch it.",
 )
 
 _VERB = (

@@ -31,7 +31,7 @@ class Hosts:
             return Refusal("scope", f"It is on another site than {self._host}.")
         if self._include_subdomains:
             return None
-        return Refusal("scope", f"It is on a subdomain of {self._host}; set include_subdomains.")
+        return Refusal("scope", f"It is on a subdomain of {self._host}; set `include_subdomains`.")
 
 
 class Scope:
@@ -70,7 +70,7 @@ class Scope:
         if f"{unquote(path).partition(';')[0]}/".startswith(self.folder):
             return None
         return Refusal(
-            "scope", f"It is outside the folder {self.folder}; set whole_site or include_paths."
+            "scope", f"It is outside the folder {self.folder}; set `whole_site` or `include_paths`."
         )
 
     def _glob_refusal(self, path: str, query: str, route: str) -> Refusal | None:
@@ -79,24 +79,24 @@ class Scope:
             path = f"{path.rstrip('/')}/{route.lstrip('!/').partition('?')[0]}"
         for glob in self._excluded:
             if glob.matches(path, query):
-                return Refusal("glob", f"It matches {glob.typed} in exclude_paths.")
+                return Refusal("glob", f"It matches {glob.typed} in `exclude_paths`.")
         if self._included and not any(glob.matches(path, query) for glob in self._included):
-            return Refusal("glob", "It matches nothing in include_paths.")
+            return Refusal("glob", "It matches nothing in `include_paths`.")
         return None
 
     def _pattern_refusal(self, text: str) -> Refusal | None:
         included, excluded = self._options.include_patterns, self._options.exclude_patterns
         if matches_any(excluded, text):
-            return Refusal("glob", "It matches one of exclude_patterns.")
+            return Refusal("glob", "It matches one of `exclude_patterns`.")
         if included and not matches_any(included, text):
-            return Refusal("glob", "It matches none of include_patterns.")
+            return Refusal("glob", "It matches none of `include_patterns`.")
         return None
 
     def _kind_refusal(self, kind: str, evidence: str) -> Refusal | None:
         if kind == "page" or (kind == "pdf" and self._options.include_pdfs):
             return None
         if kind in DOCUMENT_KINDS:
-            refusal = Refusal("document", f"{evidence} marks a document; set include_documents.")
+            refusal = Refusal("document", f"{evidence} marks a document; set `include_documents`.")
             return None if self._options.include_documents else refusal
         return Refusal("file_type", f"{evidence} marks a file that is no page ({kind}).")
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import MISSING, is_dataclass
-from difflib import get_close_matches
 from functools import cache, cached_property
 from typing import Any, ClassVar, cast
 
@@ -17,6 +16,7 @@ from marshmallow_dataclass import class_schema
 from lacewing.options.declare import AnyOptions, Options, Rules
 from lacewing.problems import Problem, invalid
 from lacewing.scrubbing import HIDDEN
+from lacewing.spelling import nearest
 from lacewing.times import parse_duration
 from lacewing.urls import without_credentials
 
@@ -97,9 +97,8 @@ class OptionsSchema(marshmallow.Schema):
         }
         if name in known:
             return known[name]
-        nearest = get_close_matches(name[:100], [*known, *self.switches], n=1, cutoff=0.5)
-        if nearest:
-            suggestion = f"Did you mean `{nearest[0]}`?"
+        if meant := nearest(name, [*known, *self.switches]):
+            suggestion = f"Did you mean `{meant}`?"
         else:
             suggestion = f"The fields are: {', '.join(self.fields) or 'none'}."
         raise invalid(f"Unknown field `{spelling[:100]}`. {suggestion}", suggestion)

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from difflib import get_close_matches
 from functools import cached_property
 from typing import Any, Self
 
 from crawler.policy.keys import plain_query, split_url
 from lacewing.options.schema import snake_case
 from lacewing.problems import Code, Problem, invalid
+from lacewing.spelling import nearest
 from lacewing.urls import bare_host, clean_url
 from sites.catalog.limits import RateLimit, Ttl
 from sites.catalog.locales import Locales, Place
@@ -118,10 +118,10 @@ class SiteEntry:
             if any(entry.name == name for entry in page.resources):
                 return self._address(page, params, locale, [])
         names = [entry.name for entry in self.resources]
-        nearest = "".join(f" Did you mean `{near}`?" for near in get_close_matches(name, names, 1))
+        guess = f" Did you mean `{meant}`?" if (meant := nearest(name, names)) else ""
         raise Problem(
             Code.NOT_FOUND,
-            f"{self.domain} has no resource `{resource}`.{nearest}",
+            f"{self.domain} has no resource `{resource}`.{guess}",
             hint=f"Its resources are: {', '.join(names)}.",
         )
 

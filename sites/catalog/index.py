@@ -1,7 +1,6 @@
 """The catalog as discovery shows it."""
 
 from collections.abc import Callable
-from difflib import get_close_matches
 from typing import Any
 
 from lacewing.problems import Code, Problem
@@ -19,6 +18,7 @@ from lacewing.site_index import (
     SiteInfo,
     SiteList,
 )
+from lacewing.spelling import nearest
 from sites.catalog.catalog import Catalog
 from sites.catalog.entries import PageEntry, ResourceEntry, SiteEntry
 
@@ -123,9 +123,9 @@ def _schema_named(catalog: Catalog, spelling: str) -> str:
     names = {name.lower(): name for name in _schema_names(catalog)}
     if name := names.get(spelling.lower()):
         return name
-    nearest = get_close_matches(spelling[:100].lower(), names, n=1)
+    meant = nearest(spelling, names.values())
     raise Problem(
         Code.NOT_FOUND,
         f"No site provides the type {spelling[:100]!r}.",
-        hint=f"Did you mean {names[nearest[0]]}?" if nearest else "/v1/schemas lists the types.",
+        hint=f"Did you mean {meant}?" if meant else "/v1/schemas lists the types.",
     )

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from difflib import get_close_matches
 from typing import Any
 from urllib.parse import quote, unquote, unquote_plus
 
 from lacewing.options.schema import snake_case
 from lacewing.options.typed import RESERVED_NAMES
 from lacewing.problems import invalid
+from lacewing.spelling import nearest
 
 Params = dict[str, str | int | None]
 
@@ -149,8 +149,8 @@ class UrlPattern:
     def _named(self, spelling: str) -> str:
         if (name := snake_case(spelling)) in self.parameters:
             return name
-        nearest = get_close_matches(name[:100], [*self.parameters, *RESERVED_NAMES], 1, 0.5)
-        suggestion = f"Did you mean `{nearest[0]}`?" if nearest else self._listing
+        meant = nearest(name, [*self.parameters, *RESERVED_NAMES])
+        suggestion = f"Did you mean `{meant}`?" if meant else self._listing
         raise invalid(f"Unknown parameter `{spelling[:100]}`. {suggestion}", self._listing)
 
     @property
