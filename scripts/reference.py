@@ -41,7 +41,7 @@ OPTIONS = [
     ("Learn", "", "LearnRequest"),
     ("Typed sites", "", "ExtractCall"),
     ("Sessions", "", "SessionRequest"),
-    ("Accounts and keys", "", "Profile ConsumerChanges KeyOptions UsageOptions"),
+    ("Accounts and keys", "", "Profile ConsumerChanges KeyOptions RevokeOptions UsageOptions"),
     ("Request log", "", "RequestFilter"),
 ]
 # These only declare again what another section has.
