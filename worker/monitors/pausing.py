@@ -6,15 +6,14 @@ from worker.backend import Backend
 from worker.monitors import records
 from worker.scripts import Script
 
-_REVISE = Script("monitors/lua/revise.lua")
+_PAUSE = Script("monitors/lua/pause.lua")
 
 
 def pause(backend: Backend, monitor_id: str) -> None:
     """A check that is under way ends as usual."""
     # The script refuses if the options have changed since they were read.
     while monitor := records.find(backend, monitor_id):
-        options = orjson.loads(monitor.stored_options) | {"paused": True}
-        record = {"options": orjson.dumps(options).decode(), "paused": 1}
         former = monitor.stored_options
-        if _REVISE(backend.redis, id=monitor_id, former_options=former, record=record):
+        options = orjson.dumps(orjson.loads(former) | {"paused": True}).decode()
+        if _PAUSE(backend.redis, id=monitor_id, former_options=former, options=options):
             return
