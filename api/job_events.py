@@ -27,6 +27,7 @@ _POLL_SECONDS = 0.1
 _EVENT_ID = re.compile(r"([0-9A-Z]{26})-([0-9]{1,9})-([0-9]{1,9})")
 _CONTENT = frozenset(
     {*get_args(Format), "links", "images", "screenshot", "extracted", "summary", "item"}
+    | {"script_results"}
 )
 
 

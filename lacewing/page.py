@@ -137,6 +137,8 @@ class Page:
     links: list[Link] | None = None
     images: list[Image] | None = None
     screenshot: Screenshot | None = None
+    # The value of each `evaluate` action, in order.
+    script_results: list[Any] | None = None
     extracted: dict[str, Any] | None = None
     # In a crawl that asks for it: `site`, `data`, and `error` if there is no data.
     typed: dict[str, Any] | None = None

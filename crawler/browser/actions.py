@@ -5,11 +5,13 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Any
 
+import orjson
 from playwright.async_api import Error, Locator
 
 from crawler.browser.handler import cause_of
-from crawler.browser.tab import Tab
+from crawler.browser.tab import ScriptFailed, Tab
 from lacewing.options.browser import Action
 from lacewing.problems import Code, Problem
 
@@ -22,6 +24,8 @@ OPTIONAL_SECONDS = 1.5
 MAX_SCROLLS = 100
 # Passes over what is drawn on coming into view, which nobody asked for by an action.
 UNSEEN_PASSES = 3
+# Of the JSON of one script's value.
+MAX_RESULT_CHARACTERS = 1_000_000
 _POLL_SECONDS = 0.05
 
 
@@ -32,6 +36,7 @@ class ActionRunner:
     # When the last step must be over (monotonic).
     until: float
     warnings: list[str] = field(default_factory=list)
+    script_results: list[Any] = field(default_factory=list)
     has_skipped: bool = False
     # An action has scrolled as far as it was asked to, or had time to.
     has_stopped_scrolling: bool = False
@@ -60,6 +65,9 @@ class ActionRunner:
         if action.type == "wait_ms" and time.monotonic() + (action.ms or 0) / 1000 > self.until:
             detail = f"{step} failed: {action.ms} ms is more than is left of `timeout`."
             raise Problem(Code.ACTION_FAILED, detail, hint="Raise `timeout`, or wait less.")
+        if action.type == "evaluate":
+            await self._within(None, step, "", self._evaluate(step, action.script or ""))
+            return
         limit = min(self.until, time.monotonic() + ELEMENT_SECONDS) if action.selector else None
         await self._within(limit, step, action.selector or "", self._act(action))
 
@@ -98,6 +106,27 @@ class ActionRunner:
                 self.has_stopped_scrolling = True
             case "scroll_to_bottom":
                 await self._scroll_to_bottom()
+
+    async def _evaluate(self, step: str, script: str) -> None:
+        hint = "Try the script in a browser's console."
+        try:
+            async with asyncio.timeout(self.until - time.monotonic()):
+                encoded = await self.tab.call("runScript", script, MAX_RESULT_CHARACTERS)
+            if encoded is not None:
+                result = orjson.loads(encoded)
+                # It must still be writable inside a page, a line and a webhook's event.
+                orjson.dumps([[[[[[result]]]]]])
+                self.script_results.append(result)
+                return
+            cause = f"its value is over {MAX_RESULT_CHARACTERS:,} characters"
+            hint = "Return less."
+        except TimeoutError:
+            cause, hint = "the script did not end in time", "Raise `timeout`, or do less."
+        except ScriptFailed as error:
+            cause = error.message[:200].rstrip(".") or "the script threw"
+        except (orjson.JSONDecodeError, orjson.JSONEncodeError):
+            cause = "its value is not plain JSON"
+        raise Problem(Code.ACTION_FAILED, f"{step} failed: {cause}.", hint=hint)
 
     async def _scroll_to_bottom(self) -> None:
         """Scroll, and again as long as that brings more. A feed with no end is cut off."""

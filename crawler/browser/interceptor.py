@@ -33,6 +33,7 @@ _NAVIGATIONS = [
 _NOT_REPLAYED = (b"set-cookie", b"content-length", b"transfer-encoding", b"content-disposition")
 _SHOWN_TYPES = ("html", "text/plain", "json", "xml")
 _NO_CONTENT = (204, 205)
+_READ_BY_SCRIPTS = ("XHR", "Fetch", "EventSource")
 
 
 class RequestInterceptor:
@@ -52,6 +53,7 @@ class RequestInterceptor:
         self._fail = fail
         self._blocked = {kind.capitalize() for kind in options.block_resources}
         self._blocks_ads = options.block_ads
+        self._held_to_robots = {"Document"}
         self._first_url = ""
         self._first: Response | None = None
         self._most_navigations = MAX_REDIRECTS * (1 + len(options.actions))
@@ -64,7 +66,7 @@ class RequestInterceptor:
         self.navigations = 0
         self.status = 200
         self.has_moved = False
-        self.refused_frames: list[str] = []
+        self.disallowed: list[str] = []
 
     @property
     def is_navigating(self) -> bool:
@@ -79,6 +81,11 @@ class RequestInterceptor:
         self._tab.on_request = self._on_request
         await self._tab.intercept(self._patterns())
 
+    async def expect_script(self) -> None:
+        """The caller's script must not be a way to read what robots.txt disallows."""
+        self._held_to_robots.update(_READ_BY_SCRIPTS)
+        await self._tab.intercept(self._patterns())
+
     def close(self) -> None:
         self._tab.on_request = None
         self._release_permit()
@@ -86,7 +93,8 @@ class RequestInterceptor:
             task.cancel()
 
     def _patterns(self) -> list[Event]:
-        patterns = [*_NAVIGATIONS, *({"resourceType": kind} for kind in sorted(self._blocked))]
+        kinds = sorted((self._blocked | self._held_to_robots) - {"Document"})
+        patterns = [*_NAVIGATIONS, *({"resourceType": kind} for kind in kinds)]
         patterns += [{"urlPattern": f"http*://*{host}*"} for host in self._ad_hosts]
         if self._fetch.headers and self._fetch.origin:
             patterns.append({"urlPattern": f"http*://{host_of(self._fetch.origin + '/')}/*"})
@@ -112,18 +120,18 @@ class RequestInterceptor:
             return await self._navigate(event)
         if event["resourceType"] in self._blocked or _is_among(request["url"], self._ad_hosts):
             return _drop("BlockedByClient")
-        if event["resourceType"] == "Document" and not await self._may_frame(request["url"]):
+        if event["resourceType"] in self._held_to_robots and not await self._may_read(request["url"]):
             return _drop("BlockedByClient")
         return _continue(**self._headers_for(request))
 
-    async def _may_frame(self, url: str) -> bool:
-        """A frame of the page's own origin is read with it, so robots.txt has its say."""
+    async def _may_read(self, url: str) -> bool:
+        """What has the page's own origin can be read with it, so robots.txt has its say."""
         if not url.startswith(f"{origin_of(self._tab.page.url)}/"):
             return True
         try:
             await self._downloader.check_robots(url, self._fetch)
         except Problem:
-            self.refused_frames.append(url.partition("?")[0])
+            self.disallowed.append(url.partition("?")[0])
             return False
         return True
 

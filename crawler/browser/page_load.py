@@ -53,6 +53,7 @@ class RenderedPage:
     warnings: list[str]
     # Why the page lacks some of its content.
     failure: FailedRequest | None
+    script_results: list[Any]
 
 
 class TabLost(Exception):
@@ -160,6 +161,7 @@ class PageLoad:
             self._screenshot,
             self._warnings(),
             self._failed_request,
+            self._actions.script_results,
         )
 
     async def _prepare(self, url: str, first: Response | None) -> None:
@@ -197,6 +199,8 @@ class PageLoad:
         if number == 1 and (selector := self._options.wait_for):
             self._is_awaited = not await self._actions.is_there(selector)
         self.has_acted = True
+        if action.type == "evaluate":
+            await self._interceptor.expect_script()
         if not (self._skips_absent_targets and await self._actions.skip(number, action)):
             await self._actions.perform(number, action)
 
@@ -239,8 +243,8 @@ class PageLoad:
             )
         if hosts := ", ".join(sorted(self._untrusted)[:5]):
             warnings.append(f"The page was kept from hosts with a bad certificate ({hosts}).")
-        if frames := ", ".join(self._interceptor.refused_frames[:5]):
-            warnings.append(f"robots.txt keeps us from some of the page's frames ({frames}).")
+        if parts := ", ".join(self._interceptor.disallowed[:5]):
+            warnings.append(f"robots.txt keeps us from some of the page's frames or data ({parts}).")
         return warnings
 
     def _fail(self, error: Exception) -> None:

@@ -20,7 +20,8 @@ VIEWPORT: ViewportSize = {"width": 1280, "height": 800}
 _CLOSING_SECONDS = 10
 _SCRIPTS = files(__package__) / "scripts"
 _SCRIPT_NAMES = (
-    "watching", "scrolling", "unseen", "recycling", "sight", "order", "snapshot", "exports",
+    "watching", "scrolling", "unseen", "recycling", "sight", "order", "snapshot",
+    "evaluating", "exports",
 )  # fmt: skip
 # The files share one scope, and what they offer is on `window.__lacewing`.
 _PAGE_SCRIPT = "(() => {{ 'use strict'; {} }})()".format(

@@ -21,7 +21,7 @@ from crawler.fetching.state import Fetch
 from crawler.items import UrlItem, as_json
 from crawler.policy.keys import fetchable, split_url, url_key
 from crawler.policy.kinds import DOCUMENT_KINDS, path_kind
-from crawler.policy.scope import Hosts
+from crawler.policy.scope import Hosts, is_in_folder, seed_folder
 from crawler.scraping import Scraper
 from lacewing.options.jobs import MapRequest
 from lacewing.options.scrape import ScrapeOptions
@@ -55,6 +55,9 @@ class _Links:
         self._ignore_query = request.ignore_query
         self._search = unquote(request.search or "").strip().casefold()
         self._hosts = Hosts(landed, include_subdomains=request.include_subdomains)
+        paths = split_url(request.url).path, split_url(landed).path
+        is_narrowed = request.below_seed and not _SITEMAP_PATH.search(paths[0])
+        self._folder = seed_folder(*paths, leaf=False) if is_narrowed else None
 
     def add(self, entries: list[SitemapUrl], source: Literal["sitemap", "link"]) -> None:
         for url, lastmod in entries:
@@ -64,6 +67,8 @@ class _Links:
                 continue
             self.offered += 1
             if path_kind(path) not in ("page", *DOCUMENT_KINDS):
+                continue
+            if self._folder and not is_in_folder(path, self._folder):
                 continue
             if not self._search or self._search in unquote(url).casefold():
                 self._keep(MapLink(without_credentials(fetchable(url)), source, lastmod))

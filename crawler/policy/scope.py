@@ -45,7 +45,7 @@ class Scope:
         self._seed_keys = {url_key(url) for url in (seed, landed)}
         whole_host = options.whole_site or options.include_paths or options.paginate
         paths = split_url(seed).path, split_url(landed).path
-        self.folder = "/" if whole_host else _folder(*paths, leaf and not options.below_seed)
+        self.folder = "/" if whole_host else seed_folder(*paths, leaf and not options.below_seed)
 
     def refusal(self, url: str) -> Refusal | None:
         host, path, query, route = split_url(url)
@@ -67,7 +67,7 @@ class Scope:
         return self._kind_refusal(type_kind(content_type), evidence)
 
     def _folder_refusal(self, path: str) -> Refusal | None:
-        if f"{unquote(path).partition(';')[0]}/".startswith(self.folder):
+        if is_in_folder(path, self.folder):
             return None
         return Refusal(
             "scope", f"It is outside the folder {self.folder}; set `whole_site` or `include_paths`."
@@ -101,13 +101,17 @@ class Scope:
         return Refusal("file_type", f"{evidence} marks a file that is no page ({kind}).")
 
 
+def is_in_folder(path: str, folder: str) -> bool:
+    return f"{unquote(path).partition(';')[0]}/".startswith(folder)
+
+
 def is_leaf(url: str, links: Iterable[str]) -> bool:
     """Whether a page such as /posts/first links to nothing beneath it, and so is no folder."""
     beneath = split_url(url).path + "/"
     return not any(split_url(link).path.startswith(beneath) for link in links)
 
 
-def _folder(typed: str, landed: str, leaf: bool) -> str:
+def seed_folder(typed: str, landed: str, leaf: bool) -> str:
     """The folder that a seed stands for, with its last slash."""
     typed, landed = (unquote(path).partition(";")[0] for path in (typed, landed))
     # `leaf` is about the page landed on, so it counts for the typed path only if that is the same

@@ -5,6 +5,7 @@ from typing import Any
 
 from lacewing.options.reading import ReadingOptions
 from lacewing.page import Page
+from lacewing.reading.extras.masking import redact_page
 from lacewing.reading.html.measured import is_reordered
 from lacewing.reading.pipeline import compose
 from lacewing.reading.resolving import Resolved, resolve
@@ -65,7 +66,10 @@ def _with_rendering(
     warnings = page.warnings + rendering.warnings
     if rendering.screenshot and options.redact_pii:
         warnings.append("`redact_pii` masks text only: the screenshot is as the page showed it.")
-    return replace(page, screenshot=rendering.screenshot, warnings=warnings)
+    results = rendering.script_results or None
+    if results and options.redact_pii:
+        results = redact_page(Page(url=None, script_results=results)).script_results
+    return replace(page, screenshot=rendering.screenshot, script_results=results, warnings=warnings)
 
 
 def _resolution(resolved: Resolved, page: Page) -> dict[str, Any]:

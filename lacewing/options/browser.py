@@ -10,8 +10,9 @@ from lacewing.problems import invalid
 Mode = Literal["smart", "static", "dynamic", "union"]
 ResourceKind = Literal["image", "font", "media", "stylesheet", "script"]
 ActionType = Literal[
-    "wait_ms", "wait_selector", "click", "type", "press", "scroll_down", "scroll_to_bottom"
-]
+    "wait_ms", "wait_selector", "click", "type", "press", "scroll_down", "scroll_to_bottom",
+    "evaluate",
+]  # fmt: skip
 
 # For each action: the fields that it needs, and those that it may also have.
 _ACTION_FIELDS: dict[ActionType, tuple[set[str], set[str]]] = {
@@ -22,6 +23,7 @@ _ACTION_FIELDS: dict[ActionType, tuple[set[str], set[str]]] = {
     "press": ({"key"}, {"selector"}),
     "scroll_down": (set(), set()),
     "scroll_to_bottom": (set(), set()),
+    "evaluate": ({"script"}, set()),
 }
 
 
@@ -32,10 +34,16 @@ class Action(Options):
     ms: int | None = option(None, "How long to wait.", least=0, most=60_000)
     text: str | None = option(None, "The text to type.", secret=True)
     key: str | None = option(None, "The key to press, such as Enter.")
+    script: str | None = option(
+        None,
+        "JavaScript to run in the page. Its value goes to `script_results`.",
+        most=100_000,
+        secret=True,
+    )
 
     def __post_init__(self) -> None:
         needed, allowed = _ACTION_FIELDS[self.type]
-        given = set(self.differing_from_default("selector", "ms", "text", "key"))
+        given = set(self.differing_from_default("selector", "ms", "text", "key", "script"))
         if missing := sorted(needed - given):
             raise invalid(f"The action `{self.type}` needs `{missing[0]}`.")
         if extra := sorted(given - needed - allowed):

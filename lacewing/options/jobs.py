@@ -238,5 +238,6 @@ class RunRequest(JobWebhook):
 class MapRequest(DiscoveryOptions):
     url: str = required("The site to map.", clean=clean_url)
     search: str | None = option(None, "Only URLs that contain this text.")
+    below_seed: bool = option(False, "Only URLs in the folder that `url` stands for.")
     limit: int = option(5000, "The most URLs to return.", least=1, most=100_000)
     timeout: float = option(60.0, "The time allowed.", duration=True, least=0.1, most=300)

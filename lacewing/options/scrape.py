@@ -69,6 +69,14 @@ class FetchOptions(Options):
 class ScrapeOptions(FetchOptions, BrowserOptions, ReadingOptions):
     """All that applies to one page, alone or in a job."""
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.session and any(action.type == "evaluate" for action in self.actions):
+            raise invalid(
+                "The action `evaluate` cannot be used with `session`, whose cookies it could read.",
+                "Use the other actions, or send your own cookies in `custom_headers`.",
+            )
+
     @property
     def is_private(self) -> bool:
         """Whether the result depends on who asks, and so may not be cached or shared."""

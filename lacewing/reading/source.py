@@ -41,6 +41,7 @@ class Rendering:
     warnings: list[str]
     # Why it lacks some of its content.
     incomplete: str | None = None
+    script_results: list[Any] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

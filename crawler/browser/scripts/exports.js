@@ -4,6 +4,6 @@ Object.defineProperty(window, "__lacewing", {
   value: Object.freeze({
     forget, look, lacks, nextTimer, shownText, shows, snapshot,
     holdStill, scrollDown, scrollExtent, scrollThrough, scrollToEnd,
-    hasUnseen, scrollBack, scrollToUnseen,
+    hasUnseen, scrollBack, scrollToUnseen, runScript,
   }),
 });
