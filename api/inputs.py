@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import orjson
-from flask import request
+from flask import g, request
 from werkzeug.exceptions import RequestEntityTooLarge
 
 from lacewing.problems import invalid
@@ -26,6 +26,8 @@ def sent_fields() -> Any:
                 f" a {request.method} takes its fields in the JSON body.",
                 "Move it to the body. A key goes in a header.",
             )
+        # Kept for the hint of a refusal.
+        g.sent_body = body
         return body
     if body:
         raise invalid(f"A {request.method} takes no body.", "Send its fields in the query.")

@@ -8,7 +8,7 @@ from typing import Any, get_args
 import orjson
 
 from api.streams import Events, Positioned
-from lacewing.firecrawl import without_nulls
+from lacewing.decoding import without_nulls
 from lacewing.job import Kind
 from lacewing.options.jobs import CrawlRequest, RunRequest
 from lacewing.options.reading import Format

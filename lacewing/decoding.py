@@ -38,3 +38,7 @@ def _converter(kind: Any) -> Converter:
 
 def _instance(kind: Any, converters: dict[str, Converter], body: Mapping[str, Any]) -> Any:
     return kind(**{name: read(body[name]) for name, read in converters.items() if name in body})
+
+
+def without_nulls(**fields: Any) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}

@@ -55,7 +55,7 @@ message that names it. Lists take commas, and durations are seconds or text such
 """
 SETTINGS = [
     ("Fetching", "The command line, MCP and Scrapy read these too.", "FetchSettings"),
-    ("Storage", "", "StorageSettings CacheSettings"),
+    ("Storage", "", "StorageSettings CacheSettings TrackingSettings"),
     ("Jobs", "", "JobSettings WatchdogSettings"),
     ("The API", "", "AccountSettings ApiSettings"),
     ("Logs", "", "LogSettings"),

@@ -1,41 +1,48 @@
 """Reading the fields of a Firecrawl request, so that none is dropped without a word."""
 
 import re
+from dataclasses import dataclass, field
 from typing import Any
 
 from lacewing.options.declare import AnyOptions
 from lacewing.options.schema import load
 from lacewing.problems import Code, Problem, invalid
+from worker.scrapes.tracking import Tracking
 
-NEEDS_A_MODEL = "it needs a language model"
-NO_DISGUISE = "Lacewing says who it is, from where it is"
+NO_DISGUISE = "Lacewing says who it is, from where it is; LACEWING_PROXY_URL sets proxies for all"
 NO_OVERRIDE = "robots.txt is always obeyed, under Lacewing's own name"
 HOSTED_ONLY = "it belongs to Firecrawl's hosted service"
 
 # Each field that we cannot honour: why, and then the values of it that ask for nothing.
 _UNSUPPORTED: dict[str, tuple[Any, ...]] = {
-    "prompt": (NEEDS_A_MODEL,),
-    "checkPromptInjection": (NEEDS_A_MODEL, False),
-    "redactPII": ("masking names needs a model; /v1 has `redact_pii` for the rest", False),
-    "mobile": (NO_DISGUISE, False),
+    "checkPromptInjection": ("the model has no tools, and is told that a page is data", False),
+    "agent": ("pages are read, not explored; `lacewing mcp` serves an agent of your own",),
+    "enableWebSearch": ("search first, and give the URLs that you find", False),
+    "parsePDF": ("a PDF is always read, never returned as it is", True),
+    "mobile": ("Lacewing passes for no device; a screenshot takes a `viewport`", False),
     "proxy": (NO_DISGUISE, "basic", "auto"),
-    "location": (NO_DISGUISE, {}),
-    "country": ("results are not localised",),
+    "location": (NO_DISGUISE,),
+    # Firecrawl's defaults, which clients send unasked.
+    "country": ("results are not localised", "us", "US"),
+    "lang": ("results are not localised", "en"),
     "highlights": ("/v1/search has highlights", False),
     "ignoreRobotsTxt": (NO_OVERRIDE, False),
     "robotsUserAgent": (NO_OVERRIDE,),
     "skipTlsVerification": ("certificates are always checked; see SSL_CERT_FILE", False),
-    "allowExternalLinks": ("a crawl stays on its site", False),
+    "allowExternalLinks": ("a crawl stays on its site; give its pages' `links` to a batch", False),
     "deduplicateSimilarURLs": ("the spellings of one URL are always one page", True),
-    "zeroDataRetention": ("results are stored; /v1 can purge a job", False),
-    "appendToId": ("a batch's list is fixed when it starts",),
-    "minAge": ("the cache keeps only a page's latest copy", 0),
+    "zeroDataRetention": (
+        "results are stored; DELETE /v1/crawl/{id}?purge=true removes a job's",
+        False,
+    ),
+    "appendToId": ("a batch's list is fixed when it starts; start another",),
+    "minAge": ("the cache keeps only a page's latest copy; see `maxAge`", 0),
     "profile": ("/v1/sessions keeps logins",),
     "useMock": (HOSTED_ONLY,),
     "lockdown": (HOSTED_ONLY, False),
     "threatProtection": (HOSTED_ONLY,),
     "auditMetadata": (HOSTED_ONLY,),
-    "enterprise": (HOSTED_ONLY, []),
+    "enterprise": (HOSTED_ONLY,),
     "alexandria": (HOSTED_ONLY,),
     "domainTools": (HOSTED_ONLY, False),
     "toolDetail": (HOSTED_ONLY,),
@@ -54,26 +61,64 @@ def unsupported(what: str, reason: str) -> Problem:
     return invalid(f"{what[:200]} is not supported: {reason}.", "Leave it out.")
 
 
-class Fields:
-    """One object of a request. What is never taken from it becomes a warning."""
+@dataclass
+class Notes:
+    """What a request's translation leaves for its answer."""
 
-    def __init__(self, sent: Any, name: str = "The request") -> None:
+    warnings: list[str] = field(default_factory=list)
+    tracking: Tracking | None = None
+
+
+def _is_empty(value: Any) -> bool:
+    return value in (None, "", [], {})
+
+
+def _is_blank(value: Any) -> bool:
+    """Empty, or a form's object with nothing filled in."""
+    return all(map(_is_empty, value.values())) if isinstance(value, dict) else _is_empty(value)
+
+
+class Fields:
+    """One object of a request. What is never taken from it becomes a warning.
+
+    An empty value asks for nothing, since forms such as n8n's send every field that they have.
+    """
+
+    def __init__(self, sent: Any, name: str = "The request", notes: Notes | None = None) -> None:
         if not isinstance(sent, dict):
             raise invalid(f"{name} must be a JSON object.")
-        self._left = {
-            field: value
-            for field, value in sent.items()
-            if value is not None and field not in _ABOUT_THE_CLIENT
-        }
+        self.notes = notes or Notes()
+        self._left: dict[str, Any] = {}
+        for key, value in sent.items():
+            if isinstance(value, list):
+                value = [entry for entry in value if not _is_empty(entry)]
+            # Masking with every default must not pass for no masking.
+            if key == "redactPII" and value == {}:
+                value = True
+            if not _is_empty(value) and key not in _ABOUT_THE_CLIENT:
+                self._left[key] = value
         self._inner: list[Fields] = []
         self._their_names: dict[str, str] = {}
-        for field, (reason, *harmless) in _UNSUPPORTED.items():
-            if field in self._left and (value := self._left.pop(field)) not in harmless:
-                shown = f" = {value!r}" if len(harmless) > 1 else ""
-                raise unsupported(f"`{field}`{shown}", reason)
+        for key in [key for key in self._left if key in _UNSUPPORTED]:
+            self.refuse(key, *_UNSUPPORTED[key])
+
+    def refuse(self, name: str, reason: str, *harmless: Any) -> None:
+        """Raise if the field asks for anything, as the values in `harmless` do not."""
+        value = self._left.pop(name, None)
+        if not _is_blank(value) and value not in harmless:
+            shown = f" = {value!r}" if len(harmless) > 1 else ""
+            raise unsupported(f"`{name}`{shown}", reason)
+
+    def peek(self, name: str) -> Any:
+        return self._left.get(name)
+
+    def put(self, name: str, value: Any) -> None:
+        self._left[name] = value
 
     def take(self, name: str, kind: type, default: Any = None) -> Any:
         value = self._left.pop(name, default)
+        if kind is int and isinstance(value, float) and value.is_integer():
+            return int(value)
         if value is not None and type(value) is not kind:
             raise invalid(f"`{name}` must be {_TYPE_NAMES[kind]}.")
         return value
@@ -114,14 +159,18 @@ class Fields:
                 )
             raise
 
+    def unknown(self) -> list[str]:
+        return [name for part in self._all() for name in part._left]
+
     def warnings(self) -> list[str]:
         """Newer SDKs add fields of their own accord, so an unknown one is no error."""
-        unknown = ", ".join(f"`{name}`" for part in self._all() for name in part._left)
-        return [f"Lacewing does not know, and did not apply: {unknown[:500]}."] if unknown else []
+        names = ", ".join(f"`{name}`" for name in self.unknown())
+        unknown = [f"Lacewing does not know, and did not apply: {names[:500]}."] if names else []
+        return self.notes.warnings + unknown
 
     def _adopt(self, value: Any, name: str, short_for: str) -> "Fields":
         is_short = short_for and isinstance(value, str)
-        self._inner.append(Fields({short_for: value} if is_short else value, name))
+        self._inner.append(Fields({short_for: value} if is_short else value, name, self.notes))
         return self._inner[-1]
 
     def _all(self) -> list["Fields"]:

@@ -1,14 +1,19 @@
 """A job's status and errors, as Firecrawl reports them."""
 
+import time
 from typing import Any
 
-from lacewing.firecrawl import document, error_code, error_text
+from api.firecrawl.answers import in_version
+from api.firecrawl.page_options import NAMES_NOT_MASKED
+from lacewing.firecrawl.documents import error_code, error_text, job_error
 from lacewing.job import Kind
 from lacewing.problems import Code, Problem
 from lacewing.results import ResultLine
+from lacewing.times import iso_time
 from worker.backend import Backend
 from worker.jobs import blobs, records, results
 from worker.jobs.records import Job
+from worker.scrapes.tracking import Documents
 
 _STATUSES = {
     "queued": "scraping",
@@ -25,8 +30,10 @@ def status_of(job: Job) -> str:
 
 
 def report(backend: Backend, job: Job) -> dict[str, Any]:
-    summary = records.summary(backend, job)
+    summary = (records.report if job.status == "failed" else records.summary)(backend, job)
     warnings = [*summary.warnings]
+    if summary.options.get("redact_pii"):
+        warnings.append(NAMES_NOT_MASKED)
     if summary.failed:
         warnings.append(f"Pages that failed: {summary.failed:,}. This job's /errors lists them.")
     if summary.error:
@@ -36,7 +43,9 @@ def report(backend: Backend, job: Job) -> dict[str, Any]:
         "total": summary.total,
         "completed": summary.completed,
         "creditsUsed": summary.credits,
-        "expiresAt": summary.expires_at,
+        # v1's SDK needs one while the job runs, too.
+        "expiresAt": summary.expires_at or iso_time(time.time() + backend.settings.retention),
+        "error": job_error(vars(summary)),
         "warning": " ".join(warnings) or None,
     }
 
@@ -45,12 +54,12 @@ def documents(backend: Backend, job: Job, start: int) -> tuple[list[Any], int | 
     """Some documents from line `start` on, and the next line's number if more are stored."""
     typed = blobs.read_urls(backend.store, job.id) if job.kind is Kind.BATCH else None
     found: list[Any] = []
-    size = 0
+    size, maker = 0, Documents.of_job(backend, job)
     for number, stored in enumerate(results.lines(backend, job, start), start):
         if len(found) == _DOCUMENTS_AT_ONCE or size > _BYTES_AT_ONCE:
             return found, number
         if (line := ResultLine.from_json(stored)).ok:
-            found.append(document(line, typed[line.index] if typed else None))
+            found.append(in_version(maker.of(line, typed[line.index] if typed else None)))
             size += len(stored)
     return found, None
 

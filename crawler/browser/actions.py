@@ -11,7 +11,7 @@ import orjson
 from playwright.async_api import Error, Locator
 
 from crawler.browser.handler import cause_of
-from crawler.browser.tab import ScriptFailed, Tab
+from crawler.browser.tab import Tab
 from lacewing.options.browser import Action
 from lacewing.problems import Code, Problem
 
@@ -111,19 +111,16 @@ class ActionRunner:
         hint = "Try the script in a browser's console."
         try:
             async with asyncio.timeout(self.until - time.monotonic()):
-                encoded = await self.tab.call("runScript", script, MAX_RESULT_CHARACTERS)
-            if encoded is not None:
-                result = orjson.loads(encoded)
+                outcome = await self.tab.call("runScript", script, MAX_RESULT_CHARACTERS)
+            if "json" in outcome:
+                result = orjson.loads(outcome["json"])
                 # It must still be writable inside a page, a line and a webhook's event.
                 orjson.dumps([[[[[[result]]]]]])
                 self.script_results.append(result)
                 return
-            cause = f"its value is over {MAX_RESULT_CHARACTERS:,} characters"
-            hint = "Return less."
+            cause = str(outcome["error"])[:200].rstrip(".")
         except TimeoutError:
             cause, hint = "the script did not end in time", "Raise `timeout`, or do less."
-        except ScriptFailed as error:
-            cause = error.message[:200].rstrip(".") or "the script threw"
         except (orjson.JSONDecodeError, orjson.JSONEncodeError):
             cause = "its value is not plain JSON"
         raise Problem(Code.ACTION_FAILED, f"{step} failed: {cause}.", hint=hint)

@@ -120,7 +120,9 @@ class RequestInterceptor:
             return await self._navigate(event)
         if event["resourceType"] in self._blocked or _is_among(request["url"], self._ad_hosts):
             return _drop("BlockedByClient")
-        if event["resourceType"] in self._held_to_robots and not await self._may_read(request["url"]):
+        if event["resourceType"] in self._held_to_robots and not await self._may_read(
+            request["url"]
+        ):
             return _drop("BlockedByClient")
         return _continue(**self._headers_for(request))
 

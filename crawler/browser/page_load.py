@@ -244,7 +244,9 @@ class PageLoad:
         if hosts := ", ".join(sorted(self._untrusted)[:5]):
             warnings.append(f"The page was kept from hosts with a bad certificate ({hosts}).")
         if parts := ", ".join(self._interceptor.disallowed[:5]):
-            warnings.append(f"robots.txt keeps us from some of the page's frames or data ({parts}).")
+            warnings.append(
+                f"robots.txt keeps us from some of the page's frames or data ({parts})."
+            )
         return warnings
 
     def _fail(self, error: Exception) -> None:

@@ -155,6 +155,10 @@ def _rendered(asked: Source, page: "RenderedPage", static: Source | None, merges
         status=page.status,
         strategy="union" if merges else "dynamic",
         rendering=Rendering(
-            static, page.screenshot, page.warnings, str(page.failure) if page.failure else None, page.script_results
+            static,
+            page.screenshot,
+            page.warnings,
+            str(page.failure) if page.failure else None,
+            page.script_results,
         ),
     )

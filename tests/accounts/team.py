@@ -3,6 +3,7 @@
 from prometheus_client.parser import text_string_to_metric_families
 
 from examples.shop import page_at
+from tests.harness import model
 from tests.harness.search import searxng
 from tests.harness.site import Site, article
 from tests.harness.stack import Stack
@@ -79,9 +80,11 @@ class Team(Stack):
         self.site["*"] = lambda hit: article(f"At {hit.path}")
         self.site["/products"] = page_at("/products")
         self.site["/search"] = searxng([(self.site.url("/found"), "Found", "A found page.")])
+        self.site[model.ROUTE] = model.completion({"title": "A title"})
         settings = {
             "admin_secret": SECRET,
             "failed_keys_per_minute": 10_000,
+            "model_url": self.site.url("/v1"),
             "searxng_url": self.site.url(),
             "site_origins": f"{SHOP}={self.site.origin},scripted.example={self.site.origin}",
             "webhook_networks": "127.0.0.1/32",

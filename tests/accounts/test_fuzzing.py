@@ -51,7 +51,7 @@ def fuzz(team, operation):
         response = case.call(base_url=team.url, headers=bearer(member.key) | ADMIN, timeout=60)
         assert response.status_code != 500, re.findall(".*Traceback.*", team.log())[-1:]
         # The HTTP server itself refuses a target of over 64 kB, with no body.
-        assume(response.status_code != 414)
+        assume(response.status_code not in (414, 431))
         case.validate_response(response, checks=CHECKS)
 
     send()

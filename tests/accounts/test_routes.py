@@ -161,6 +161,7 @@ def paid_requests(url):
         "/v1/sites/<domain>/<resource>": shop,
         "/v2/batch/scrape": {"urls": [url]},
         "/v2/crawl": {"url": url},
+        "/v2/extract": {"urls": [url], "prompt": "The title"},
         "/v2/map": {"url": url},
         "/v2/parse": {"file": ("notes.html", article(f"Notes on {url}"))},
         "/v2/scrape": {"url": url},
@@ -178,7 +179,7 @@ def test_every_route_that_starts_work_charges_and_does_none_without_credits(team
     for number, route in enumerate(filter(starts_work, keyed)):
         page = f"/paid/{number}/"
         member, url = team.member(monthly_credits=0), team.site.url(page)
-        fields = paid_requests(url)[route.rule]
+        fields = paid_requests(url)[re.sub("^/firecrawl/v.", "/v2", route.rule)]
         path = route.path(objects_for(route.variables, member, url))
         body = "files" if "file" in fields else "json"
         sent = {"params" if route.method == "GET" else body: fields}

@@ -1,7 +1,6 @@
 """Options mean what they mean to Firecrawl, or are refused by name."""
 
 import json
-import shutil
 import socket
 import threading
 from itertools import pairwise
@@ -12,7 +11,8 @@ from firecrawl.v2.types import WebhookConfig
 from firecrawl.v2.utils import error_handler as errors
 
 from crawler.fetching.transport.failures import connection_problem
-from lacewing.firecrawl import error_code
+from lacewing.firecrawl.documents import error_code
+from tests.firecrawl_sdk.conftest import needs_browser
 from tests.harness.search import query_of, rows, searxng
 from tests.harness.site import Reply, article
 from tests.harness.waiting import wait_until
@@ -29,6 +29,7 @@ def crawled(sdk, site, seed, **options):
         ("/docs", {}, {"/docs/a", "/docs/b?v=2"}),
         ("/blog", {}, set()),
         ("/blog", {"crawl_entire_domain": True}, {"/docs/a", "/docs/b?v=2", "/blogroll"}),
+        ("/docs", {"include_paths": [""], "prompt": ""}, {"/docs/a", "/docs/b?v=2"}),
         ("/docs", {"include_paths": ["^/docs/a$", "blog"]}, {"/docs/a"}),
         ("/docs", {"exclude_paths": ["a$", "v=2"]}, {"/docs/b?v=2"}),
         ("/docs", {"exclude_paths": [r"^http.*\?v=2"], "regex_on_full_url": True}, {"/docs/a"}),
@@ -139,7 +140,7 @@ def test_attributes_and_unknown_fields(server, site):
     assert "nextYearsField" in page["warning"] and "origin" not in page["warning"]
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+@needs_browser
 def test_actions_and_screenshot(sdk, site):
     site["/"] = article("Form") + (
         "<input onkeydown=\"if (event.key == 'Enter') document.querySelector('p').append(value)\">"
@@ -171,12 +172,22 @@ def test_batch_sets_invalid_urls_aside_and_is_idempotent(server, site):
 @pytest.mark.parametrize(
     ("route", "fields", "said"),
     [
-        ("scrape", {"formats": ["summary"]}, "language model"),
-        ("scrape", {"formats": ["changeTracking"]}, "`changeTracking` is not supported"),
+        ("scrape", {"formats": ["question"]}, "the format `json` with a `prompt`"),
+        ("scrape", {"formats": ["json"]}, "needs `schema` or `prompt`"),
+        ("scrape", {"formats": [{"type": "changeTracking", "modes": ["x"]}]}, "git-diff and json"),
+        ("scrape", {"redactPII": {"entities": ["EMAIL", "PERSON"]}}, "PERSON"),
+        ("scrape", {"redactPII": {"replaceStyle": "remove"}}, "`replaceStyle`"),
+        ("scrape", {"parsePDF": False}, "`parsePDF`"),
+        ("scrape", {"actions": [{"type": "screenshot"}]}, "the format `screenshot`"),
+        ("crawl", {"prompt": "Only the blog"}, "`includePaths`"),
+        ("extract", {"prompt": "Prices"}, "`urls` is empty"),
+        ("extract", {"urls": ["127.0.0.1"]}, "nothing to extract"),
+        ("extract", {"urls": ["127.0.0.1/*", "127.0.0.1/a"], "prompt": "x"}, "with /*"),
+        ("extract", {"enableWebSearch": True}, "search first"),
         ("scrape", {"proxy": "stealth"}, "`proxy` = 'stealth'"),
         ("scrape", {"mobile": True}, "`mobile`"),
         ("scrape", {"parsers": [{"type": "pdf", "maxPages": 2}]}, "`parsers`"),
-        ("scrape", {"actions": [{"type": "executeJavascript"}]}, "`executeJavascript`"),
+        ("scrape", {"actions": [{"type": "executeJavascript"}]}, "needs `script`"),
         ("scrape", {"includeTags": ["<p"]}, "`includeTags`"),
         ("scrape", {"timeout": "soon"}, "`timeout` must be a whole number"),
         ("scrape", {"formats": [7]}, "`formats`"),
@@ -210,7 +221,8 @@ def test_failures_raise_the_sdks_own_classes_and_are_not_sent_again(server, sdk,
         sdk.scrape(make_site("127.0.0.2").url())
     with pytest.raises(errors.UnauthorizedError):
         Firecrawl(api_key="wrong", api_url=server.url).scrape(site.url())
-    assert "/v2 serves" in server.client.post("/v2/extract").json()["error"]
+    assert "/v2 serves" in server.client.post("/v2/nothing").json()["error"]
+    assert "lacewing mcp" in server.client.post("/v2/agent").json()["error"]
 
 
 def test_a_name_that_is_not_found_has_firecrawls_code():

@@ -146,3 +146,63 @@ def test_a_file_is_read_without_the_browser_and_says_so(browser, site):
     page = browser.page(site.url(), mode="dynamic")
     assert (page.strategy, page.credits) == ("static", 1)
     assert "Only HTML" in page.render_error
+
+
+def evaluating(*scripts):
+    return [{"type": "evaluate", "script": script} for script in scripts]
+
+
+def test_scripts_change_the_page_and_give_their_values(browser, site):
+    site["/"] = Reply(html(PROSE), headers={"Content-Security-Policy": "script-src 'none'"})
+    values = {
+        "document.body.append('Added by a script.'); document.title": "A page",
+        "const half = 21; return {answer: [half * 2]}": {"answer": [42]},
+        "await Promise.resolve(true);": True,
+        "(async () => 1.5)() // A comment.": 1.5,
+        "var runs = (window.runs ?? 0) + 1; try { JSON.parse('{') } catch {}; runs": 1,
+        "void 0": None,
+        "'Write to ann@example.com'": "Write to [EMAIL]",
+    }
+    page = browser.page(site.url(), actions=evaluating(*values), redact_pii=True)
+    assert page.script_results == list(values.values())
+    assert "Added by a script." in page.markdown
+
+
+@pytest.mark.parametrize(
+    ("script", "said"),
+    [
+        ("nothing.here", "ReferenceError: nothing is not defined"),
+        ("if (", "SyntaxError"),
+        ("'x'.repeat(2e6)", "over 1,000,000 characters"),
+        ("Array(300).fill().reduce(inner => [inner], [])", "not plain JSON"),
+    ],
+)
+def test_a_script_that_fails_says_why(browser, site, script, said):
+    site["/"] = html(PROSE)
+    problem = browser.refusal(site.url(), actions=evaluating(script))
+    assert problem.code is Code.ACTION_FAILED
+    assert "Step 1 (evaluate)" in problem.detail and said in problem.detail
+
+
+def test_a_script_obeys_robots_and_the_address_guard(browser, site, make_site):
+    private = make_site("127.0.0.2")
+    site["/robots.txt"] = plain("User-agent: *\nDisallow: /closed")
+    site["/"], site["/open"], site["/closed"] = html(PROSE), plain("Open"), plain("Closed")
+    urls = ("/open", "/closed", private.url())
+    scripts = (f"fetch('{url}').then(answer => answer.text(), () => 'Refused')" for url in urls)
+    page = browser.page(site.url(), actions=evaluating(*scripts))
+    assert page.script_results == ["Open", "Refused", "Refused"]
+    assert "/closed" not in site.paths() and not private.hits
+    assert "robots.txt" in " ".join(page.warnings)
+
+
+def test_a_script_is_kept_from_a_sessions_cookies(browser, site):
+    problem = browser.refusal(site.url(), actions=evaluating("document.cookie"), session="any")
+    assert "cannot be used with `session`" in problem.detail
+
+
+def test_a_script_that_never_ends_harms_no_later_page(browser, site):
+    site["/"] = html(PROSE)
+    problem = browser.refusal(site.url(), actions=evaluating("for (;;);"), timeout=3)
+    assert problem.code in (Code.ACTION_FAILED, Code.TIMEOUT)
+    assert browser.page(site.url(), actions=evaluating("1 + 1")).script_results == [2]

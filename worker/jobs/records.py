@@ -73,6 +73,8 @@ class Job:
     retried_url: str | None
     # For a batch, the origin that its `custom_headers` are for.
     headers_origin: str | None
+    # JSON: what Firecrawl's format `changeTracking` asked for.
+    tracking: str | None
     # JSON: the settings that reading a crawl's first page decided, or a run's warnings.
     stored_plan: str
     # The hosts that it has paused or given up.
@@ -118,6 +120,7 @@ def find(backend: Backend, job_id: str) -> Job | None:
         monitor=stored.get("monitor"),
         retried_url=stored.get("seed_url"),
         headers_origin=stored.get("headers_origin"),
+        tracking=stored.get("tracking"),
         stored_plan=stored.get("plan", "{}"),
         outages=[
             Outage(**orjson.loads(stored[field])) for field in stored if field.startswith("outage:")

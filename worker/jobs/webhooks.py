@@ -2,11 +2,13 @@
 
 from typing import Any
 
-from lacewing.firecrawl import document, failed_document, without_nulls
+from lacewing.decoding import without_nulls
+from lacewing.firecrawl.documents import failed_document, job_error
 from lacewing.job import Kind
 from worker.backend import Backend
 from worker.jobs import records, results
 from worker.jobs.records import Job
+from worker.scrapes.tracking import Documents
 from worker.webhooks.outbox import Webhook
 
 
@@ -23,20 +25,21 @@ def job_webhook(backend: Backend, job_id: str, item: str) -> Webhook | None:
     else:
         about = {"job": vars(records.report(backend, job))}
     if options.webhook_format == "firecrawl":
-        body |= _as_firecrawl(job, event, about) | {"webhookId": body["event_id"]}
+        body |= _as_firecrawl(backend, job, event, about) | {"webhookId": body["event_id"]}
     else:
         body |= without_nulls(job_id=job_id, metadata=options.webhook_metadata or None) | about
     return Webhook(job.options.webhook_url, options.webhook_secret, body, options.webhook_headers)
 
 
-def _as_firecrawl(job: Job, event: str, about: dict[str, Any]) -> dict[str, Any]:
+def _as_firecrawl(backend: Backend, job: Job, event: str, about: dict[str, Any]) -> dict[str, Any]:
     documents, error = [], None
     if line := about.get("page"):
-        documents = [document(line) if line.ok else failed_document(line.url, line.error)]
+        maker = Documents.of_job(backend, job)
+        documents = [maker.of(line) if line.ok else failed_document(line.url, line.error)]
         error = documents[0]["metadata"].get("error")
     elif event == "done":
         event = "failed" if job.status in ("failed", "cancelled") else "completed"
-        error = f"The job's status is {job.status}." if event == "failed" else None
+        error = job_error(about["job"])
     return without_nulls(
         success=error is None,
         type=f"{'crawl' if job.kind is Kind.CRAWL else 'batch_scrape'}.{event}",

@@ -51,7 +51,7 @@ class PageCache:
         self._client = client
         # A hash of key -> page, a sorted set of key -> when it was kept, and the pages' total size.
         self._keys = [f"lw:{name}:{part}" for part in ("pages", "times", "size")]
-        self._pages, self._times, _ = self._keys
+        self._pages, self._times, self._size = self._keys
         self._keep_seconds = keep_seconds
         self._budget = int(settings.cache_mb * 2**20)
         self._keep = client.register_script((Path(__file__).parent / "lua/cache.lua").read_text())
@@ -70,12 +70,18 @@ class PageCache:
         packed = cast(bytes | None, self._client.hget(self._pages, key))
         return packed and zstandard.decompress(packed)
 
-    def put(self, key: str, body: bytes) -> None:
-        """It cannot fail, since the page may have been paid for and must still be delivered."""
+    def is_full(self) -> bool:
+        """Whether pages may have been dropped to make room."""
+        used = int(cast(bytes | None, self._client.get(self._size)) or 0)
+        return used > self._budget * (1 - _LARGEST_SHARE)
+
+    def put(self, key: str, body: bytes) -> bool:
+        """Whether it was kept. It never raises: a page that is paid for must still be delivered."""
         packed, now = zstandard.compress(body, level=1), time.time()
         with suppress(redis.RedisError):
             if len(packed) <= self._budget * _LARGEST_SHARE:
                 self._keep(self._keys, [key, packed, now, now - self._keep_seconds, self._budget])
-            else:
-                # The older copy is known to be out of date.
-                self._client.zadd(self._times, {key: 0}, xx=True)
+                return True
+            # The older copy is known to be out of date.
+            self._client.zadd(self._times, {key: 0}, xx=True)
+        return False

@@ -1,9 +1,14 @@
 // The action `evaluate`: the caller's own script.
 
-// Its value as JSON, or null if that is longer than `most`.
+// Its value as JSON, or else why there is none.
 async function runScript(source, most) {
-  const json = JSON.stringify(await valueOfScript(source)) ?? "null";
-  return json.length > most ? null : json.toWellFormed();
+  try {
+    const json = JSON.stringify(await valueOfScript(source)) ?? "null";
+    if (json.length <= most) return { json };
+    return { error: `its value is over ${most.toLocaleString("en")} characters` };
+  } catch (error) {
+    return { error: String(error).slice(0, 200) };
+  }
 }
 
 function valueOfScript(source) {

@@ -16,3 +16,6 @@ while true do
   redis.call('HDEL', pages, first[1])
   redis.call('ZREM', times, first[1])
 end
+
+-- A cache that is no longer used goes as a whole.
+for _, name in ipairs(KEYS) do redis.call('EXPIRE', name, math.ceil(now - oldest)) end

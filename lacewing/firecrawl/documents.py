@@ -1,8 +1,10 @@
-"""Pages and problems in Firecrawl's shapes, for `/v2` and its webhooks."""
+"""Pages and problems in Firecrawl's shapes."""
 
 from collections.abc import Mapping
 from typing import Any
 
+from lacewing.decoding import without_nulls
+from lacewing.firecrawl.products import product_profile
 from lacewing.problems import Code, Problem
 from lacewing.urls import without_credentials
 
@@ -18,6 +20,7 @@ _METADATA = {
     "image": "ogImage",
 }
 _CODES = {Code.TLS: "SCRAPE_SSL_ERROR", Code.TIMEOUT: "SCRAPE_TIMEOUT"}
+_JAVASCRIPT_TYPES = {str: "string", int: "number", float: "number", bool: "boolean"}
 _ATTRIBUTE_MARK = " @"
 
 
@@ -47,6 +50,9 @@ def document(page: Mapping[str, Any], source_url: str | None = None) -> dict[str
         html=page.get("html"),
         rawHtml=page.get("raw_html"),
         json=page.get("json"),
+        summary=page.get("summary"),
+        product=product_profile(page),
+        actions=page.get("script_results") and _actions(page["script_results"]),
         links=links,
         images=images,
         screenshot=shot and f"data:image/{shot['format']};base64,{shot['data']}",
@@ -71,14 +77,30 @@ def error_text(problem: Problem) -> str:
     return problem.detail if problem.hint in problem.detail else f"{problem.detail} {problem.hint}"
 
 
+def job_error(report: Mapping[str, Any]) -> str | None:
+    """Why a job failed or was cancelled, from its report."""
+    if report["status"] not in ("failed", "cancelled"):
+        return None
+    if report["error"]:
+        return error_text(Problem.from_dict(report["error"]))
+    if report["status"] == "failed" and report["failed_urls"]:
+        first = report["failed_urls"][0]
+        return f"No page was read. {first['url']}: {error_text(Problem.from_dict(first['error']))}"
+    return " ".join([f"The job's status is {report['status']}.", *report["warnings"]])
+
+
 def error_code(problem: Problem) -> str:
     if problem.code is Code.UNREACHABLE and "not found in DNS" in problem.detail:
         return "SCRAPE_DNS_RESOLUTION_ERROR"
     return _CODES.get(problem.code, problem.code.wire_name)
 
 
-def without_nulls(**fields: Any) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if value is not None}
+def _actions(script_results: list[Any]) -> dict[str, Any]:
+    returns = [
+        {"type": _JAVASCRIPT_TYPES.get(type(value), "object"), "value": value}
+        for value in script_results
+    ]
+    return {"screenshots": [], "scrapes": [], "pdfs": [], "javascriptReturns": returns}
 
 
 def _attributes(extracted: Mapping[str, Any]) -> list[dict[str, Any]]:
