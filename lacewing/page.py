@@ -90,7 +90,7 @@ class PageBlock:
     last_page: int | None = None
     sheet: str | None = None
     slide: int | None = None
-    # Of a block that is left out: why, and what to give `include_selectors` to have it.
+    # Of a block that is left out: why, and what to give `keep_selectors` to have it.
     reason: str | None = None
     selector: str | None = None
 

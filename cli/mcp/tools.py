@@ -20,7 +20,14 @@ from lacewing.page import Screenshot
 from lacewing.problems import Problem, invalid
 
 _MOST_RESULTS_AT_ONCE = 25
-_READING = ["mode", "link_targets", "only_main_content", "include_selectors", "exclude_selectors"]
+_READING = [
+    "mode",
+    "link_targets",
+    "only_main_content",
+    "include_selectors",
+    "keep_selectors",
+    "exclude_selectors",
+]
 _SCOPE = ["limit", "max_depth", "include_paths", "exclude_paths", "whole_site", "include_pdfs"]
 _SCOPE += ["include_documents", "include_noindex", "languages"]
 _DATA = ["extract_schema", "formats", "json_schema", "json_prompt"]

@@ -29,6 +29,7 @@ def text_for_model(source: Source, options: ReadingOptions, most: int) -> PageTe
         formats=["markdown", "full_markdown"],
         include_links=False,
         include_selectors=options.include_selectors,
+        keep_selectors=options.keep_selectors,
         exclude_selectors=options.exclude_selectors,
         only_main_content=options.only_main_content,
         redact_pii=options.redact_pii,

@@ -129,7 +129,7 @@ class PageReader:
 
 def _has_slow_selectors(source: Source, options: ScrapeOptions) -> bool:
     schema = options.extract_schema or {}
-    selectors = [*options.include_selectors, *options.exclude_selectors]
+    selectors = [*options.include_selectors, *options.keep_selectors, *options.exclude_selectors]
     selectors += [source.logged_in_selector or "", *selectors_of(schema)]
     return reads_every_match(schema) or may_be_slow(selectors)
 

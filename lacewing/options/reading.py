@@ -64,6 +64,12 @@ class ReadingOptions(ImageOptions):
     include_selectors: list[str] = option(
         [], "Keep only what these CSS selectors match.", most=100, clean=check_selectors
     )
+    keep_selectors: list[str] = option(
+        [],
+        "Keep the blocks that these CSS selectors match, beside the main content.",
+        most=100,
+        clean=check_selectors,
+    )
     exclude_selectors: list[str] = option(
         [], "Leave out what these CSS selectors match.", most=100, clean=check_selectors
     )

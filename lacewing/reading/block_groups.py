@@ -15,7 +15,8 @@ class BlockGroups:
     def __init__(self, document: Document, verdict: Verdict, options: ReadingOptions) -> None:
         self._blocks, self._included = document.blocks, document.included
         self._ads = find_ads(document) if options.block_ads and document.body.is_html else set()
-        self._judged = self._without_ads(verdict.dropped_by)
+        self._also_kept = document.also_kept
+        self._judged = self._as_asked(verdict.dropped_by)
         # A page that is all navigation is still better returned whole than empty.
         is_selected = options.only_main_content and None in self._judged
         self.methods = self._judged if is_selected else self._unseen()
@@ -38,13 +39,17 @@ class BlockGroups:
         return dict(Counter(filter(None, self.methods)))
 
     def _unseen(self) -> Methods:
-        return self._without_ads(["hidden" if each.node.hidden else None for each in self._blocks])
+        return self._as_asked(["hidden" if each.node.hidden else None for each in self._blocks])
 
-    def _without_ads(self, methods: Methods) -> Methods:
-        if not self._ads:
+    def _as_asked(self, methods: Methods) -> Methods:
+        """Without the ads, and with what the user keeps."""
+        if not self._ads and not self._also_kept:
             return methods
         pairs = zip(self._blocks, methods, strict=True)
-        return ["block_ads" if block in self._ads else method for block, method in pairs]
+        return [
+            None if block in self._also_kept else "block_ads" if block in self._ads else method
+            for block, method in pairs
+        ]
 
     def _where(self, methods: Methods, wanted: str | None) -> list[Block]:
         pairs = zip(self._blocks, methods, strict=True)

@@ -156,6 +156,8 @@ class Document:
     links: dict[str, str]
     # What `include_selectors` matched. It stands in for the main content.
     included: list[Block] | None = None
+    # Those of `blocks` that `keep_selectors` matched. They join the main content.
+    also_kept: frozenset[Block] = frozenset()
     warnings: list[str] = field(default_factory=list)
     # Every node that holds a block, in document order, so parents come first.
     nodes: list[Node] = field(init=False)

@@ -1,4 +1,4 @@
-"""`include_selectors` and `exclude_selectors`: the user's word on what the content is."""
+"""The selectors that include, keep and exclude: the user's word on what the content is."""
 
 from dataclasses import replace
 
@@ -9,6 +9,7 @@ from lacewing.problems import Code
 from lacewing.reading.blocks import Document
 from lacewing.reading.html.addresses import Resolver
 from lacewing.reading.html.hidden import reveal_hidden_page
+from lacewing.reading.html.matched_blocks import locate
 from lacewing.reading.html.roles import MEASURED, role_of
 from lacewing.reading.html.walker import walk
 from lacewing.reading.source import EmptyPage
@@ -19,12 +20,13 @@ _HIDING_ATTRIBUTES = ("hidden", "style", MEASURED)
 
 def apply_selectors(document: Document, options: ReadingOptions) -> Document:
     """The document without what is excluded, and knowing what is included. Exclusion wins."""
-    if not options.include_selectors and not options.exclude_selectors:
+    if not (options.include_selectors or options.keep_selectors or options.exclude_selectors):
         return document
     tree = _copy_of(document.tree)
     warnings = list(document.warnings)
-    # Both are matched before anything is removed, since a selector may count siblings.
+    # All are matched before anything is removed, since a selector may count siblings.
     included = _matches(tree, "include_selectors", options.include_selectors, warnings)
+    kept = _matches(tree, "keep_selectors", options.keep_selectors, warnings)
     excluded = _matches(tree, "exclude_selectors", options.exclude_selectors, warnings)
     for element in excluded:
         if element.tag == "html":
@@ -35,10 +37,15 @@ def apply_selectors(document: Document, options: ReadingOptions) -> Document:
     blocks = walk(tree.root, resolver, options) if excluded else document.blocks
     narrowed = replace(document, blocks=blocks, warnings=warnings)
     reveal_hidden_page(narrowed)
-    if options.include_selectors:
-        _keep_only(tree, included)
+    if options.include_selectors or kept:
+        _keep_only(tree, included + kept)
         matched = walk(tree.root, resolver, options)
-        narrowed.included = [block for block in matched if not block.node.hidden] or matched
+        matched = [block for block in matched if not block.node.hidden] or matched
+        if options.include_selectors:
+            narrowed.included = matched
+        else:
+            ends = (end for _, end in locate(blocks, matched))
+            narrowed.also_kept = frozenset(blocks[end - 1] for end in ends if end)
     if not (blocks if narrowed.included is None else narrowed.included):
         raise EmptyPage(
             Code.EMPTY,
