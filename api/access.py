@@ -35,14 +35,16 @@ IDEMPOTENCY_HEADER = "Idempotency-Key"
 PAID_ONCE = {IDEMPOTENCY_HEADER: "The same request with this key is charged only once."}
 
 
-def needs(scope: Access, *, counted: bool = True) -> Callable[[View], View]:
-    """Declare a view's scope, and whether it counts against a key's rate.
+def needs(
+    scope: Access, *, counted: bool = True, also: Scope | None = None
+) -> Callable[[View], View]:
+    """Declare a view's scope, any other that `also` opens it, and whether it counts against a rate.
 
     `Routes.serve` does this for the routes that it documents.
     """
 
     def declare(view: View) -> View:
-        view.__dict__.update(scope=scope, counted=counted)
+        view.__dict__.update(scope=scope, counted=counted, also=also)
         return view
 
     return declare
@@ -94,7 +96,8 @@ def admit() -> None:
         admit_admin()
     else:
         _admit_caller(calls=int(getattr(view, "counted", True)))
-        require(scope)
+        if getattr(view, "also", None) not in caller().scopes:
+            require(scope)
 
 
 def admit_admin() -> None:

@@ -109,14 +109,14 @@ class DocumentedApi(Api):  # type: ignore[misc]
 
 def describe_operation(
     method: str,
-    scope: str,
+    scopes: Sequence[str],
     takes: type[Options] | None,
     gives: Sequence[type | str],
     statuses: Sequence[int],
     headers: dict[str, str],
 ) -> dict[str, Any]:
     operation: dict[str, Any] = {
-        "security": _security(scope),
+        "security": [way for scope in scopes for way in _security(scope)],
         "parameters": [
             {"in": "header", "name": name, "description": meaning, "schema": {"type": "string"}}
             for name, meaning in headers.items()

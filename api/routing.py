@@ -11,6 +11,7 @@ from api.access import PUBLIC, Access, View, needs
 from api.answers import Listing, json_response, list_of
 from api.inputs import sent_fields
 from api.openapi import describe_operation
+from lacewing.accounts import Scope
 from lacewing.options.declare import AnyOptions, Options
 from lacewing.options.schema import load, revise
 
@@ -31,6 +32,7 @@ class Routes(Blueprint):  # type: ignore[misc]
         path: str,
         *,
         scope: Access | None = None,
+        also: Scope | None = None,
         takes: type[Options] | None = None,
         gives: Sequence[type | str] = (),
         statuses: Sequence[int] = (200,),
@@ -47,7 +49,8 @@ class Routes(Blueprint):  # type: ignore[misc]
         it is `counted`, a call takes nothing from its key's rate. For a PATCH, `revises` gives
         the options as they stand, from the path's variables; the view gets them as revised.
 
-        `scope` defaults to the resource's, and `takes` and `gives` to the view's annotations.
+        `scope` defaults to the resource's, and `takes` and `gives` to the view's annotations. A key
+        with the scope `also` gets in too.
         """
         if not (access := scope or self._scope):
             raise TypeError(f"{methods} {path} needs a `scope`.")
@@ -56,9 +59,16 @@ class Routes(Blueprint):  # type: ignore[misc]
             options, forms = takes or _options_taken(view), gives or _forms_given(view)
             for method in methods.split():
                 handler = _handler(view, access, options, revises, statuses[0])
-                handler = needs(access, counted=counted)(handler)
+                handler = needs(access, counted=counted, also=also)(handler)
                 # Where flask-smorest's own decorators leave notes for their callbacks.
-                declared = (method, access, options, forms, statuses, headers or {})
+                declared = (
+                    method,
+                    [access, *filter(None, [also])],
+                    options,
+                    forms,
+                    statuses,
+                    headers or {},
+                )
                 handler.__dict__["_apidoc"] = {"declared": declared}
                 self.add_url_rule(
                     path, f"{method.lower()}_{view.__name__}", handler, methods=[method]

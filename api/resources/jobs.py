@@ -1,6 +1,6 @@
 """Start, list, watch and end crawls, batches and runs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from flask import Response, request, url_for
@@ -15,6 +15,7 @@ from api.streams import EVENT_STREAM, Events, event_stream
 from lacewing.job import JobReport, Kind
 from lacewing.options.declare import Options, option
 from lacewing.options.jobs import BatchRequest, CrawlRequest, RunRequest
+from lacewing.problems import Code, Problem
 from worker.jobs import records, retention, submit
 from worker.jobs.records import Job
 
@@ -113,6 +114,15 @@ def _add_job_routes(routes: Routes, kind: Kind) -> None:
         """Start a new job for what this one is missing. A crawl's also has this one's pages."""
         job = own_job(job_id)
         return _accepted(submit.retry(services().backend, submitter(), job, options.limit))
+
+    @routes.serve("POST", "/<job_id>/recrawl", **_MAKES_A_JOB)
+    def recrawl(job_id: str) -> Response:
+        """Start a crawl with this one's options, secrets included, and its id as `since`."""
+        job = own_job(job_id)
+        if not isinstance(job.options, CrawlRequest):
+            detail = f"This job is a {job.kind}, and only a crawl can be compared."
+            raise Problem(Code.CONFLICT, detail, hint="Give the id of a crawl.")
+        return start_crawl(replace(job.options, since=job.id))
 
     @routes.serve("GET", "/<job_id>/events", gives=[EVENT_STREAM], headers=_RESUMABLE)
     def follow(options: FollowOptions, job_id: str) -> Response:

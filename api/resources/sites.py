@@ -19,13 +19,14 @@ class SchemaQuery(Options):
     site: str | None = option(None, "Whose schema, where sites have different ones of this name.")
 
 
-@routes.serve("GET", "/sites")
+# A key that may extract must be able to learn what there is to extract.
+@routes.serve("GET", "/sites", also="scrape")
 def list_sites() -> SiteList:
     """List the sites with their resources, and any that failed to load."""
     return index.site_list(services().extractions.catalog())
 
 
-@routes.serve("GET", "/sites/<domain>")
+@routes.serve("GET", "/sites/<domain>", also="scrape")
 def show_site(domain: str) -> SiteDetail:
     """Show a site's schemas, locales and limits, and how its latest extractions went."""
     site = services().extractions.catalog().site(domain)

@@ -1,5 +1,6 @@
 """The web UI's screens and files."""
 
+from base64 import b64decode
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib.resources import files
@@ -16,13 +17,15 @@ from api.services import services
 from api.ui.controls import control_for
 from lacewing.accounts import SCOPES
 from lacewing.options.accounts import KeyOptions
-from lacewing.options.declare import Options, required
-from lacewing.options.jobs import CrawlRequest, MapRequest
+from lacewing.options.declare import Options, option, required
+from lacewing.options.jobs import BatchOptions, CrawlRequest, MapRequest
 from lacewing.options.monitors import MonitorOptions
 from lacewing.options.schema import describe, load
-from lacewing.options.scrape import ScrapeRequest
+from lacewing.options.scrape import MAX_FILE_BYTES, ScrapeRequest
 from lacewing.options.search import SearchRequest
 from lacewing.options.typed import ResourceQuery
+from lacewing.problems import invalid
+from lacewing.url_lists import read_url_list
 from lacewing.version import VERSION
 
 _FOLDER = files("api.ui")
@@ -31,8 +34,8 @@ screens = Blueprint("ui", __name__, template_folder=str(_FOLDER / "templates"))
 # Each has a template and a script of that name.
 _SCREENS = {
     "/": "start",
-    "/page": "page",
-    "/map": "map",
+    "/page": "start",
+    "/map": "start",
     "/jobs": "jobs",
     "/jobs/<id>": "job",
     "/monitors": "monitors",
@@ -43,6 +46,8 @@ _SCREENS = {
     "/keys": "keys",
 }
 LONGEST_PREVIEW = 100_000
+# Parsing holds a thread of the API, and a batch has at most 10,000 URLs.
+_LARGEST_LIST = 10 * 2**20
 _HEADERS = {
     # With no Trusted Types policy allowed, the browser refuses to parse any string as HTML.
     "Content-Security-Policy": (
@@ -57,7 +62,8 @@ _TEMPLATE_VALUES: dict[str, Any] = {
     "version": VERSION,
     "scopes": SCOPES,
     "longest_preview": LONGEST_PREVIEW,
-    "crawl_defaults": describe(CrawlRequest(url="")),
+    "largest_file": MAX_FILE_BYTES,
+    "job_defaults": {"crawl": describe(CrawlRequest(url="")), "batch": describe(BatchOptions())},
     "control_for": control_for,
     "CrawlRequest": CrawlRequest,
     "KeyOptions": KeyOptions,
@@ -72,6 +78,12 @@ _TEMPLATE_VALUES: dict[str, Any] = {
 @dataclass(frozen=True, kw_only=True)
 class Preview(Options):
     markdown: str = required("The text to lay out.", most=LONGEST_PREVIEW)
+    is_cut: bool = option(False, "Whether more of the text follows.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ListFile(Options):
+    file: str = required("A list of URLs as text or CSV, in base64.")
 
 
 @needs(PUBLIC)
@@ -90,8 +102,8 @@ def show_screen(**variables: str) -> Response:
     return Response(page, headers=_HEADERS)
 
 
-for _path, _name in _SCREENS.items():
-    screens.add_url_rule(_path, _name, show_screen)
+for _path in _SCREENS:
+    screens.add_url_rule(_path, view_func=show_screen)
 
 
 @screens.get("/ui/<path:name>")
@@ -104,10 +116,25 @@ def asset(name: str) -> Response:
 @needs(PUBLIC)
 def preview() -> Response:
     # Many servers never show the UI, and need not hold its parser.
-    from api.ui.markdown import steps_of
+    from api.ui.markdown import lay_out
 
     access.admit_any_key()
-    return json_response(steps_of(load(Preview, sent_fields()).markdown))
+    part = load(Preview, sent_fields())
+    return json_response(lay_out(part.markdown, part.is_cut)._asdict())
+
+
+@screens.post("/ui/urls")
+@needs(PUBLIC)
+def list_urls() -> Response:
+    access.admit_any_key()
+    try:
+        data = b64decode(load(ListFile, sent_fields()).file, validate=True)
+    except ValueError:
+        raise invalid("`file` is not base64.", "Send it as multipart/form-data.") from None
+    if len(data) > _LARGEST_LIST:
+        detail = f"The list is over {_LARGEST_LIST >> 20} MB."
+        raise invalid(detail, "Split it, or keep only its column of URLs.")
+    return json_response(read_url_list(data))
 
 
 def _needs_key() -> bool:

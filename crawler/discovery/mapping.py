@@ -6,6 +6,7 @@ from collections import Counter, deque
 from collections.abc import AsyncIterator
 from dataclasses import replace
 from typing import Any, Literal
+from unicodedata import normalize
 from urllib.parse import unquote
 
 from crawler.callbacks import Answer, Output
@@ -53,7 +54,7 @@ class _Links:
         self.foreign: Counter[str] = Counter()
         self._limit = request.limit
         self._ignore_query = request.ignore_query
-        self._search = unquote(request.search or "").strip().casefold()
+        self._search = _folded(request.search or "").strip()
         self._hosts = Hosts(landed, include_subdomains=request.include_subdomains)
         paths = split_url(request.url).path, split_url(landed).path
         is_narrowed = request.below_seed and not _SITEMAP_PATH.search(paths[0])
@@ -70,7 +71,7 @@ class _Links:
                 continue
             if self._folder and not is_in_folder(path, self._folder):
                 continue
-            if not self._search or self._search in unquote(url).casefold():
+            if not self._search or self._search in _folded(url):
                 self._keep(MapLink(without_credentials(fetchable(url)), source, lastmod))
 
     def _keep(self, link: MapLink) -> None:
@@ -208,3 +209,8 @@ class _Mapping:
             )
         if self._reports and not any(report["count"] for report in self._reports):
             self._warnings.append("No sitemap with URLs was found; a crawl would find more pages.")
+
+
+def _folded(text: str) -> str:
+    """An é may be escaped, a capital, or an e with an accent after it."""
+    return normalize("NFKC", unquote(text)).casefold()

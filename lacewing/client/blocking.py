@@ -99,6 +99,7 @@ class Job:
     deliveries = _blocking(AsyncJob.deliveries)
     export = _blocking(AsyncJob.export)
     retry = _blocking(AsyncJob.retry)
+    recrawl = _blocking(AsyncJob.recrawl)
     cancel = _blocking(AsyncJob.cancel)
 
 

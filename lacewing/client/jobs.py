@@ -139,6 +139,10 @@ class AsyncJob:
         """A new job for what this one is missing. A crawl's also has this one's pages."""
         return await _job(self._connection, self._call("POST", "retry", limit=limit).once())
 
+    async def recrawl(self) -> "AsyncJob":
+        """A new crawl with this one's options, whose lines say what has changed since."""
+        return await _job(self._connection, self._call("POST", "recrawl").once())
+
     async def cancel(self, *, purge: bool = False) -> JobReport:
         """Stop it. Its results stay, unless you `purge` them."""
         self._cancelled_here = True

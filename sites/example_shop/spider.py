@@ -27,7 +27,10 @@ def paging(page: WebPage) -> Paging:
 
 
 class ExampleShop(Site):
-    """The shop that `lacewing demo` serves. Point LACEWING_SITE_ORIGINS at it."""
+    """The shop that `lacewing demo` serves. To reach it, start the server with
+    `LACEWING_SITE_ORIGINS=shop.example=http://127.0.0.1:8100` and
+    `LACEWING_ALLOW_NETWORKS=127.0.0.1/32`.
+    """
 
     domain = "shop.example"
     title = "Example shop"

@@ -29,6 +29,8 @@ class Route:
     rule: str
     method: str
     scope: str
+    # A second scope that opens it.
+    also: str | None
 
     @property
     def variables(self):
@@ -40,8 +42,9 @@ class Route:
 
 def routes_of(app):
     return sorted(
-        Route(rule.rule, method, getattr(app.view_functions[rule.endpoint], "scope", "undeclared"))
+        Route(rule.rule, method, getattr(view, "scope", "undeclared"), getattr(view, "also", None))
         for rule in app.url_map.iter_rules()
+        for view in [app.view_functions[rule.endpoint]]
         for method in rule.methods - {"HEAD", "OPTIONS"}
     )
 

@@ -35,6 +35,7 @@ PUBLIC = {
     "/sites",
     "/ui/<path:name>",
     "/ui/preview",
+    "/ui/urls",
 }
 
 
@@ -80,11 +81,15 @@ def test_every_route_refuses_a_missing_wrong_or_revoked_key(team, keyed):
 def test_every_route_needs_its_scope_and_no_other(team, keyed):
     member = team.member()
     only = {scope: member.with_key(scopes=[scope]) for scope in SCOPES}
-    without = {scope: member.with_key(scopes=list(set(SCOPES) - {scope})) for scope in SCOPES}
+    without = {
+        opening: member.with_key(scopes=list(set(SCOPES) - set(opening)))
+        for opening in {(route.scope, route.also) for route in keyed}
+    }
     for route in keyed:
-        response = without[route.scope].request(route.method, route.path())
+        response = without[route.scope, route.also].request(route.method, route.path())
         assert refusal(response) == (403, "AUTH::INSUFFICIENT_SCOPE"), route
-        assert only[route.scope].request(route.method, route.path()).status_code != 403, route
+        for scope in filter(None, (route.scope, route.also)):
+            assert only[scope].request(route.method, route.path()).status_code != 403, route
 
 
 def test_every_admin_route_needs_the_secret_in_its_header(team, routes):

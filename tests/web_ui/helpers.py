@@ -1,4 +1,10 @@
+import json
+import sys
+from subprocess import check_output
+
 from playwright.sync_api import expect
+
+from tests.harness.stack import environment
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
@@ -7,12 +13,17 @@ def start(tab, url, kind="Page", **options):
     """Fill in the start screen, and press Enter. A switch is set by its name and True."""
     tab.goto("/")
     tab.get_by_role("radiogroup").get_by_text(kind).click()
-    tab.get_by_text("Options").click()
-    for name, value in options.items():
-        control = tab.locator(f"[name={name}]:enabled")
-        control.check() if value is True else control.fill(value)
+    set_options(tab, **options)
     tab.get_by_label("URL or domain").fill(url)
     tab.get_by_label("URL or domain").press("Enter")
+
+
+def set_options(tab, **options):
+    if not tab.locator(".options[open]").count():
+        tab.locator(".options > summary").click()
+    for name, value in options.items():
+        control = tab.locator(f"[name='{name}']:enabled")
+        control.check() if value is True else control.fill(value)
 
 
 def start_crawl(tab, url, **options):
@@ -44,6 +55,29 @@ def downloaded(tab, button):
     with tab.expect_download() as download:
         press(tab, button)
     return download.value.path()
+
+
+def give_key(tab, key):
+    tab.get_by_label("API key").fill(key)
+    tab.keyboard.press("Enter")
+
+
+def paste(tab, label, text):
+    tab.evaluate("(text) => navigator.clipboard.writeText(text)", text)
+    tab.get_by_label(label).press("ControlOrMeta+V")
+
+
+def output_of_code(tab, folder):
+    """What the run's curl command and its Python print."""
+    press(tab, "As code")
+    outputs = []
+    for language, program in (("curl", "sh"), ("Python", sys.executable)):
+        choose(tab, language)
+        (folder / "script").write_text(copied(tab, f"Copy as {language}"))
+        settings = environment({"no_proxy": "*"})
+        outputs.append(check_output([program, "script"], env=settings, cwd=folder, text=True))
+    tab.keyboard.press("Escape")
+    return json.loads(outputs[0]), outputs[1]
 
 
 def fits_the_width(tab):

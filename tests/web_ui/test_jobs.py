@@ -5,7 +5,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.harness.site import Reply, article
-from tests.harness.waiting import wait_until
 from tests.web_ui.helpers import choose, downloaded, press, start_crawl
 from worker.jobs.records import job_key
 
@@ -28,6 +27,7 @@ def test_a_site_run_shows_what_it_found(tab, site):
     site["/a"] = article("Alpha")
     start_crawl(tab, site.url())
     expect(tab.locator("#status")).to_have_text("Partial")
+    expect(tab.locator("#figure")).to_have_text("2 of 3 pages read, 1 failed")
     counters = ["5 Discovered", "0 Queued", "2 Extracted", "1 Failed", "2 Skipped"]
     expect(tab.get_by_role("tab")).to_have_text(counters)
     for counter in counters:
@@ -62,7 +62,7 @@ def test_a_crawl_that_ran_out_of_time_says_so(tab, stalling):
 def test_a_crawl_survives_a_reload_and_stops_when_told(tab, stack, stalling):
     job = start_crawl(tab, stalling.url())
     tab.reload()
-    expect(tab.locator("#story")).to_have_text("Closing this tab stops it")
+    expect(tab.locator("#story")).to_have_text("It goes on if you close this tab")
     expect(choose(tab, "1 Queued").locator(".entry")).to_contain_text(["/slow"])
     press(tab, "Stop")
     expect(tab.locator("#status")).to_have_text("Cancelled")
@@ -71,29 +71,55 @@ def test_a_crawl_survives_a_reload_and_stops_when_told(tab, stack, stalling):
     expect(tab.locator(".entry", has_text=f":{stalling.port}")).to_contain_text("Cancelled")
 
 
-def test_a_crawl_lasts_as_long_as_its_tab_unless_it_is_kept(tab, stack, stalling):
-    tethered = start_crawl(tab, stalling.url())
-    kept = start_crawl(tab, stalling.url(), keep_running=True)
-    redis = stack.redis()
-
-    def listened(job):
-        return redis.hget(job_key(job.rpartition("/")[2]), "listened")
-
-    # Another screen of the tab goes on listening.
-    with tab.expect_response(f"**{tethered}/events*"):
-        tab.goto("/keys")
-    before = listened(tethered)
-    wait_until(lambda: listened(tethered) != before)
+def test_a_crawl_needs_no_listener(tab, stack, stalling):
+    job = start_crawl(tab, stalling.url())
     tab.close()
+    assert not stack.redis().hexists(job_key(job.rpartition("/")[2]), "patience")
+    assert stack.client.delete(job).json()["stop_reason"] == "cancelled"
 
-    def is_cancelled_after_long_silence():
-        for job in (tethered, kept):
-            redis.hset(job_key(job.rpartition("/")[2]), "listened", 0)
-        return stack.client.get(tethered).json()["status"] == "cancelled"
 
-    wait_until(is_cancelled_after_long_silence)
-    assert stack.client.get(kept).json()["status"] == "running"
-    stack.client.delete(kept)
+def test_a_crawl_goes_on_after_a_stop_and_after_its_limit(tab, site):
+    gate = threading.Event()
+    site["/"] = article("Home", "/a")
+    site["/a"] = lambda hit: gate.wait(90) and article("Alpha", "/b")
+    site["/b"] = article("Beta")
+    start_crawl(tab, site.url(), limit="2")
+    choose(tab, "1 Extracted")
+    press(tab, "Stop")
+    expect(tab.locator("#figure")).to_have_text("1 of 2 pages read, 1 not reached")
+    gate.set()
+    press(tab, "Go on")
+    expect(tab.locator("#story")).to_have_text("Reached its limit of pages")
+    press(tab, "Go on")
+    tab.get_by_label("New page limit").fill("0")
+    tab.keyboard.press("Enter")
+    expect(tab.locator("#figure")).to_have_text("3 of 3 pages read")
+
+
+def test_a_refresh_shows_only_what_changed(tab, stack, site):
+    def price(pounds):
+        return article("Prices", text=f"A copper planter costs {pounds} pounds in the shop today.")
+
+    site["/"] = article("Home", "/prices", "/old", "/new")
+    site["/prices"], site["/old"] = price(40), article("Old")
+    first = {"url": site.url(), "custom_headers": {"X-Token": "secret"}}
+    tab.goto(f"/jobs/{stack.client.post('/v1/crawl', json=first).json()['id']}")
+    expect(tab.locator("#status")).to_have_text("Partial")
+    site["/prices"], site["/old"], site["/new"] = price(35), None, article("New")
+    press(tab, "Check for changes")
+    expect(tab.locator("#changes")).to_contain_text("1 added, 1 modified, 1 removed, 1 unchanged")
+    expect(tab.locator(".entry")).to_have_count(3)
+    expect(tab.locator(".entry", has_text="Removed")).to_contain_text("/old")
+    expect(tab.locator(".entry .diff mark")).to_have_text(["40", "35"])
+    assert {hit.headers["X-Token"] for hit in site.hits if hit.path == "/prices"} == {"secret"}
+
+
+def test_a_warning_names_options_as_the_form_does_and_leads_back_to_it(tab, site):
+    site["/docs/"] = article("Docs", "/blog/")
+    start_crawl(tab, site.url("/docs/"), max_depth="3")
+    expect(tab.locator("#warnings")).to_contain_text("see “Whole host” and “Subdomains”")
+    tab.get_by_role("link", name="Change options").click()
+    expect(tab.get_by_label("Depth limit")).to_have_value("3")
 
 
 def test_a_large_job_draws_one_page_of_its_list(tab, stack, site):
@@ -118,6 +144,6 @@ def test_a_broken_stream_is_resumed(tab, stack, site):
 
     tab.route("**/events*", cut_after_a_page, times=1)
     tab.goto(f"/jobs/{stack.client.post('/v1/crawl', json={'url': site.url()}).json()['id']}")
-    expect(tab.locator("#figure")).to_have_text("2 of 2 pages")
+    expect(tab.locator("#figure")).to_have_text("2 of 2 pages read")
     expect(tab.locator(".entry .title")).to_have_text(["Home", "Alpha"])
     expect(tab.get_by_text("Reconnecting")).to_be_hidden()

@@ -1,13 +1,19 @@
-import json
-import subprocess
-import sys
+import re
 
+from PIL import Image
 from playwright.sync_api import expect
 
 from api.resources.ui import LONGEST_PREVIEW
 from tests.harness.site import Reply, article
-from tests.harness.stack import environment
-from tests.web_ui.helpers import choose, copied, downloaded, press, start
+from tests.web_ui.helpers import (
+    choose,
+    copied,
+    downloaded,
+    output_of_code,
+    press,
+    set_options,
+    start,
+)
 
 PAGE = """<!doctype html><title>Lacewings</title>
 <meta name="description" content="Green insects">
@@ -24,7 +30,7 @@ def test_a_page_run_shows_its_stages_and_each_form_of_the_page(tab, site):
     start(tab, f" {site.url()} ")
     expect(tab.locator(".prose em")).to_have_text("aphids")
     figures = ["characters", "words", "sure", "Kept", "1 credit"]
-    expect(tab.locator("#stages .lead")).to_contain_text(figures)
+    expect(tab.locator(".stages .lead")).to_contain_text(figures)
     expect(tab.locator(".prose")).not_to_contain_text("Visit the shop")
     assert downloaded(tab, "Download").read_text() == copied(tab, "Copy")
     tab.get_by_label("Content only").uncheck()
@@ -50,34 +56,47 @@ def test_a_reload_fetches_nothing_but_a_second_run_does(tab, site):
     assert site.paths() == ["/", "/"]
 
 
-def test_the_code_of_a_run_repeats_it(tab, site):
+def test_the_code_of_a_run_repeats_it(tab, site, tmp_path):
     site["*"] = PAGE
     start(tab, site.url("/it's?$(a)=`b`"), exclude_selectors="table\n[x='y']", redact_pii=True)
     markdown = copied(tab, "Copy")
     assert "aphids" in markdown and "Larva" not in markdown
-    press(tab, "As code")
-    curl = copied(tab, "Copy as curl")
-    choose(tab, "Python")
-    python = copied(tab, "Copy as Python")
-
-    def run(*command):
-        return subprocess.check_output(command, env=environment({"no_proxy": "*"}), text=True)
-
-    assert json.loads(run("sh", "-c", curl))["markdown"] == markdown
-    assert run(sys.executable, "-c", python) == markdown + "\n"
+    page, printed = output_of_code(tab, tmp_path)
+    assert (page["markdown"], printed) == (markdown, markdown + "\n")
+    tab.get_by_label("Content only").uncheck()
+    whole = copied(tab, "Copy")
+    page, printed = output_of_code(tab, tmp_path)
+    assert (page["full_markdown"], printed) == (whole, whole + "\n") and "the shop" in whole
 
 
-def test_a_failed_fetch_says_why_and_offers_to_paste(tab, site):
-    site["/"] = Reply("<h1>Gone fishing</h1>", status=410)
-    start(tab, site.url(), timeout="1m")
-    expect(tab.get_by_role("alert")).to_contain_text("410")
-    expect(tab.get_by_role("alert")).to_contain_text("What to try")
-    tab.get_by_label("The page’s HTML").fill(article("Pasted", text="See <a href=/more>more</a>."))
-    press(tab, "Read this HTML")
-    expect(tab.locator(".prose a")).to_have_attribute("href", site.url("/more"))
-    tab.reload()
-    expect(tab.locator("#stages")).to_contain_text("From the HTML you pasted")
-    assert site.paths() == ["/"]
+def test_back_shows_the_earlier_run_under_its_own_form(tab, site):
+    site["/a"], site["/b"] = article("Alpha"), article("Beta")
+    start(tab, site.url("/a"))
+    expect(tab.locator(".prose h1")).to_have_text("Alpha")
+    tab.get_by_label("URL or domain").fill(site.url("/b"))
+    set_options(tab, redact_pii=True)
+    press(tab, "Run")
+    expect(tab.locator(".prose h1")).to_have_text("Beta")
+    tab.get_by_label("URL or domain").fill("never run")
+    tab.get_by_role("link", name="Jobs").click()
+    for path, title, is_masked in (("/b", "Beta", True), ("/a", "Alpha", False)):
+        tab.go_back()
+        expect(tab.locator(".prose h1")).to_have_text(title)
+        expect(tab.get_by_label("URL or domain")).to_have_value(site.url(path))
+        expect(tab.get_by_label("Mask personal data")).to_be_checked(checked=is_masked)
+    assert site.paths() == ["/a", "/b"]
+
+
+def test_a_dropped_block_says_why_and_is_kept_with_one_click(tab, site):
+    site["/"] = PAGE
+    start(tab, site.url())
+    choose(tab, "Blocks")
+    block = tab.locator(".block", has_text="Visit the shop")
+    expect(block).to_contain_text("marks it as navigation")
+    block.get_by_role("button", name="Keep").click()
+    expect(block.locator(".badge")).to_have_text("Kept")
+    expect(block).to_be_focused()
+    expect(choose(tab, "Source")).to_contain_text(re.compile("Visit the shop.*aphids", re.DOTALL))
 
 
 def test_a_long_page_is_laid_out_in_parts(tab, site):
@@ -89,25 +108,39 @@ def test_a_long_page_is_laid_out_in_parts(tab, site):
     expect(tab.locator(".prose h2")).to_have_text(["Part 1", "Part 2"])
 
 
-def test_a_screenshot_is_shown(tab, site):
-    site["/"] = article("Seen")
-    start(tab, site.url(), screenshot=True)
+def test_a_cut_inside_code_leaves_the_rest_as_it_was(tab, site):
+    code = "# a remark\n\n" * (LONGEST_PREVIEW // 10)
+    site["/"] = Reply(f"Start\n\n```sh\n{code}```\n\n## After\n", content_type="text/markdown")
+    start(tab, site.url())
+    press(tab, "Show the next part")
+    expect(tab.locator(".prose :is(h1, h2)")).to_have_text(["After"])
+    assert "".join(tab.locator(".prose pre").all_text_contents()) == code
+
+
+def test_a_screenshot_of_the_whole_page_is_shown_and_saved(tab, site):
+    site["/"] = article("Seen") + "<div style='height: 3000px'></div>"
+    start(tab, site.url(), **{"screenshot": True, "screenshot_opts.full_page": True})
     expect(choose(tab, "Screenshot").get_by_role("img")).to_have_js_property("naturalWidth", 1280)
+    assert Image.open(downloaded(tab, "Save the screenshot")).height > 3000
+    tab.reload()
+    expect(tab.get_by_label("Whole page")).to_be_checked()
 
 
 def test_a_map_lists_and_filters_urls(tab, site):
-    site["/"] = article("Home", *(f"/page-{number}" for number in range(60)))
+    site["/"] = article("Home", *(f"/page-{number}" for number in range(58)), "/café", "/東京")
     start(tab, site.url(), "Map")
     expect(tab.get_by_role("heading", level=1)).to_have_text("61 URLs")
     press(tab, "Next")
     expect(tab.locator(".entry")).to_have_count(11)
-    tab.get_by_label("Filter").fill("PAGE-42")
-    expect(tab.locator(".entry")).to_contain_text(["/page-42"])
+    for typed, found in (("PAGE-42", "/page-42"), ("CAFE\u0301", "/café"), ("東京", "/東京")):
+        tab.get_by_label("Filter").fill(typed)
+        expect(tab.locator(".entry")).to_contain_text([found])
+        expect(tab.locator(".entry")).to_have_count(1)
     assert len(copied(tab, "Copy").splitlines()) == 61
 
 
 def test_a_bad_option_is_explained(tab, site, console):
     start(tab, site.url(), wait_for="a[[")
     expect(tab.get_by_role("alert")).to_contain_text("“Wait for”")
-    expect(tab.locator("#paste")).to_be_hidden()
+    expect(tab.get_by_role("button", name="Paste")).to_be_hidden()
     assert "400" in console.pop()

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from api.resources.ui import LONGEST_PREVIEW
-from api.ui.markdown import steps_of
+from api.ui.markdown import lay_out
 
 MARKS = ["*", "`", "[", "](", ")", "![", "<", ">", "<sup>", "<b ", "\n", "\n\n", "- ", "|", "a"]
 
@@ -26,14 +26,31 @@ def test_a_preview_past_the_limit_is_refused(stack):
 
 @pytest.mark.parametrize("markdown", ["[^1]: Note", "<div>Note</div>", "```\nNote", "- - Note"])
 def test_no_text_vanishes_from_a_preview(markdown):
-    assert any("Note" in step for step in steps_of(markdown) if isinstance(step, str))
+    assert any("Note" in step for step in lay_out(markdown).steps if isinstance(step, str))
 
 
 @given(st.lists(st.sampled_from(MARKS), max_size=30).map("".join))
 def test_html_in_markdown_gives_no_tag_of_its_own(markdown):
-    tags = {step[0] for step in steps_of(markdown) if not isinstance(step, str)}
+    tags = {step[0] for step in lay_out(markdown).steps if not isinstance(step, str)}
     assert "b" not in tags and all(tags)
 
 
+@pytest.mark.parametrize(
+    ("part", "carried"),
+    [
+        ("word " * 9 + "\n\n## Next\n\n```\na\n", "## Next\n\n```\na\n"),
+        ("~~~~py\n" + "a\n\n" * 9, "~~~~py\n"),
+        ("```\n" + "a\n" * 9 + "```\n", ""),
+        ("> ```\n" + "> a\n" * 9, "> ```\n"),
+        ("|a|\n|-|\n" + "|b|\n" * 9, "|a|\n|-|\n"),
+        ("1. word word word\n2. b\n   - c\n", "2. b\n   - c\n"),
+        ("word " * 9, ""),
+        ("\n", ""),
+    ],
+)
+def test_a_block_that_is_cut_goes_on_in_the_next_part(part, carried):
+    assert lay_out(part, is_cut=True).carried == carried
+
+
 def test_what_there_is_no_time_to_parse_stays_text():
-    assert steps_of("a *b* ![c](d)", cpu_seconds=0) == [("p", {}), "a *b* ![c](d)", ("/", "p")]
+    assert lay_out("a *b* ![c](d)", cpu_seconds=0).steps == [("p", {}), "a *b* ![c](d)", ("/", "p")]

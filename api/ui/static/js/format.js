@@ -17,9 +17,22 @@ export const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
 export const words = (name) => name.replaceAll("_", " ");
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
-export const shortUrl = (url) => url.replace(/^https?:\/\//, "").replace(/^([^/]*)\/$/, "$1");
+export const shortUrl = (url) =>
+  decoded(url)
+    .replace(/^https?:\/\//, "")
+    .replace(/^([^/]*)\/$/, "$1");
 export const jobName = ({ url, total }) =>
   url ? shortUrl(url) : `Batch of ${count(total, "URL")}`;
+
+/** With %C3%A9 as é. What is no UTF-8, or would be invisible or turn the text round, stays. */
+export const decoded = (text) =>
+  text.replace(/(?:%[\da-f]{2})+/gi, (escapes) => {
+    try {
+      return /\p{C}/u.test(decodeURI(escapes)) ? escapes : decodeURI(escapes);
+    } catch {
+      return escapes;
+    }
+  });
 
 export function duration(seconds) {
   if (seconds < 1) return `${Math.round(seconds * 1000)} ms`;

@@ -14,36 +14,39 @@ export function optionsOf(form) {
   for (const control of controlsOf(form)) {
     const value = valueOf(control);
     if (value === undefined) continue;
-    const { name, dataset } = control;
-    options[name] = "list" in dataset ? [...(options[name] ?? []), ...value] : value;
+    // A name such as `screenshot_opts.full_page` sets a field of an object.
+    const [outer, inner] = control.name.split(".");
+    const [holder, name] = inner ? [(options[outer] ??= {}), inner] : [options, outer];
+    holder[name] = "list" in control.dataset ? [...(holder[name] ?? []), ...value] : value;
   }
   return options;
 }
 
 export function addressOf(path, options) {
   const pairs = Object.entries(options).flatMap(([name, value]) =>
-    [value].flat().map((item) => [name, item]),
+    [value].flat().map((item) => [name, typeof item === "object" ? JSON.stringify(item) : item]),
   );
   return pairs.length ? `${path}?${new URLSearchParams(pairs)}` : path;
 }
 
+/** Sets the controls that `options` has a value for. */
+export function fillForm(form, options) {
+  const fillIn = (control) => {
+    const [outer, inner] = control.name.split(".");
+    const value = inner ? parsed(options[outer])?.[inner] : options[outer];
+    if (value !== undefined && value !== null) setValue(control, value);
+  };
+  // Choices and switches come first, since they say which of the other controls apply.
+  for (const selector of ["[type=radio]", "select:enabled, [type=checkbox]:enabled", ":enabled"]) {
+    form.querySelectorAll(`[name]:is(${selector})`).forEach(fillIn);
+    showApplicable(form);
+  }
+}
+
 export function fillFromAddress(form) {
   const query = new URLSearchParams(location.search);
-  const fillIn = (control) => {
-    const given = query.getAll(control.name);
-    if (!given.length) return;
-    if (control.type === "radio") control.checked = control.value === given[0];
-    else if (control.type === "checkbox") control.checked = given[0] === "true";
-    else control.value = given.join("\n");
-  };
-  // The choices come first, since they say which of the other controls apply.
-  form.querySelectorAll("[type=radio]").forEach(fillIn);
-  showApplicable(form);
-  controlsOf(form).forEach(fillIn);
-  showApplicable(form);
-  const options = $(".options", form);
-  const set = options ? controlsOf(options).filter((one) => valueOf(one) !== undefined) : [];
-  if (set.length) fill($("summary", options), "Options ", el("span.badge", `${set.length} set`));
+  const given = (name) => (query.getAll(name).length > 1 ? query.getAll(name) : query.get(name));
+  fillForm(form, Object.fromEntries([...query.keys()].map((name) => [name, given(name)])));
 }
 
 /** A fieldset with `data-when="kind=page kind=site"` applies only while one of those is chosen. */
@@ -51,6 +54,12 @@ function showApplicable(form) {
   const chosen = [...form.querySelectorAll(":checked")].map((one) => `${one.name}=${one.value}`);
   for (const fieldset of form.querySelectorAll("[data-when]")) {
     fieldset.disabled = !fieldset.dataset.when.split(" ").some((one) => chosen.includes(one));
+  }
+  // A closed panel says how many of its options are set.
+  for (const panel of form.querySelectorAll(".options")) {
+    const set = controlsOf(panel).filter((one) => valueOf(one) !== undefined).length;
+    const summary = $("summary", panel);
+    fill(summary, summary.firstChild, set > 0 && el("span.badge", `${set} set`));
   }
 }
 
@@ -84,6 +93,12 @@ export function onSubmit(form, act, outcome = $(".outcome", form)) {
       if (isRepeat(event) && event.target.matches(sends)) event.preventDefault();
     });
   }
+  // Enter presses a form's first button, and does nothing if that one does not apply.
+  form.addEventListener("keydown", (event) => {
+    const isStuck =
+      event.target.matches("input:not([type=file])") && $(".primary", form)?.matches(":disabled");
+    if (event.key === "Enter" && isStuck && !event.defaultPrevented) form.requestSubmit();
+  });
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     if (event.timeStamp - sentAt > SLIP_MS) whileBusy(form, () => attempt(outcome, send));
@@ -93,7 +108,7 @@ export function onSubmit(form, act, outcome = $(".outcome", form)) {
 /** Whether the run that the address describes may start without a click. */
 export function mayRunUnasked(form) {
   if (!("foreign" in document.body.dataset)) return true;
-  const verb = $(".primary", form).textContent;
+  const verb = $(".primary:enabled", form).textContent;
   const note = `Another site’s link filled in this form. Press ${verb} if you want it.`;
   fill($(".outcome", form), el("p.notice", note));
   return false;
@@ -104,6 +119,7 @@ const controlsOf = (root) => [...root.querySelectorAll("[name]:enabled")];
 function valueOf(control) {
   const { type, checked, defaultChecked, dataset } = control;
   const text = control.value.trim();
+  if (type === "file") return control.files[0];
   if (type === "radio") return checked ? text : undefined;
   if (type === "checkbox") {
     if (checked === defaultChecked) return undefined;
@@ -111,5 +127,29 @@ function valueOf(control) {
   }
   if (!text || control.selectedOptions?.[0].defaultSelected) return undefined;
   if ("list" in dataset) return text.split(/\s*\n\s*/);
+  if ("json" in dataset) return parsed(text);
   return type === "number" ? Number(text) : text;
+}
+
+function setValue(control, value) {
+  const { type, dataset } = control;
+  const given = [value].flat().map(String);
+  if (type === "radio" || (type === "checkbox" && "list" in dataset)) {
+    control.checked = given.includes(control.value);
+  } else if (type === "checkbox") {
+    control.checked = given[0] === "true";
+  } else if ("json" in dataset && typeof parsed(value) === "object") {
+    control.value = JSON.stringify(parsed(value), null, 2);
+  } else if (type !== "file") {
+    control.value = given.join("\n");
+  }
+}
+
+/** Text that is no JSON stays as it is, for the server to say what is wrong with it. */
+function parsed(value) {
+  try {
+    return typeof value === "string" ? JSON.parse(value) : value;
+  } catch {
+    return value;
+  }
 }

@@ -3,6 +3,7 @@
 import { $ } from "./dom.js";
 
 const STORED_AS = "lacewing-key";
+const TAGGED_AS = "lacewing-key-tag";
 let asking = null;
 
 export const storedKey = () => sessionStorage.getItem(STORED_AS) ?? localStorage.getItem(STORED_AS);
@@ -16,8 +17,23 @@ export function storeKey(key, storage = sessionStorage) {
 }
 
 export function forgetKey() {
-  sessionStorage.removeItem(STORED_AS);
-  localStorage.removeItem(STORED_AS);
+  for (const storage of [sessionStorage, localStorage]) {
+    storage.removeItem(STORED_AS);
+    storage.removeItem(TAGGED_AS);
+  }
+}
+
+/** Calls `listener` when another tab forgets or replaces the key that this device remembers. */
+export function onKeyForgotten(listener) {
+  addEventListener("storage", ({ key, oldValue }) => key === STORED_AS && oldValue && listener());
+}
+
+/** Marks what was fetched with this key. It says nothing of the key, and goes with it. */
+export function keyTag() {
+  const storage = [sessionStorage, localStorage].find((one) => one.getItem(STORED_AS));
+  if (!storage) return needsKey() ? null : "keyless";
+  if (!storage.getItem(TAGGED_AS)) storage.setItem(TAGGED_AS, Math.random());
+  return storage.getItem(TAGGED_AS);
 }
 
 /** Resolves to whether a key was given. Calls that ask at the same time share the dialog. */

@@ -1,14 +1,25 @@
 // What every screen does.
 
-import { $ } from "./dom.js";
-import { forgetKey, storedKey } from "./key.js";
-import { listenToTethered } from "./tether.js";
+import { $, fill } from "./dom.js";
+import { forgetKey, onKeyForgotten, storedKey } from "./key.js";
+
+function startAfresh() {
+  fill($("main"));
+  location.reload();
+}
 
 $("#forget-key").hidden = !storedKey();
 $("#forget-key").addEventListener("click", () => {
   forgetKey();
-  location.reload();
+  fill($("main"));
+  location.assign("/");
 });
+onKeyForgotten(startAfresh);
+// Back may bring a screen out of the browser's memory, as it was drawn for an earlier key.
+addEventListener("pageshow", ({ persisted }) => persisted && startAfresh());
 
-// A job's own screen listens to it already.
-listenToTethered(document.body.dataset.id);
+// Following the link would make a history entry, without the run that this one keeps.
+$(".skip").addEventListener("click", (event) => {
+  event.preventDefault();
+  $("main").focus();
+});

@@ -19,12 +19,11 @@ export async function* events(method, path, options) {
 }
 
 /** A job's events without their content. A break is told as `interrupted`, and then mended. */
-export async function* jobEvents(id, { after, signal } = {}) {
-  while (!signal?.aborted) {
+export async function* jobEvents(id) {
+  for (let after; ;) {
     const options = {
       query: { brief: true },
       headers: after && { "Last-Event-ID": after },
-      signal,
     };
     try {
       for await (const event of events("GET", `/v1/crawl/${id}/events`, options)) {
@@ -33,7 +32,6 @@ export async function* jobEvents(id, { after, signal } = {}) {
       }
       return;
     } catch (error) {
-      if (signal?.aborted) return;
       if (!error.mayPass) throw error;
       yield { type: "interrupted", error };
       await pause(RECONNECT_MS);

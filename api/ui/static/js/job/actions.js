@@ -2,11 +2,13 @@
 
 import { call, connected, send } from "../api.js";
 import { $, el } from "../dom.js";
+import { count, number } from "../format.js";
+import { addressOf, onSubmit } from "../forms.js";
 import { openDialog } from "../parts/dialogs.js";
-import { attempt } from "../parts/notices.js";
 import { fileName, save } from "../parts/saving.js";
 import { codeButton } from "../parts/snippets.js";
 import { entry } from "../parts/tables.js";
+import { actionButton, goTo } from "../presses.js";
 
 // A file's ending, the route that gives it, its name and what it holds.
 const EXPORTS = [
@@ -19,33 +21,61 @@ const EXPORTS = [
   ["llms-full.txt", "export?format=llms-full.txt", "llms-full.txt", "All their text in one file."],
 ];
 
-export function jobActions({ report, isOpen }) {
+export function jobActions({ report, isOpen, discovered }) {
   const path = `/v1/${report.kind}/${report.id}`;
-  const retry = async () => location.assign(`/jobs/${(await call("POST", `${path}/retry`)).id}`);
+  const action = (selector, label, work) => actionButton(selector, label, work, $("#trouble"));
+  const start = async (route, body) =>
+    goTo(`/jobs/${(await call("POST", `${path}/${route}`, body)).id}`);
   const purge = async () => {
     if (!confirm("Delete this job and its results?")) return;
     await call("DELETE", `${path}?purge=true`);
-    location.assign("/jobs");
+    await goTo("/jobs");
   };
+  const isCrawl = report.kind === "crawl";
+  const isCutShort = isCrawl
+    ? report.stop_reason !== "exhausted"
+    : report.kind === "batch" && report.remaining > 0;
+  const retry = (body) => start("retry", body);
+  const goOn = () =>
+    isCrawl && report.stop_reason === "limit" ? askForLimit(report, retry) : retry();
+  const urls = () => [...discovered.values()].map(({ url }) => url);
+  const asCode = () => ({ ...(!isCrawl && { urls: urls() }), ...chosenOptions(report) });
+  const edited = addressOf("/", { kind: "site", ...chosenOptions(report) });
   return [
-    report.kind === "crawl" && codeButton("crawl", chosenOptions(report)),
+    !isOpen && [
+      (isCutShort || report.failed > 0) &&
+        action("button.small", isCutShort ? "Go on" : "Retry failed", goOn),
+      isCrawl &&
+        report.completed > 0 &&
+        action("button.small", "Check for changes", () => start("recrawl")),
+      isCrawl && el("a.button.small", { href: edited }, "Change options"),
+    ],
     el("button.small", { onclick: () => offerExports(path, report) }, "Export"),
-    !isOpen &&
-      (report.failed > 0 || (report.remaining > 0 && report.kind !== "run")) &&
-      action("button.small", report.remaining > 0 ? "Go on" : "Retry failed", retry),
+    report.kind !== "run" && codeButton(report.kind, asCode),
     isOpen
       ? action("button.small.danger", "Stop", () => call("DELETE", path))
       : action("button.small.danger", "Delete", purge),
   ];
 }
 
-function action(selector, label, work, trouble = $("#trouble")) {
-  const onclick = async ({ target }) => {
-    target.disabled = true;
-    await attempt(trouble, work);
-    target.disabled = false;
-  };
-  return el(selector, { onclick }, label);
+function askForLimit({ total, remaining }, goOn) {
+  const limit = el("input", {
+    name: "limit",
+    type: "number",
+    min: 0,
+    required: true,
+    autofocus: true,
+    value: 2 * total,
+  });
+  const help = `It counts the ${count(total, "page")} so far, which are not fetched again. At least ${number(remaining)} more are waiting. 0 means the whole site.`;
+  const form = el(
+    "form.stack",
+    el("label.field", "New page limit", limit, el("small", help)),
+    el("div.outcome"),
+    el("p", el("button.primary", "Go on")),
+  );
+  onSubmit(form, goOn);
+  openDialog("Go on with this crawl", form);
 }
 
 function offerExports(path, report) {
@@ -55,15 +85,15 @@ function offerExports(path, report) {
       const response = await send("GET", `${path}/${route}`);
       save(fileName(report.url ?? report.id, ending), await connected(response.blob()));
     };
-    const button = action("button.small", "Download", download, trouble);
+    const button = actionButton("button.small", "Download", download, trouble);
     button.ariaLabel = `Download ${name}`;
     return entry(name, note, button);
   };
   openDialog("Export the pages so far", [el("ul.entries", EXPORTS.map(row)), trouble]);
 }
 
-function chosenOptions({ options }) {
-  const defaults = JSON.parse($("#job").dataset.defaults);
-  const differs = ([name, value]) => JSON.stringify(value) !== JSON.stringify(defaults[name]);
-  return { url: options.url, ...Object.fromEntries(Object.entries(options).filter(differs)) };
+function chosenOptions({ kind, options }) {
+  const defaults = JSON.parse($("#job").dataset.defaults)[kind];
+  const differs = ([name, value]) => JSON.stringify(value) !== JSON.stringify(defaults?.[name]);
+  return Object.fromEntries(Object.entries(options).filter(differs));
 }

@@ -2,6 +2,7 @@
 
 import { el, setText } from "../dom.js";
 import { capital, dotted, number, shortUrl } from "../format.js";
+import { differences } from "../parts/changes.js";
 import { readLink, remoteLink } from "../parts/links.js";
 import { attempt, badge, empty, withCode } from "../parts/notices.js";
 import { pager } from "../parts/pager.js";
@@ -23,7 +24,16 @@ function extractedRow(line) {
   return entry(opener(line, line.title || "Untitled page"), note, labels);
 }
 
+function changedRow(line) {
+  const { url, title, change, reason, diff, fields } = line;
+  const note = change === "removed" ? withCode(reason ?? "") : shortUrl(url);
+  const row = entry(opener(line, title || shortUrl(url)), note, badge(change));
+  if (diff || fields) row.append(differences(line));
+  return row;
+}
+
 const LISTS = {
+  changed: [changedRow, "No changes", "A page that is new, modified or removed appears here."],
   discovered: [urlRow, "No URLs yet", "They appear as links and sitemaps are read."],
   queued: [urlRow, "Nothing is queued", "No URL that was found is still to be read."],
   extracted: [extractedRow, "No pages yet", "Each page appears here once it is read."],
@@ -37,15 +47,17 @@ const LISTS = {
 const NEED_SKIPPED = ["discovered", "queued", "skipped"];
 
 export function jobLists(progress, trouble) {
-  const names = Object.keys(LISTS);
+  const names = Object.keys(LISTS).filter((name) => name !== "changed" || progress.isRefresh);
   const figures = Object.fromEntries(names.map((name) => [name, el("strong", "0")]));
+  const first = progress.isRefresh ? "changed" : "extracted";
   let open;
+  let hasTurned = false;
   let isReadingSkipped = false;
 
   function show(name) {
     const [row, ...nothing] = LISTS[name];
     const items = () => [...progress[name].values()];
-    const text = (item) => dotted(item.url, item.title, item.reason, item.page_type);
+    const text = (item) => dotted(item.url, item.title, item.reason, item.page_type, item.change);
     open = { name, ...pager({ items, row, text, nothing: empty(...nothing) }) };
     catchUpOnSkipped();
     return open.element;
@@ -66,17 +78,19 @@ export function jobLists(progress, trouble) {
     label: [figures[name], " ", capital(name)],
     show: () => show(name),
   }));
-  const { element, choose } = tabs("Counters", list, names.indexOf("extracted"));
+  const { element, choose } = tabs("Counters", list, names.indexOf(first));
   element.classList.add("counters");
   return {
     element,
     refresh() {
-      for (const [name, n] of Object.entries(progress.counts)) setText(figures[name], number(n));
+      const { counts } = progress;
+      for (const name of names) setText(figures[name], number(counts[name]));
       figures.failed.classList.toggle("bad-text", progress.failed.length > 0);
       // With no page to show, the reason is what the user needs.
       const hasOnlyFailures =
         !progress.isOpen && !progress.report.completed && progress.failed.length > 0;
-      if (hasOnlyFailures && open.name === "extracted") choose(names.indexOf("failed"));
+      if (hasOnlyFailures && !hasTurned && !progress[first].length) choose(names.indexOf("failed"));
+      hasTurned ||= hasOnlyFailures;
       open.refresh();
       catchUpOnSkipped();
     },

@@ -5,6 +5,8 @@ import { get } from "../api.js";
 export class Progress {
   extracted = [];
   failed = [];
+  // In a refresh: what was added, modified or removed.
+  changed = [];
   // By URL: all that was found, what still waits, and what was left out.
   discovered = new Map();
   queued = new Map();
@@ -26,12 +28,17 @@ export class Progress {
     return ["queued", "running"].includes(this.report.status);
   }
 
+  get isRefresh() {
+    return Boolean(this.report.options.since);
+  }
+
   get counts() {
     const { frontier, report, extracted, failed } = this;
     const lines = extracted.length + failed.length;
     const { skipped } = (this.isOpen && frontier) || report;
     const remaining = report.kind === "batch" ? report.total - lines : report.remaining;
     return {
+      changed: this.changed.length,
       discovered: frontier?.discovered ?? Math.max(report.total, this.discovered.size),
       queued: Math.max(0, this.isOpen ? (frontier?.queued ?? remaining) : remaining),
       extracted: extracted.length,
@@ -89,6 +96,9 @@ export class Progress {
       duplicate_of,
       reason: event.error?.detail,
     };
+    if (change && change !== "unchanged") {
+      this.changed.push({ ...line, diff: event.diff, fields: event.fields });
+    }
     if (change !== "removed") (ok ? this.extracted : this.failed).push(line);
     for (const key of [url, event.requested_url, event.index]) this.queued.delete(key);
     this.pagesPerMinute = event.pages_per_minute;

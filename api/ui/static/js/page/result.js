@@ -1,7 +1,7 @@
 // A page in each form that it has: after a page run, and in a job's drawer.
 
 import { el } from "../dom.js";
-import { capital, dotted, number, shortUrl, words } from "../format.js";
+import { capital, number, shortUrl, words } from "../format.js";
 import { readLink, remoteLink } from "../parts/links.js";
 import { markdownView } from "../parts/markdown.js";
 import { badge, empty, warningNotices } from "../parts/notices.js";
@@ -9,29 +9,34 @@ import { pager } from "../parts/pager.js";
 import { copyButton, fileName, saveButton } from "../parts/saving.js";
 import { entry, facts, json, source, table } from "../parts/tables.js";
 import { tabs } from "../parts/tabs.js";
+import { blockList } from "./blocks.js";
 
 const MOST_TABLE_ROWS = 500;
+const BLOCKS_TAB = 2;
 
-/** `notes` stand under the title, and `actions` beside Copy and Download. */
-export function pageView(page, { notes, actions } = {}) {
+/**
+ * `notes` stand under the title. `actions` makes what stands beside Copy and Download, from a
+ * function that names the format on show. `blocks` are the options of `blockList`.
+ */
+export function pageView(page, { notes, actions, blocks } = {}) {
   const contentOnly = el("input", {
     type: "checkbox",
     checked: true,
     onchange: () => view.refresh(),
   });
   const hasBoth = "markdown" in page && "full_markdown" in page;
-  const text = () =>
-    contentOnly.checked
-      ? (page.markdown ?? page.full_markdown ?? page.text ?? "")
-      : page.full_markdown;
-  const view = tabs("Forms of the page", formsOf(page, text));
+  const format = () => (contentOnly.checked ? "markdown" : "full_markdown");
+  const text = () => page[format()] ?? page.full_markdown ?? page.text ?? "";
+  const forms = formsOf(page, text, blocks);
+  const first = blocks?.first === undefined ? 0 : BLOCKS_TAB;
+  const view = tabs("Forms of the page", forms, first);
   const tools = el(
     "div.row",
     hasBoth && el("label.switch.grow", contentOnly, el("span", "Content only")),
     copyButton("Copy", text),
     saveButton("Download", fileName(page.url, "md"), text),
     saveButton("JSON", fileName(page.url, "json"), () => JSON.stringify(page, null, 2)),
-    actions,
+    actions?.(format),
   );
   return [heading(page), notes, warningNotices(page.warnings), tools, view.element];
 }
@@ -44,14 +49,14 @@ function heading({ url, metadata, page_type }) {
   );
 }
 
-function formsOf(page, text) {
+function formsOf(page, text, blockOptions) {
   const counted = (label, items) => [label, " ", el("span.count", number(items.length))];
   const { links, tables, blocks, structured_data, screenshot, comments_markdown: comments } = page;
   const declared = structured_data && Object.values(structured_data).flat();
   return [
     ["Rendered", () => markdownView(text())],
     ["Source", () => source(text())],
-    blocks && [counted("Blocks", blocks), () => blockList(blocks)],
+    blocks && [counted("Blocks", blocks), () => blockList(blocks, blockOptions)],
     ["Metadata", () => metadataOf(page)],
     links && [counted("Links", links), () => linkList(links)],
     tables && [counted("Tables", tables), () => tableList(tables)],
@@ -65,7 +70,7 @@ function formsOf(page, text) {
     page.extracted && ["Extracted", () => json(page.extracted)],
     comments && ["Comments", () => markdownView(comments)],
     page.summary && ["Summary", () => el("p.prose", page.summary)],
-    screenshot && ["Screenshot", () => screenshotOf(screenshot)],
+    screenshot && ["Screenshot", () => screenshotOf(screenshot, page.url)],
   ]
     .filter(Boolean)
     .map(([label, show]) => ({ label, show }));
@@ -85,25 +90,6 @@ function metadataOf(page) {
   };
   const pairs = Object.entries({ ...page.metadata, ...fetched });
   return facts(pairs.map(([name, value]) => [capital(words(name)).replace(/url/i, "URL"), value]));
-}
-
-function blockList(blocks) {
-  const verdict = ({ kept }) => (kept ? "kept" : "dropped");
-  const row = (block) => {
-    const about = dotted(
-      block.kind,
-      block.landmark && `in ${block.landmark}`,
-      `score ${block.score.toFixed(2)}`,
-      block.reason && `reason: ${block.reason}`,
-      block.selector && `selector: ${block.selector}`,
-    );
-    const line = entry(block.text || block.markdown, about, badge(verdict(block)));
-    line.classList.add("block", verdict(block));
-    return line;
-  };
-  const text = (block) => `${verdict(block)} ${block.kind} ${block.text}`;
-  const nothing = empty("No blocks", "The page has no text.");
-  return pager({ items: () => blocks, row, text, nothing }).element;
 }
 
 function linkList(links) {
@@ -132,10 +118,17 @@ function tableList(tables) {
 const noData = () =>
   empty("No structured data", "The page declares no JSON-LD, microdata, Open Graph or RDFa.");
 
-const screenshotOf = ({ format, data, width, height }) =>
-  el("img.screenshot", {
-    src: `data:image/${format};base64,${data}`,
-    alt: "The page in the browser",
-    width,
-    height,
-  });
+function screenshotOf({ format, data, width, height, truncated }, url) {
+  const bytes = () => Uint8Array.from(atob(data), (character) => character.charCodeAt(0));
+  const size = `${number(width)} × ${number(height)} pixels`;
+  const src = `data:image/${format};base64,${data}`;
+  return el(
+    "div.stack",
+    el(
+      "p.row",
+      el("span.muted.grow", size, truncated && ". The page is longer, so its end is cut off."),
+      saveButton("Save the screenshot", fileName(url, format), bytes),
+    ),
+    el("img.screenshot", { src, alt: "The page in the browser", width, height }),
+  );
+}

@@ -1,33 +1,17 @@
 // The stages of a page run. One that has not begun is not drawn.
 
 import { el, fill, withShare } from "../dom.js";
-import {
-  capital,
-  count,
-  dotted,
-  duration,
-  largestFirst,
-  number,
-  percent,
-  words,
-} from "../format.js";
+import { capital, count, dotted, duration, largestFirst, number, percent } from "../format.js";
 import { warningNotices } from "../parts/notices.js";
 import { folded } from "../parts/tables.js";
+import { droppedAs } from "./blocks.js";
 
-const DROPPED_AS = {
-  model: "clutter",
-  landmarks: "navigation or margins",
-  chrome: "site chrome",
-  copy: "copies for other screens",
-  block_ads: "ads",
-  include_selectors: "unselected",
-};
 const KINDS = { item: "list item", code: "code block", math: "formula" };
 const STRATEGIES = {
   static: "Over plain HTTP",
   dynamic: "Through the browser",
   union: "Plain HTTP and browser, merged",
-  supplied: "From the HTML you pasted",
+  supplied: "From what you gave, with no fetch",
 };
 
 const note = (...content) => el("p.muted", content);
@@ -35,7 +19,7 @@ const tally = (counts, say) =>
   largestFirst(counts)
     .map((pair) => say(...pair))
     .join(", ");
-const dropped = (method, n) => `${number(n)} as ${DROPPED_AS[method] ?? words(method)}`;
+const dropped = (method, n) => `${number(n)} as ${droppedAs(method)}`;
 
 // For each event: the stage's name, its main figure, and its details.
 const STAGES = {

@@ -29,7 +29,7 @@ function pageChange(page, open) {
   return el("details.folded", { open, ontoggle }, el("summary", el("span", head)));
 }
 
-function differences({ diff, fields }) {
+export function differences({ diff, fields }) {
   const shown = (value) => JSON.stringify(value ?? null);
   const rows = Object.entries(fields ?? {}).map(([path, values]) => [
     el("code", path),

@@ -19,20 +19,21 @@ export function markdownView(markdown) {
   if (!markdown.trim()) return empty("No text", "This part of the page is empty.");
   const view = el("div.stack", waiting("Laying out"));
   const end = endOfFirstPart(markdown);
-  const onclick = () => more.replaceWith(markdownView(markdown.slice(end)));
-  const more = el("p", el("button", { onclick }, "Show the next part"));
   attempt(view, async () => {
-    const part = markdown.slice(0, end).toWellFormed();
-    const prose = build(await call("POST", "/ui/preview", { markdown: part }));
-    fill(view, imageOffer(prose), prose, end < markdown.length && more);
+    const part = { markdown: markdown.slice(0, end).toWellFormed(), is_cut: end < markdown.length };
+    const { steps, carried } = await call("POST", "/ui/preview", part);
+    const prose = build(steps);
+    const onclick = () => more.replaceWith(markdownView(carried + markdown.slice(end)));
+    const more = el("p", el("button", { onclick }, "Show the next part"));
+    fill(view, imageOffer(prose), prose, part.is_cut && more);
   });
   return view;
 }
 
-/** A heading is the best place to cut, since it is seldom inside a list or a block of code. */
+/** The server then moves the cut to the edge of a block. */
 function endOfFirstPart(markdown) {
   if (markdown.length <= LONGEST) return markdown.length;
-  const places = ["\n\n##", "\n\n", "\n"].map((mark) => markdown.lastIndexOf(mark, LONGEST));
+  const places = ["\n", " "].map((mark) => markdown.lastIndexOf(mark, LONGEST - 1) + 1);
   return places.find((place) => place > LONGEST / 2) ?? LONGEST;
 }
 

@@ -1,14 +1,19 @@
 // A long list that is held in memory. However long it is, only one page of it is in the DOM.
 
 import { el, fill, setText } from "../dom.js";
-import { number } from "../format.js";
+import { decoded, number } from "../format.js";
 import { empty } from "./notices.js";
 
 const PAGE_SIZE = 50;
 
-/** `items` gives the list as it is now, `row` draws an item, and the filter searches its `text`. */
-export function pager({ items, row, text, nothing }) {
-  let start = 0;
+const folded = (text) => decoded(text).normalize("NFKC").toLowerCase();
+
+/**
+ * `items` gives the list as it is now, `row` draws an item, and the filter searches its `text`.
+ * It opens on the page that has the item at the place `first`.
+ */
+export function pager({ items, row, text, nothing, first = 0 }) {
+  let start = first - (first % PAGE_SIZE);
   let drawn = new Map();
   const filter = el("input.grow", {
     type: "search",
@@ -32,8 +37,8 @@ export function pager({ items, row, text, nothing }) {
 
   function refresh() {
     const all = items();
-    const wanted = filter.value.trim().toLowerCase();
-    const found = wanted ? all.filter((item) => text(item).toLowerCase().includes(wanted)) : all;
+    const wanted = folded(filter.value.trim());
+    const found = wanted ? all.filter((item) => folded(text(item)).includes(wanted)) : all;
     start = Math.max(0, Math.min(start, (Math.ceil(found.length / PAGE_SIZE) - 1) * PAGE_SIZE));
     const shown = found.slice(start, start + PAGE_SIZE);
     const end = start + shown.length;

@@ -11,8 +11,10 @@ import { tabs } from "./tabs.js";
 const CALLS = {
   scrape: ["page = client.scrape", ["url"], "print(page.markdown)"],
   html: ["page = client.scrape_html", ["html"], "print(page.markdown)"],
+  file: ["page = client.scrape_file", ["file"], "print(page.markdown)"],
   map: ["found = client.map", ["url"], "for link in found.links:\n    print(link.url)"],
   crawl: ["job = client.crawl", ["url"], "for page in job.pages():\n    print(page.url, page.ok)"],
+  batch: ["job = client.batch", ["urls"], "for page in job.pages():\n    print(page.url, page.ok)"],
   search: [
     "found = client.search",
     ["query"],
@@ -21,11 +23,15 @@ const CALLS = {
   extract: ["answer = client.extract_resource", ["site", "resource"], "print(answer.data)"],
 };
 
+// A system limits the length of a command's argument, but not of its input.
+const LONGEST_ARGUMENT = 2000;
+
+/** `options` may be a function that gives them as they are now. A `file` among them is its name. */
 export function codeButton(route, options) {
   const tab = (label, write) => ({
     label,
     show() {
-      const text = write(route, options);
+      const text = write(route, typeof options === "function" ? options() : options);
       return el(
         "div.stack",
         source(text),
@@ -41,19 +47,35 @@ export function codeButton(route, options) {
   return el("button.small", { onclick }, "As code");
 }
 
+const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
+
 function curl(route, options) {
-  const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
   return [
     `curl ${quoted(`${location.origin}/v1/${route}`)}`,
     needsKey() && '-H "Authorization: Bearer $LACEWING_API_KEY"',
-    `-d ${quoted(JSON.stringify(options))}`,
+    ...("file" in options ? formArguments(options) : [bodyArgument(JSON.stringify(options))]),
   ]
     .filter(Boolean)
     .join(" \\\n  ");
 }
 
+const bodyArgument = (json) =>
+  json.length > LONGEST_ARGUMENT ? `-d @- <<'END'\n${json}\nEND\n` : `-d ${quoted(json)}`;
+
+function formArguments({ file, ...options }) {
+  const text = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+  return [
+    `-F ${quoted(`file=@"${file.replace(/["\\]/g, "\\$&")}"`)}`,
+    ...Object.entries(options).map(
+      ([name, value]) => `--form-string ${quoted(`${name}=${text(value)}`)}`,
+    ),
+  ];
+}
+
 function python(route, options) {
-  const [method, positional, then] = CALLS["html" in options ? "html" : route];
+  const [method, positional, ending] =
+    CALLS[["html", "file"].find((name) => name in options) ?? route];
+  const then = ending.replace("markdown", options.formats?.[0] ?? "markdown");
   const named = Object.entries(options).filter(([name]) => !positional.includes(name));
   const given = [
     ...positional.map((name) => literal(options[name])),

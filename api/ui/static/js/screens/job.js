@@ -6,13 +6,14 @@ import { jobLists } from "../job/lists.js";
 import { Progress } from "../job/progress.js";
 import { kindsCard, survey } from "../job/survey.js";
 import { pageView } from "../page/result.js";
+import { differences } from "../parts/changes.js";
 import { growthChart } from "../parts/chart.js";
 import { drawerForFragment } from "../parts/dialogs.js";
 import { readLink, remoteLink } from "../parts/links.js";
-import { attempt, badge, problemNotice, waiting, warningNotices } from "../parts/notices.js";
+import { badge, problemNotice, waiting, warningNotices } from "../parts/notices.js";
 import { facts } from "../parts/tables.js";
+import { poll } from "../polling.js";
 import { jobEvents, pause } from "../streams.js";
-import { isTethered, noteHeard } from "../tether.js";
 
 // However fast events come, the screen is drawn no more often than this.
 const DRAW_MS = 200;
@@ -40,7 +41,6 @@ async function follow() {
     if (isCut || $("#trouble .waiting")) fill($("#trouble"), isCut && waiting("Reconnecting"));
     progress.add(event);
     addToSurvey(event);
-    if (event.type !== "page") noteHeard(id, event);
     timer ??= setTimeout(() => {
       timer = null;
       draw();
@@ -84,23 +84,42 @@ function setUp(progress) {
 
 function drawState(progress, status) {
   const { report, isOpen, warnings } = progress;
-  const whileOpen = isTethered(id) ? "Closing this tab stops it" : "";
   const ending = ENDINGS[report.stop_reason] ?? words(report.stop_reason ?? "");
   fill($("#status"), badge(status));
-  setText($("#story"), isOpen ? whileOpen : ending);
+  setText($("#story"), isOpen ? "It goes on if you close this tab" : ending);
   fill($("#warnings"), report.error && problemNotice(report.error), warningNotices(warnings));
+  if (progress.isRefresh) fill($("#changes"), changeSummary(report, isOpen));
   if ($("#actions").dataset.open === String(isOpen)) return;
   $("#actions").dataset.open = isOpen;
   fill($("#actions"), jobActions(progress));
 }
 
+function changeSummary({ changes, options }, isOpen) {
+  const earlier = el("a", { href: `/jobs/${options.since}` }, "the earlier crawl");
+  const figures = ["added", "modified", "removed", "unchanged"].map(
+    (change) => `${number(changes[change] ?? 0)} ${change}`,
+  );
+  return isOpen ? ["Comparing with ", earlier] : ["Since ", earlier, `: ${figures.join(", ")}`];
+}
+
 function drawPace({ report, counts, isOpen, points, pagesPerMinute, activity }) {
-  const done = counts.extracted + counts.failed;
-  const expected = Math.min(done + counts.queued, report.options.limit || Infinity);
+  const { extracted, failed, queued } = counts;
+  const done = extracted + failed;
+  // Once it has ended, what a limit cut off is still missing.
+  const expected = Math.max(
+    done,
+    Math.min(done + queued, (isOpen && report.options.limit) || Infinity),
+  );
   const rate = done && `${count(Math.round(pagesPerMinute), "page")} a minute`;
   const took = report.duration_seconds && `Took ${duration(report.duration_seconds)}`;
-  fill($("#figure"), el("strong", number(done)), ` of ${count(Math.max(expected, done), "page")}`);
-  if (done || !isOpen) $("#progress").value = done / Math.max(expected, done, 1);
+  fill(
+    $("#figure"),
+    el("strong", number(extracted)),
+    ` of ${count(expected, "page")} read`,
+    failed > 0 && [", ", el("span.bad-text", `${number(failed)} failed`)],
+    !isOpen && queued > 0 && `, ${number(queued)} not reached`,
+  );
+  if (done || !isOpen) $("#progress").value = (isOpen ? done : extracted) / Math.max(expected, 1);
   const totals = dotted(took, rate, count(report.credits, "credit"));
   setText($("#activity"), isOpen ? dotted(rate, activity) : totals);
   if (points.length) fill($("#chart"), growthChart(points, "pages"));
@@ -109,16 +128,17 @@ function drawPace({ report, counts, isOpen, points, pagesPerMinute, activity }) 
 async function lineView(cursor) {
   const line = await get(`${path}/results`, { cursor, limit: 1 });
   const { citation, depth, duplicate_of: original } = line;
-  const notes = facts([
+  const about = facts([
     ["Linked from", citation && remoteLink(citation.url, shortUrl(citation.url))],
     ["Link text", citation?.text],
     ["Depth", depth],
     ["Same as", original && remoteLink(original, shortUrl(original))],
   ]);
+  const notes = [about, line.change === "modified" && differences(line)];
   if (line.ok) return pageView(line, { notes });
   const head = el("p.row", remoteLink(line.url), readLink(line.url));
   return [head, line.error && problemNotice(line.error), notes];
 }
 
-attempt($("#trouble"), follow);
+poll($("#trouble"), follow);
 drawerForFragment("Page", /^#line-(\d+)$/, lineView);

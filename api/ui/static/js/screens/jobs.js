@@ -15,19 +15,20 @@ const NOTHING = {
   ),
   batch: empty(
     "No batches yet",
-    "Send a list of URLs to ",
-    el("code", "POST /v1/batch"),
-    " to start one.",
+    el("a", { href: "/?kind=list" }, "Read a list of URLs"),
+    ", and it appears here.",
   ),
 };
 const form = $("#filter");
 let shown = { kind: null, rows: 0 };
 
 function row(job) {
-  const { id, completed, failed, credits, status, created_at } = job;
+  const { id, completed, failed, credits, status, created_at, changes, options } = job;
+  const changed = (changes.added ?? 0) + (changes.modified ?? 0) + (changes.removed ?? 0);
   const figures = dotted(
     count(completed, "page"),
     failed && `${number(failed)} failed`,
+    options.since && `${number(changed)} changed`,
     count(credits, "credit"),
   );
   return entry(

@@ -1,12 +1,14 @@
-import { call, get } from "../api.js";
+import { Problem, call, get } from "../api.js";
 import { $, el, fill, setTitle } from "../dom.js";
 import { capital, count, dotted, percent, words } from "../format.js";
 import { addressOf, onSubmit, optionsOf } from "../forms.js";
+import { withCode } from "../labels.js";
 import { remoteLink } from "../parts/links.js";
 import { attempt, badge, empty, problemNotice, waiting, warningNotices } from "../parts/notices.js";
-import { copyButton } from "../parts/saving.js";
+import { copyButton, fileName, saveButton } from "../parts/saving.js";
 import { codeButton } from "../parts/snippets.js";
 import { folded, json } from "../parts/tables.js";
+import { actionButton } from "../presses.js";
 
 const wanted = Object.fromEntries(new URLSearchParams(location.search));
 
@@ -54,7 +56,8 @@ function showForm(site, resource) {
   fill(
     $("#about"),
     el("h2", `${site.name}: ${name}`),
-    el("p.muted", dotted(description, record)),
+    el("p.muted", withCode(site.description)),
+    el("p.muted", withCode(dotted(description, record))),
     el("p", el("code", site.domain + url_pattern)),
     folded("Schema", is_list ? `list of ${schema}` : schema, json(resource.json_schema)),
   );
@@ -68,7 +71,14 @@ function showForm(site, resource) {
     params: optionsOf($("#parameters")),
     ...optionsOf($("#options")),
   });
-  onSubmit($("#resource"), () => extract(request()), $("#result"));
+  onSubmit(
+    $("#resource"),
+    () => {
+      fill($("#result"), waiting("Extracting"));
+      return extract(request());
+    },
+    $("#result"),
+  );
 }
 
 function parameterField([name, { type, required, default: placeholder }]) {
@@ -92,28 +102,48 @@ function localeField({ available, default: usual }) {
   return el("label.field", "Locale", el("select", { name: "locale" }, choices));
 }
 
-async function extract(request) {
-  fill($("#result"), waiting("Extracting"));
-  const { status, data, error, url, cached, credits, pagination } = await call(
-    "POST",
-    "/v1/extract",
-    request,
-  );
-  const pages =
-    pagination &&
-    count(pagination.pages_returned, "page") + (pagination.has_more ? ", with more to come" : "");
+/** `before` is what the earlier pages of the list gave. */
+async function extract(request, before = { data: null, pages: 0, credits: 0 }) {
+  const answer = await call("POST", "/v1/extract", { ...request, cursor: before.cursor });
+  const { status, error, url, cached, pagination } = answer;
+  // The pages so far stay on the screen, and the button tries again.
+  if (before.data && !answer.data) throw new Problem(error);
+  const data = before.data ? joined(before.data, answer.data) : answer.data;
+  const pages = before.pages + (pagination?.pages_returned ?? 1);
+  const credits = before.credits + answer.credits;
+  const text = () => JSON.stringify(data, null, 2);
+  const trouble = el("div", error && problemNotice(error));
+  async function getMore() {
+    await extract(request, { data, pages, credits, cursor: pagination.cursor });
+    $("#result button").focus();
+  }
   const head = el(
     "div.row",
     badge(status),
     el(
       "span.muted.grow",
       url && [remoteLink(url), " · "],
-      dotted(cached && "cached", pages, count(credits, "credit")),
+      dotted(cached && "cached", pagination && reach(pages, pagination), count(credits, "credit")),
     ),
-    data && copyButton("Copy", () => JSON.stringify(data, null, 2)),
-    codeButton("extract", request),
+    pagination?.cursor && actionButton("button.small.primary", "Get more", getMore, trouble),
+    data && [copyButton("Copy", text), saveButton("Download", fileName(url, "json"), text)],
+    codeButton("extract", pages > 1 ? { ...request, paginate: true, max_pages: pages } : request),
   );
-  fill($("#result"), head, error && problemNotice(error), data && json(data));
+  fill($("#result"), head, trouble, data && json(data));
+}
+
+const reach = (pages, { total_pages: total, has_more }) =>
+  total
+    ? `${pages} of ${count(total, "page")}`
+    : `${count(pages, "page")}${has_more ? " so far" : ""}`;
+
+/** Lists grow. Any other resource stays as the first page gave it. */
+function joined(earlier, later) {
+  const grown = ([name, value]) => [
+    name,
+    Array.isArray(value) ? value.concat(later[name] ?? []) : value,
+  ];
+  return Object.fromEntries(Object.entries(earlier).map(grown));
 }
 
 attempt($("#trouble"), show);

@@ -1,14 +1,16 @@
+// The run of a map.
+
 import { call } from "../api.js";
-import { $, el, fill, setTitle } from "../dom.js";
+import { el, fill, setTitle } from "../dom.js";
 import { count, shortUrl } from "../format.js";
 import { discoveryCard } from "../parts/discovery.js";
 import { readLink, remoteLink } from "../parts/links.js";
-import { attempt, badge, empty, waiting, warningNotices } from "../parts/notices.js";
+import { badge, empty, waiting, warningNotices } from "../parts/notices.js";
 import { pager } from "../parts/pager.js";
 import { copyButton, fileName, saveButton } from "../parts/saving.js";
 import { codeButton } from "../parts/snippets.js";
 import { entry } from "../parts/tables.js";
-import { keepRun, setUpRunForm } from "../run_form.js";
+import { keepRun } from "../runs.js";
 
 function mapView(map, options) {
   const asText = () => map.links.map(({ url }) => `${url}\n`).join("");
@@ -41,13 +43,11 @@ function mapView(map, options) {
   ];
 }
 
-const options = setUpRunForm();
-if (options) {
+export async function showMapRun(place, options, { outcome, signal }) {
   setTitle(`Map of ${shortUrl(options.url)}`);
-  fill($("#result"), waiting("Reading robots.txt, sitemaps and links"));
-  attempt($("#result"), async () => {
-    const map = history.state ?? (await call("POST", "/v1/map", options));
-    keepRun(map);
-    fill($("#result"), mapView(map, options));
-  });
+  fill(place, waiting("Reading robots.txt, sitemaps and links"));
+  const map = outcome?.map ?? (await call("POST", "/v1/map", options));
+  if (signal.aborted) return;
+  keepRun({ outcome: { options, map } });
+  fill(place, mapView(map, options));
 }
