@@ -1,3 +1,8 @@
+# This image has the compiler that the wheel is built with.
+FROM python:3.11-bookworm AS build
+COPY . /src
+RUN pip wheel --no-cache-dir --no-deps --wheel-dir /wheels /src
+
 FROM python:3.11-slim-bookworm
 
 # libnss3-tools tells Chromium of a private CA.
@@ -11,8 +16,8 @@ RUN apt-get update \
 
 COPY requirements.txt /src/
 RUN pip install --no-cache-dir -r /src/requirements.txt
-COPY . /src
-RUN pip install --no-cache-dir --no-deps /src
+COPY --from=build /wheels /wheels
+RUN pip install --no-cache-dir --no-deps /wheels/*.whl
 
 # A new volume takes the owner of the folder that it covers.
 RUN useradd --create-home --uid 10001 lacewing \

@@ -3,6 +3,7 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 PIP = $(BIN)/python -m pip install --quiet --disable-pip-version-check
 PIN = $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
+READING = $(wildcard lacewing/reading/*.py lacewing/reading/*/*.py)
 
 .PHONY: run dashboard test test-quick test-install lint programs requirements
 
@@ -45,7 +46,8 @@ $(VENV)/.created:
 	@sh scripts/setup.sh venv "$(VENV)"
 	@touch $@
 
-$(VENV)/.installed: $(VENV)/.created requirements.txt pyproject.toml
+# Installing compiles part of lacewing/reading/, if that has changed.
+$(VENV)/.installed: $(VENV)/.created requirements.txt pyproject.toml $(READING)
 	$(PIP) -r requirements.txt -e .
 	@touch $@
 

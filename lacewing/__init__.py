@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from lacewing import compiled
 from lacewing.page import Page
 from lacewing.problems import Code, Problem
 from lacewing.version import VERSION as __version__
@@ -11,6 +12,8 @@ if TYPE_CHECKING:
     from lacewing.client import AsyncClient, Client, JobFailed
     from lacewing.reading import read
     from lacewing.webhooks import verify_webhook
+
+compiled.install()
 
 __all__ = [
     "AsyncClient",

@@ -1,9 +1,8 @@
 """The block model. Whatever a body was, everything after parsing works on these types."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Literal, NamedTuple, get_args
+from typing import Final, Literal, NamedTuple, get_args
 from zlib import crc32
 
 from selectolax.lexbor import LexborHTMLParser
@@ -18,16 +17,17 @@ Kind = Literal[
     "rule",
 ]  # fmt: skip
 Style = Literal["link", "strong", "em", "del", "sup", "sub", "code", "math", "image", "footnote"]
+NestKind = Literal["item", "quote", "footnote"]
 # A style on `pieces[start:end]` of a block, and its target: a URL or a footnote's label.
 Mark = tuple[Style, int, int, str]
 # The piece that stands for a line break. The HTML parser lets no NUL through, so no text has it.
-BREAK = "\0"
+BREAK: Final = "\0"
 
-_SEEDS = {kind: crc32(kind.encode()) for kind in get_args(Kind)}
-_LANDMARK_TAGS = frozenset({
+_SEEDS: Final = {kind: crc32(kind.encode()) for kind in get_args(Kind)}
+_LANDMARK_TAGS: Final = frozenset({
     "main", "article", "nav", "header", "footer", "aside", "form", "dialog",
 })  # fmt: skip
-_LANDMARK_ROLES = {
+_LANDMARK_ROLES: Final = {
     "main": "main", "article": "article", "navigation": "nav", "menu": "nav", "menubar": "nav",
     "banner": "header", "contentinfo": "footer", "complementary": "aside", "search": "form",
     "dialog": "dialog", "alertdialog": "dialog",
@@ -68,7 +68,8 @@ class Node:
             self.landmark = around if is_note else _LANDMARK_ROLES.get(role, self.landmark)
         # Set by `Document`: its place in `nodes`, and that it holds `blocks[start:end]`.
         self.index = -1
-        self.start = self.end = 0
+        self.start = 0
+        self.end = 0
 
     def lineage(self) -> Iterator["Node"]:
         """This node, then its ancestors."""
@@ -78,22 +79,27 @@ class Node:
             node = node.parent
 
 
-@dataclass(slots=True, eq=False)
+# The classes of which a page has many are no dataclasses, whose `__init__` is not compiled.
 class Nest:
     """One list item, quotation or footnote. The blocks inside it share the one object."""
 
-    kind: Literal["item", "quote", "footnote"]
-    # What the items of one list have in common.
-    owner: Node | None = None
-    # An item's number ("" for a bullet) or a footnote's label.
-    label: str = ""
+    __slots__ = ("kind", "label", "owner")
+
+    def __init__(self, kind: NestKind, owner: Node | None = None, label: str = "") -> None:
+        self.kind: NestKind = kind
+        # What the items of one list have in common.
+        self.owner = owner
+        # An item's number ("" for a bullet) or a footnote's label.
+        self.label = label
 
 
-@dataclass(slots=True, eq=False)
 class Picture:
-    url: str
-    alt: str
-    attributes: Attributes
+    __slots__ = ("alt", "attributes", "url")
+
+    def __init__(self, url: str, alt: str, attributes: Attributes) -> None:
+        self.url = url
+        self.alt = alt
+        self.attributes = attributes
 
 
 class Grid(NamedTuple):
@@ -113,32 +119,45 @@ class Place(NamedTuple):
     slide: int | None = None
 
 
-@dataclass(slots=True, eq=False)
 class Block:
     """A unit of content. A code block or a table of data is one block, however long."""
 
-    kind: Kind
-    # Plain words. Only code, tables and explicit line breaks put newlines in it.
-    text: str
-    # The innermost element around it.
-    node: Node
-    # The list items and quotations around it, outermost first.
-    nesting: tuple[Nest, ...] = ()
-    # The text as it was found, and the styles on it, innermost first. Unused without marks.
-    pieces: Sequence[str] = ()
-    marks: Sequence[Mark] = ()
-    pictures: Sequence[Picture] = ()
-    link_count: int = 0
-    link_chars: int = 0
-    level: int = 0  # of a heading
-    language: str = ""  # of code
-    grid: Grid | None = None
+    __slots__ = (
+        "grid", "kind", "language", "level", "link_chars", "link_count", "marks", "nesting", "node",
+        "pictures", "pieces", "text",
+    )  # fmt: skip
+
+    def __init__(self, kind: Kind, text: str, node: Node, nesting: tuple[Nest, ...] = ()) -> None:
+        self.kind: Kind = kind
+        # Plain words. Only code, tables and explicit line breaks put newlines in it.
+        self.text = text
+        # The innermost element around it.
+        self.node = node
+        # The list items and quotations around it, outermost first.
+        self.nesting = nesting
+        # The text as it was found, and the styles on it, innermost first. Unused without marks.
+        self.pieces: tuple[str, ...] = ()
+        self.marks: tuple[Mark, ...] = ()
+        self.pictures: tuple[Picture, ...] = ()
+        self.link_count = 0
+        self.link_chars = 0
+        self.level = 0  # of a heading
+        self.language = ""  # of code
+        self.grid: Grid | None = None
+
+    def in_place_of(self, other: "Block") -> "Block":
+        """A copy, with the other's node and nesting."""
+        block = Block(self.kind, self.text, other.node, other.nesting)
+        block.pieces, block.marks, block.pictures = self.pieces, self.marks, self.pictures
+        block.link_count, block.link_chars = self.link_count, self.link_chars
+        block.level, block.language, block.grid = self.level, self.language, self.grid
+        return block
 
     @property
     def fingerprint(self) -> int:
         """The same in every process for the same content."""
         content = (self.text or "".join(picture.url for picture in self.pictures)).encode()
-        return len(content) << 32 | crc32(content, _SEEDS[self.kind])
+        return len(content) * 2**32 + crc32(content, _SEEDS[self.kind])
 
 
 @dataclass(eq=False)
@@ -161,9 +180,11 @@ class Document:
     warnings: list[str] = field(default_factory=list)
     # Every node that holds a block, in document order, so parents come first.
     nodes: list[Node] = field(init=False)
+    _names: "Names | None" = field(init=False)
 
     def __post_init__(self) -> None:
         self.nodes = index_nodes(self.blocks)
+        self._names = None
 
     def place_of(self, block: Block) -> Place:
         """From the attributes that `markup.located` wrote. A web page's own say nothing."""
@@ -177,35 +198,50 @@ class Document:
                 return Place(int(page), int(last) if last != page else None)
         return Place()
 
-    @cached_property
-    def names(self) -> list[str]:
-        """All that each node is called. The 0 tells the tag `header` from the class."""
-        return [
-            f"0{node.tag} {attributes.get('role') or ''} {attributes.get('itemprop') or ''}"
-            f" {attributes.get('class') or ''}"
-            f" {attributes.get('id') or attributes.get('data-testid') or ''}"
-            if (attributes := node.attributes)
-            else "0" + node.tag
-            for node in self.nodes
-        ]
+    @property
+    def names(self) -> "Names":
+        if self._names is None:
+            self._names = Names(self.nodes)
+        return self._names
 
 
-def index_nodes(blocks: Sequence[Block]) -> list[Node]:
+class Names:
+    """All that the nodes are called. The 0 tells the tag `header` from the class."""
+
+    def __init__(self, nodes: list[Node]) -> None:
+        places: dict[str, int] = {}
+        # For each node, the place of its name in `distinct`.
+        self.of_nodes = [places.setdefault(_name_of(node), len(places)) for node in nodes]
+        self.distinct = list(places)
+
+
+def _name_of(node: Node) -> str:
+    if not (attributes := node.attributes):
+        return "0" + node.tag
+    return (
+        f"0{node.tag} {attributes.get('role') or ''} {attributes.get('itemprop') or ''}"
+        f" {attributes.get('class') or ''}"
+        f" {attributes.get('id') or attributes.get('data-testid') or ''}"
+    )
+
+
+def index_nodes(blocks: list[Block]) -> list[Node]:
     """The nodes around `blocks`, each told its place and its range of them."""
     nodes: list[Node] = []
-    seen: set[Node] = set()
+    new: list[Node] = []
     for position, block in enumerate(blocks):
-        first_new = len(nodes)
         node: Node | None = block.node
-        while node is not None and node not in seen:
-            seen.add(node)
-            nodes.insert(first_new, node)
-            node.start = node.end = position
+        # A node may still have its place in an earlier list.
+        while node is not None and not (0 <= node.index < len(nodes) and nodes[node.index] is node):
+            new.append(node)
             node = node.parent
+        while new:
+            added = new.pop()
+            added.index = len(nodes)
+            added.start = added.end = position
+            nodes.append(added)
         block.node.end = position + 1
-    index = len(nodes)
-    for node in reversed(nodes):
-        node.index = index = index - 1
-        if (parent := node.parent) is not None and parent.end < node.end:
-            parent.end = node.end
+    for child in reversed(nodes):
+        if (parent := child.parent) is not None and parent.end < child.end:
+            parent.end = child.end
     return nodes

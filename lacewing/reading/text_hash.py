@@ -2,15 +2,16 @@
 
 import re
 from hashlib import blake2b
+from typing import Final
 
 from lacewing.reading.blocks import Block, Picture
 from lacewing.reading.content.notices import is_notice
 
 # With less text than this, a page is there for its pictures, a video or a link.
-_LONGEST_CAPTION = 200
-_MOST_BLOCKS_ABOVE = 6
-_VERSION_LABEL = re.compile(r"(?:\w{1,15}: |v)(?:\d+\.[\dx][\w.-]{0,20}|Next)").fullmatch
-_NAMES_A_VERSION = re.compile(
+_LONGEST_CAPTION: Final = 200
+_MOST_BLOCKS_ABOVE: Final = 6
+_VERSION_LABEL: Final = re.compile(r"(?:\w{1,15}: |v)(?:\d+\.[\dx][\w.-]{0,20}|Next)").fullmatch
+_NAMES_A_VERSION: Final = re.compile(
     r"\b(?:[vw]er[sz][ij]|vers[ãõ]|v\d|release|верси)|バージョン|버전|版本", re.IGNORECASE
 ).search
 

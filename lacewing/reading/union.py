@@ -93,7 +93,7 @@ class _Alignment:
         merged = [_graft(lost, counterparts, root) for lost in self.lost.get(-1, ())]
         for place, block in enumerate(self._rendered):
             if whole := self.uncut.get(block):
-                block = replace(whole, node=block.node, nesting=block.nesting)
+                block = whole.in_place_of(block)
             merged.append(block)
             merged += [_graft(lost, counterparts, root) for lost in self.lost.get(place, ())]
         return merged

@@ -6,6 +6,7 @@ It downloads the dependencies, so `make test` leaves it out.
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -61,10 +62,19 @@ def site_packages(venv, packages):
     return installed
 
 
+def is_compiled(venv):
+    check = "import lacewing.reading.html.walker as module; print(module.__file__)"
+    return b".py\n" not in subprocess.check_output([venv / "bin/python", "-I", "-c", check])
+
+
 @pytest.mark.timeout(600)
-@pytest.mark.parametrize("kind", ["wheel", "git"])
-def test_the_library_reads_and_calls_a_server_by_itself(kind, tmp_path, stack, site):
+@pytest.mark.parametrize(("kind", "compiler"), [("wheel", "no-such-compiler"), ("git", "cc")])
+def test_the_library_reads_and_calls_a_server_by_itself(
+    kind, compiler, tmp_path, monkeypatch, stack, site
+):
+    monkeypatch.setenv("CC", compiler)
     venv = install("venv", source_of(kind, tmp_path, "library"), tmp_path)
+    assert is_compiled(venv) == bool(shutil.which(compiler))
     installed = site_packages(venv, ["lacewing"])
     (record,) = installed.glob("lacewing_library-*.dist-info/RECORD")
     tops = {line.partition("/")[0] for line in record.read_text().splitlines()}
@@ -85,7 +95,9 @@ def test_an_installed_copy_is_whole_and_runs(
     kind, installer, tmp_path, monkeypatch, make_stack, make_site
 ):
     monkeypatch.chdir(tmp_path)
-    site_packages(install(installer, source_of(kind, tmp_path), tmp_path), PACKAGES)
+    venv = install(installer, source_of(kind, tmp_path), tmp_path)
+    site_packages(venv, PACKAGES)
+    assert is_compiled(venv) == bool(shutil.which("cc"))
 
     site, mirror = make_site(), make_site()
     root = jobs.grow_tree(site, 5)

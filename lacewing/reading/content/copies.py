@@ -5,7 +5,7 @@ Repeating itself is not enough: a manual describes the same parameter for many f
 
 import re
 from collections import Counter
-from functools import cached_property
+from typing import Final
 
 import numpy as np
 
@@ -13,25 +13,25 @@ from lacewing.reading.blocks import Document, Node
 from lacewing.reading.content.facts import Facts
 from lacewing.reading.content.words import Array, running_total
 
-_SCREEN = r"(?:mobile?|desktop|phone|tablet|narrow|wide|small|medium|large|x[sl]|sm|md|lg)"
-_SHOWING = r"(?:hidden|hide|visible|show|only|none)"
-_FOR_ONE_SCREEN = re.compile(
+_SCREEN: Final = r"(?:mobile?|desktop|phone|tablet|narrow|wide|small|medium|large|x[sl]|sm|md|lg)"
+_SHOWING: Final = r"(?:hidden|hide|visible|show|only|none)"
+_FOR_ONE_SCREEN: Final = re.compile(
     r"mobile|desktop|invisible|(?<!\S)(?:hidden-|hide\b)"
     rf"|(?<![a-z])(?:{_SHOWING}[-_]+(?:(?:on|for|in)[-_])?{_SCREEN}"
     rf"|{_SCREEN}[-_:]+{_SHOWING})(?![a-z])"
 )
-_HIDING_RULE = re.compile(r"display\s*:\s*none")
-_LAST_CLASS = re.compile(r"\.([\w-]+)\s*(?:,|$)")
-_LONGEST_RULE = 1000
+_HIDING_RULE: Final = re.compile(r"display\s*:\s*none")
+_LAST_CLASS: Final = re.compile(r"\.([\w-]+)\s*(?:,|$)")
+_LONGEST_RULE: Final = 1000
 # What a click shows is no copy, though two tabs may say the same.
-_PANEL = re.compile(r"tab(?!le)|pane(?!l)|active|selected")
-_NEARLY_ALL = 0.8
-_SHORTEST_COPY = 20
+_PANEL: Final = re.compile(r"tab(?!le)|pane(?!l)|active|selected")
+_NEARLY_ALL: Final = 0.8
+_SHORTEST_COPY: Final = 20
 # Neighbours with this many characters, all the same, are copies whatever they are called.
-_SHORTEST_UNNAMED_COPY = 150
+_SHORTEST_UNNAMED_COPY: Final = 150
 # A page may have three copies. Shorter texts, such as prices, are only ever paired.
-_SHORTEST_THIRD_COPY = 12
-_DEEPEST = 24
+_SHORTEST_THIRD_COPY: Final = 12
+_DEEPEST: Final = 24
 
 
 def find_copies(document: Document, facts: Facts, kept: Array) -> list[int]:
@@ -63,6 +63,7 @@ class _Evidence:
         self._document = document
         self._kept: list[float] = running_total(kept_chars).tolist()
         self._repeated: list[float] = running_total(repeated_chars).tolist()
+        self._hidden: set[str] | None = None
 
     def spare_of(self, earlier: int, later: int) -> int | None:
         """Which of two blocks with the same text can go, if the markup says that either can."""
@@ -102,7 +103,7 @@ class _Evidence:
         is_next = own[-1].start == other[-1].end or own[-1].end == other[-1].start
         if is_twin and is_next and size >= _SHORTEST_UNNAMED_COPY:
             return self._is_repeated(other[-1])
-        return size >= _SHORTEST_COPY and not differing.isdisjoint(self._hidden_classes)
+        return size >= _SHORTEST_COPY and not differing.isdisjoint(self._hidden_classes())
 
     def _name(self, node: Node) -> str:
         return f"{node.tag} {node.attributes.get('role')} {node.attributes.get('class')}"
@@ -114,9 +115,10 @@ class _Evidence:
         repeated = self._repeated[node.end] - self._repeated[node.start]
         return repeated >= _NEARLY_ALL * self._chars(node)
 
-    @cached_property
     def _hidden_classes(self) -> set[str]:
         """Those that the page's own style rules hide, on some screen."""
+        if self._hidden is not None:
+            return self._hidden
         classes: set[str] = set()
         for style in self._document.tree.css("style"):
             sheet = style.text()
@@ -124,6 +126,7 @@ class _Evidence:
                 rule = sheet[max(0, hiding.start() - _LONGEST_RULE) : hiding.start()]
                 selectors = rule.rpartition("{")[0].rpartition("}")[2].rpartition("{")[2]
                 classes.update(_LAST_CLASS.findall(selectors))
+        self._hidden = classes
         return classes
 
 

@@ -1,25 +1,25 @@
 """What is plain about each block, as arrays."""
 
-from typing import get_args
+from typing import Final, get_args
 
 import numpy as np
 
 from lacewing.reading.blocks import Block, Kind
 from lacewing.reading.content.words import Array, Words, integers
 
-KINDS = {kind: number for number, kind in enumerate(get_args(Kind))}
+KINDS: Final = {kind: number for number, kind in enumerate(get_args(Kind))}
 # To compare with, for a row of each kind.
-EACH_KIND = np.arange(len(KINDS))[:, None]
-_IS_DATA = np.array([kind in ("code", "table") for kind in KINDS])
+EACH_KIND: Final = np.arange(len(KINDS))[:, None]
+_IS_DATA: Final = np.array([kind in ("code", "table") for kind in KINDS])
 # From the likeliest to hold content to the least likely.
 MAIN, ARTICLE, NO_LANDMARK, FORM, HEADER, ASIDE, DIALOG, FOOTER, NAV = range(9)
 _LANDMARK_NAMES = ("main", "article", None, "form", "header", "aside", "dialog", "footer", "nav")
-_LANDMARKS = {name: number for number, name in enumerate(_LANDMARK_NAMES)}
+_LANDMARKS: Final = {name: number for number, name in enumerate(_LANDMARK_NAMES)}
 NO_LINK, LINK_TO_SITE, LINK_AWAY, LINK_TO_FRAGMENT = range(4)
 
-CHARACTERS_READ = 160
-_BYTES_A_WORD = 6
-_WORDS_OF_A_LABEL = 8
+CHARACTERS_READ: Final = 160
+_BYTES_A_WORD: Final = 6
+_WORDS_OF_A_LABEL: Final = 8
 
 
 class Facts:

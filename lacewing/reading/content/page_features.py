@@ -42,10 +42,9 @@ class PageFeatures:
 def page_features(document: Document) -> PageFeatures:
     """The words of the blocks, the elements' names and the claims are all split in one pass."""
     blocks = document.blocks
-    distinct: dict[str, int] = {}
-    name = integers([distinct.setdefault(text, len(distinct)) for text in document.names])
+    name = integers(document.names.of_nodes)
     beginnings = [block.text[:CHARACTERS_READ] for block in blocks]
-    names = [text[:_LONGEST_NAME] for text in distinct]
+    names = [text[:_LONGEST_NAME] for text in document.names.distinct]
     words = split_words([*beginnings, *names, *claims_of(document)])
     names_end = len(blocks) + len(names)
     facts = Facts(blocks, words.first(len(blocks)), document.source.url or "")

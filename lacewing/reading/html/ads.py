@@ -2,48 +2,51 @@
 
 import re
 from functools import lru_cache
-from itertools import accumulate, compress
+from itertools import accumulate
+from typing import Final
 
 from lacewing.reading.blocks import Block, Document
 from lacewing.reading.html.cookie_notices import find_cookie_notices
 
-_AD = re.compile(
+_AD: Final = re.compile(
     r"(?:\w+[-_]+)?(?:ads?|adverts?|advertisements?)"
     r"(?:[-_]+(?:banner|block|box|container|holder|label|placeholder|slot|space|unit|wrap|wrapper"
     r"|top|bottom|inline|leaderboard|sidebar|\d+)\w*)*"
     r"|adsbygoogle|ad(?:slot|unit|container|wrapper|box)|(?:div-)?gpt-ad.*|google_ads.*|dfp-.*"
     r"|adthrive-ad|carbonads|ethical-ad.*|taboola.*|outbrain|ezoic-ad"
 )
-_BANNER = re.compile(
+_BANNER: Final = re.compile(
     r"(?:cookies?|gdpr|consent)[-_]*(?:law[-_]info[-_])?"
     r"(?:banner|bar|consent|notice|notification|popup|modal|dialog|overlay|message|warning|alert)"
     r"|onetrust-(?:banner|consent|pc)|cybotcookiebot|didomi-|qc-cmp|usercentrics|cky-(?:consent|modal)"
     r"|cmplz-cookiebanner|truste[-_]|^cc-window$|osano-cm|iubenda-cs|sp_message_container"
 )
 # A name that either pattern matches has one of these words, "cookie" or "consent" in it.
-_TELLING_WORDS = frozenset({
+_TELLING_WORDS: Final = frozenset({
     "ad", "ads", "advert", "adverts", "advertisement", "advertisements", "adsbygoogle", "adslot",
     "adunit", "adcontainer", "adwrapper", "adbox", "dfp", "carbonads", "taboola", "outbrain",
     "gdpr", "onetrust", "didomi", "cmp", "usercentrics", "cky", "truste", "cc", "osano", "iubenda",
     "sp",
 })  # fmt: skip
 # "has-ads" describes a container of the page, not an ad.
-_STATE = re.compile(r"(?:has|with|no|without|show|hide|is|tag|category)[-_]")
+_STATE: Final = re.compile(r"(?:has|with|no|without|show|hide|is|tag|category)[-_]")
 # More text than this is content, whatever it is called.
-_MAX_AD_CHARS = 500
-_MAX_BANNER_SHARE = 0.5
-_SHORT_BANNER_CHARS = 1000
+_MAX_AD_CHARS: Final = 500
+_MAX_BANNER_SHARE: Final = 0.5
+_SHORT_BANNER_CHARS: Final = 1000
 
 
 def find_ads(document: Document) -> set[Block]:
     """The blocks that are in an ad or a cookie banner."""
     ads = set(find_cookie_notices(document))
-    if not (telling := _telling(list(set(document.names)))):
+    if not (telling := _telling(document.names.distinct)):
         return ads
     blocks = document.blocks
-    chars_before = [0, *accumulate(0 if each.node.hidden else len(each.text) for each in blocks)]
+    chars_before = [0, *accumulate([0 if each.node.hidden else len(each.text) for each in blocks])]
     most = max(_SHORT_BANNER_CHARS, _MAX_BANNER_SHARE * chars_before[-1])
-    for node in compress(document.nodes, map(telling.__contains__, document.names)):
+    for node, name in zip(document.nodes, document.names.of_nodes, strict=True):
+        if name not in telling:
+            continue
         kind = _kind_of(node.attributes.get("class") or "")
         # A section's id is made from its heading, which may well be about ads or cookies.
         if not kind and node.tag in ("div", "aside", "ins", "dialog"):
@@ -58,12 +61,12 @@ def find_ads(document: Document) -> set[Block]:
     return ads
 
 
-def _telling(names: list[str]) -> set[str]:
-    """The names that are worth matching. The parser leaves no NUL in any."""
+def _telling(names: list[str]) -> set[int]:
+    """The places of the names that are worth matching. The parser leaves no NUL in any."""
     spaced = "\0".join(names).lower().replace("-", " ").replace("_", " ")
     if not _tells(spaced.replace("\0", " ")):
         return set()
-    return set(compress(names, map(_tells, spaced.split("\0"))))
+    return {place for place, words in enumerate(spaced.split("\0")) if _tells(words)}
 
 
 def _tells(words: str) -> bool:

@@ -1,10 +1,12 @@
 """Headings and tables that are made of <div> elements, and say what they are by their role."""
 
+from typing import Final
+
 from lacewing.reading.blocks import Attributes, Node
 from lacewing.reading.html.roles import whole_number
 
 # The tag that each role stands for, and the tags that it must be directly inside.
-_TABLE_PARTS = {
+_TABLE_PARTS: Final = {
     "rowgroup": ("tbody", ("table",)),
     "row": ("tr", ("table", "tbody")),
     "columnheader": ("th", ("tr",)),

@@ -27,7 +27,7 @@ class Builder:
         self.node = Node("html", {}, None)
         # The nearest node that starts a line of its own. Text belongs to it.
         self.box = self.node
-        self.context = BlockContext()
+        self.context = BlockContext("paragraph", 0, ())
         # Whether a newline in the text is shown, as under `white-space: pre-wrap`.
         self.keeps_lines = False
         self._lines: list[Node] = []
@@ -39,7 +39,8 @@ class Builder:
             self.end_block()
         self._outer.append((self.node, self.box, self.context, self.keeps_lines, None))
         self.node = self.box = node = Node(tag, attributes, self.node, hidden)
-        if self.footnotes and (label := self.footnotes.get(attributes.get("id") or "#")):
+        labels = self.footnotes.labels
+        if labels and (label := labels.get(attributes.get("id") or "#")):
             self.context = self.context.nested("paragraph", Nest("footnote", node.parent, label))
         elif tag in CONTEXT_TAGS:
             self.context = self.context.inside(node)
@@ -69,8 +70,8 @@ class Builder:
             pieces += [*part.pieces, " "]
             line.link_count += part.link_count
             line.link_chars += part.link_chars
-        line.pieces, line.marks = pieces, marks
-        line.pictures = [picture for part in parts for picture in part.pictures]
+        line.pieces, line.marks = tuple(pieces), tuple(marks)
+        line.pictures = tuple(picture for part in parts for picture in part.pictures)
         self.blocks[node.start :] = [line]
 
     def open_inline(
@@ -134,7 +135,7 @@ class Builder:
 
     def end_block(self) -> None:
         block = self.inline.take(self.box, self.context)
-        if block is None or (self.footnotes and is_own_label(block)):
+        if block is None or (self.footnotes.labels and is_own_label(block)):
             return
         if "\\" in block.text or "{" in block.text:
             mark_typed_math(block)
@@ -148,4 +149,6 @@ class Builder:
     def add_block(self, kind: Kind, text: str, node: Node, language: str = "") -> None:
         """Add a block that has no inline content."""
         self.end_block()
-        self.blocks.append(Block(kind, text, node, self.context.nesting, language=language))
+        block = Block(kind, text, node, self.context.nesting)
+        block.language = language
+        self.blocks.append(block)

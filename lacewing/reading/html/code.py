@@ -3,50 +3,53 @@
 import re
 from itertools import islice, pairwise
 from textwrap import dedent
+from typing import Final
 
 from selectolax.lexbor import LexborNode
 
 from lacewing.reading.blocks import Attributes, Node
 from lacewing.reading.html.roles import MEASURED
 
-_NOT_CODE_CLASSES = frozenset({
+_NOT_CODE_CLASSES: Final = frozenset({
     "linenos", "lineno", "linenodiv", "ln", "lnt", "line-number", "linenumber", "line-num",
     "line-numbers-rows", "blob-num", "hljs-ln-n", "crayon-nums", "gutter", "rouge-gutter",
     "copybtn", "copy-button", "viewcode-back",
 })  # fmt: skip
-_NOT_CODE_TAGS = ("button", "svg", "style", "script")
-_LINE_CLASSES = frozenset({"line", "token-line", "code-line"})
-_LINE_TAGS = ("div", "p", "li", "tr", "pre")
-_ROW_HOLDERS = ("table", "tbody", "tr", "ol")
+_NOT_CODE_TAGS: Final = ("button", "svg", "style", "script")
+_LINE_CLASSES: Final = frozenset({"line", "token-line", "code-line"})
+_LINE_TAGS: Final = ("div", "p", "li", "tr", "pre")
+_ROW_HOLDERS: Final = ("table", "tbody", "tr", "ol")
 # All that may be more than a coloured word. Without any, an element's text is its code.
-_STRUCTURE = (
+_STRUCTURE: Final = (
     ":not(span, code, pre), pre pre, code + code, [class*=line], [class*=ln], .gutter, .filename"
 )
-_TITLE = "th, caption, figcaption, .filename, .code-title, .code-filename"
-_ADDED = re.compile(r"(?<![a-z])(?:add(?:ed|ition)?|ins(?:erted)?)(?![a-z])").search
-_REMOVED = re.compile(r"(?<![a-z])(?:removed?|del(?:eted|etion)?)(?![a-z])").search
-_IS_LINE = re.compile(r"(?<![a-z])(?:line|block)(?![a-z])").search
-_HOLDS_CODE = re.compile(r"(?<!in)(?<!inline-)code|highlight|terminal|snippet").search
+_TITLE: Final = "th, caption, figcaption, .filename, .code-title, .code-filename"
+_ADDED: Final = re.compile(r"(?<![a-z])(?:add(?:ed|ition)?|ins(?:erted)?)(?![a-z])").search
+_REMOVED: Final = re.compile(r"(?<![a-z])(?:removed?|del(?:eted|etion)?)(?![a-z])").search
+_IS_LINE: Final = re.compile(r"(?<![a-z])(?:line|block)(?![a-z])").search
+_HOLDS_CODE: Final = re.compile(r"(?<!in)(?<!inline-)code|highlight|terminal|snippet").search
 # Put around each element that is a line, until it is known whether newlines are there already.
 _OPEN, _CLOSE = "\x02", "\x03"
 _INDENT, _OUTDENT = "\x04", "\x05"
-_DEEPEST = 20
-_EMPTY_LINE = re.compile(f"{_OPEN}{_CLOSE}(?!\n)")
-_CLOSE_AT_NEWLINE = re.compile(f"{_CLOSE}\n(?:[ \t]+(?={_OPEN}))?")
-_EDGE = f"[{_OPEN}{_CLOSE}]"
-_EDGES_IN_MID_LINE = re.compile(f"{_EDGE}(?<=[^\n{_OPEN}{_CLOSE}]{_EDGE})")
-_LANGUAGE = re.compile(
+_DEEPEST: Final = 20
+_EMPTY_LINE: Final = re.compile(f"{_OPEN}{_CLOSE}(?!\n)")
+_CLOSE_AT_NEWLINE: Final = re.compile(f"{_CLOSE}\n(?:[ \t]+(?={_OPEN}))?")
+_EDGE: Final = f"[{_OPEN}{_CLOSE}]"
+_EDGES_IN_MID_LINE: Final = re.compile(f"{_EDGE}(?<=[^\n{_OPEN}{_CLOSE}]{_EDGE})")
+_LANGUAGE: Final = re.compile(
     r" (?:language-|lang-|highlight-(?:source-|text-)?|brush:\s*|sourceCode |src-)([\w+#-]+)"
 )
-_LANGUAGE_NAME = re.compile(r"[\w+#-]{1,30}").fullmatch
-_NO_LANGUAGE = frozenset({"default", "none", "plain", "plaintext", "text", "auto", "undefined"})
+_LANGUAGE_NAME: Final = re.compile(r"[\w+#-]{1,30}").fullmatch
+_NO_LANGUAGE: Final = frozenset(
+    {"default", "none", "plain", "plaintext", "text", "auto", "undefined"}
+)
 # Only these are believed of a bare class or of `lang`, which mostly mean something else.
-_WELL_KNOWN = frozenset({
+_WELL_KNOWN: Final = frozenset({
     "bash", "c", "cpp", "csharp", "css", "diff", "go", "html", "java", "javascript", "js", "json",
     "kotlin", "perl", "php", "python", "ruby", "rust", "scala", "sh", "shell", "sql", "swift",
     "toml", "typescript", "xml", "yaml",
 })  # fmt: skip
-_NEIGHBOURS_ASKED = 3
+_NEIGHBOURS_ASKED: Final = 3
 
 
 def code_of(element: LexborNode) -> str:
@@ -186,7 +189,7 @@ def language_of(element: LexborNode, around: Node) -> str:
     candidates = [child.attributes for child in first_children if child.tag == "code"]
     candidates.append(element.attributes)
     own_names = " ".join(f"{each.get('class')} {each.get('lang')}" for each in candidates)
-    candidates += (node.attributes for node in islice(around.lineage(), _NEIGHBOURS_ASKED))
+    candidates += [node.attributes for node in islice(around.lineage(), _NEIGHBOURS_ASKED)]
     for attributes in candidates:
         name = attributes.get("data-language") or attributes.get("data-lang")
         if not name and (match := _LANGUAGE.search(f" {attributes.get('class')}")):

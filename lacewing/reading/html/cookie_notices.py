@@ -5,6 +5,7 @@ A notice speaks of cookies and of consent, has a button, and stands before or af
 
 import re
 from collections.abc import Iterator
+from typing import Final
 
 from selectolax.lexbor import LexborNode
 
@@ -12,28 +13,28 @@ from lacewing.reading.blocks import Block, Document, Node
 from lacewing.reading.html.css_paths import css_path
 
 # Most languages borrow the English word.
-_COOKIE = (
+_COOKIE: Final = (
     "cookie", "куки", "кукі", "бисквитк", "ciastecz", "çerez", "eväste", "süti", "kakor",
     "kapsler", "kolačić", "piškot", "slapuk", "sīkdat", "küpsis", "galetes", "témoins", "kuki",
     "クッキー", "쿠키", "คุกกี้", "कुकी", "עוגיות", "تعريف الارتباط", "کوکی",
 )  # fmt: skip
-_CONSENT = re.compile(
+_CONSENT: Final = re.compile(
     r"\bok\b|a[ck]{1,2}[ez]{1,2}[pi]?t|consen|agree|got it|priva|prywat|d.accord|compris|entend"
     r"|stimm|verstanden|datenschutz|akkoord|toestem|godkänn|godta|samt[yi]|hyväks|zg[oa]d|s[oú]u?hlas"
     r"|elfogad|kabul|setuju|prihva|sutink|piekr|nõus|đồng ý|соглас|прин[яи]|прийн|згод|съглас"
     r"|αποδ|συμφων|同意|接受|承諾|동의|수락|ยอมรับ|स्वीकार|מסכי|אישור|موافق|قبول"
 )
-_CONTROLS = (
+_CONTROLS: Final = (
     "button, [role=button], [onclick], input[type=button], input[type=submit], a:not([href]),"
     " a[href='#'], a[href^='javascript:'], a[class*=btn], a[class*=button]"
 )
-_SENTENCE_CHARS = 20
-_LONGEST_NOTICE = 1500
-_MOST_BLOCKS = 12
-_DEEPEST = 4
+_SENTENCE_CHARS: Final = 20
+_LONGEST_NOTICE: Final = 1500
+_MOST_BLOCKS: Final = 12
+_DEEPEST: Final = 4
 # Only so many sentences at each end of the page are looked at.
-_EDGE = 4
-_MOST_ELEMENTS = 50
+_EDGE: Final = 4
+_MOST_ELEMENTS: Final = 50
 
 
 def find_cookie_notices(document: Document) -> Iterator[Block]:
@@ -48,7 +49,7 @@ def _speaks_of_cookies(block: Block) -> bool:
     text = block.text.lower()
     if not (words := [word for word in _COOKIE if word in text]):
         return False
-    links = (block.pieces[start:end] for style, start, end, _ in block.marks if style == "link")
+    links = [block.pieces[start:end] for style, start, end, _ in block.marks if style == "link"]
     linked = " ".join(map("".join, links)).lower()
     return any(text.count(word) > linked.count(word) for word in words)
 

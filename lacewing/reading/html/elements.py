@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import Final
 
 from selectolax.lexbor import LexborNode
 
@@ -14,11 +15,15 @@ from lacewing.reading.html.math import formula_of
 from lacewing.reading.html.roles import Role, is_hidden, role_of
 
 # The whole text of a link that only offers a heading's address, or leads back from a footnote.
-_ANCHOR_SIGNS = frozenset({"", "#", "¶", "§", "🔗", "\u200b", "↩", "↩\ufe0e", "⚓", "⚓\ufe0e"})
-_ANCHOR_WORDS = re.compile(r"perma(?:nent )?link|(?:direct )?link to |section titled", re.I).match
-_HAS_LINES = re.compile(r"<(?:pre|div|br|p|li)\b")
-_QUOTATION_MARKS = "\"'“‘„«»「『"
-_SIGNATURE_CONTROLS = re.compile(r"\[source\]|¶")
+_ANCHOR_SIGNS: Final = frozenset(
+    {"", "#", "¶", "§", "🔗", "\u200b", "↩", "↩\ufe0e", "⚓", "⚓\ufe0e"}
+)
+_ANCHOR_WORDS: Final = re.compile(
+    r"perma(?:nent )?link|(?:direct )?link to |section titled", re.I
+).match
+_HAS_LINES: Final = re.compile(r"<(?:pre|div|br|p|li)\b")
+_QUOTATION_MARKS: Final = "\"'“‘„«»「『"
+_SIGNATURE_CONTROLS: Final = re.compile(r"\[source\]|¶")
 
 
 def _link(builder: Builder, element: LexborNode, attributes: Attributes) -> bool:
@@ -101,7 +106,7 @@ def _is_label(block: Block, language: str) -> bool:
 
 def _code(builder: Builder, element: LexborNode, attributes: Attributes) -> None:
     if not builder.inline.pieces and (lines := lines_from(element, attributes, builder.node)):
-        builder.ahead |= dict.fromkeys(line.mem_id for line in lines[1:])
+        builder.ahead |= dict.fromkeys([line.mem_id for line in lines[1:]])
         code = "\n".join(line.text().replace("\xa0", " ").rstrip() for line in lines)
         _code_block(builder, element, attributes, code.strip("\n"))
         return
@@ -163,7 +168,7 @@ def _take_title(builder: Builder, element: LexborNode, attributes: Attributes) -
 
 
 # Each returns whether the walk is to step into the element.
-BY_TAG: dict[str, Callable[[Builder, LexborNode, Attributes], bool | None]] = {
+BY_TAG: Final[dict[str, Callable[[Builder, LexborNode, Attributes], bool | None]]] = {
     "a": _link,
     "br": lambda builder, element, attributes: builder.break_line(),
     "button": _button,
@@ -178,9 +183,9 @@ BY_TAG: dict[str, Callable[[Builder, LexborNode, Attributes], bool | None]] = {
     **dict.fromkeys(("pre", "xmp", "listing", "plaintext"), _code_block),
 }
 # Fields, which are read by their value.
-STAND_INS = {"input": read_input, "select": read_select, "textarea": read_textarea}
+STAND_INS: Final = {"input": read_input, "select": read_select, "textarea": read_textarea}
 # Each returns whether it took the element. If not, the class meant something else.
-BY_ROLE: dict[Role | None, Callable[[Builder, LexborNode, Attributes], bool]] = {
+BY_ROLE: Final[dict[Role | None, Callable[[Builder, LexborNode, Attributes], bool]]] = {
     "clutter": lambda builder, element, attributes: True,
     "code": _take_code,
     "math": _take_formula,

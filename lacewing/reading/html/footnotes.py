@@ -1,17 +1,18 @@
 """Pairs each footnote with the references to it that came before."""
 
 import re
+from typing import Final
 
 from lacewing.reading.blocks import Attributes, Block, Node
 
-_REFERENCE = re.compile(r"noteref|footnote-(?:ref|anchor)|fnref|cite_ref|#fn[:-]?\d")
-_LABEL = re.compile(r"\[?(\w{1,12})\]?").fullmatch
+_REFERENCE: Final = re.compile(r"noteref|footnote-(?:ref|anchor)|fnref|cite_ref|#fn[:-]?\d")
+_LABEL: Final = re.compile(r"\[?(\w{1,12})\]?").fullmatch
 
 
-class Footnotes(dict[str, str]):
-    """The label of each footnote that has been cited, by the id of its element."""
-
+class Footnotes:
     def __init__(self) -> None:
+        # The label of each footnote that has been cited, by the id of its element.
+        self.labels: dict[str, str] = {}
         self._taken: set[str] = set()
 
     def cited_by(self, link: Attributes, text: str, around: Node) -> str | None:
@@ -25,11 +26,11 @@ class Footnotes(dict[str, str]):
         if not _REFERENCE.search(" ".join(filter(None, names))):
             return None
         target = (link["href"] or "")[1:]
-        if target not in self:
-            label = shown[1] if shown[1] not in self._taken else f"{shown[1]}-{len(self)}"
+        if target not in self.labels:
+            label = shown[1] if shown[1] not in self._taken else f"{shown[1]}-{len(self.labels)}"
             self._taken.add(label)
-            self[target] = label
-        return self[target]
+            self.labels[target] = label
+        return self.labels[target]
 
 
 def is_own_label(block: Block) -> bool:

@@ -1,6 +1,7 @@
 """What a form's fields and buttons show. Passwords and hidden fields are never read."""
 
 import re
+from typing import Final
 
 from selectolax.lexbor import LexborNode
 
@@ -8,19 +9,21 @@ from lacewing.reading.blocks import Attributes
 from lacewing.reading.html.builder import Builder
 from lacewing.reading.html.roles import is_hidden, role_of
 
-_NO_VALUE_SHOWN = frozenset({"password", "hidden", "file", "image", "search", "range", "color"})
-_BUTTONS = ("submit", "button", "reset")
+_NO_VALUE_SHOWN: Final = frozenset(
+    {"password", "hidden", "file", "image", "search", "range", "color"}
+)
+_BUTTONS: Final = ("submit", "button", "reset")
 # A password that a "show" button has turned into text is still one.
-_SECRET = re.compile(
+_SECRET: Final = re.compile(
     r"passw|passphrase|(?<![a-z])(?:pwd?|pass|cv[cv]|otp)(?![a-z])|secret|csrf|cc-(?:number|csc)"
     r"|one-time-code",
     re.IGNORECASE,
 ).search
-_MARGINS = ("nav", "header", "footer", "dialog")
-_PAGING = re.compile(r"prev|next|arrow|pagina|slick|swiper|carousel", re.IGNORECASE).search
+_MARGINS: Final = ("nav", "header", "footer", "dialog")
+_PAGING: Final = re.compile(r"prev|next|arrow|pagina|slick|swiper|carousel", re.IGNORECASE).search
 # A number, a path or a question.
-_DATA = re.compile(r"\d\d|[$€£¥]|(?:^|\s)/\w|[?？]$").search
-_WORDS_OF_A_COMMAND = 4
+_DATA: Final = re.compile(r"\d\d|[$€£¥]|(?:^|\s)/\w|[?？]$").search
+_WORDS_OF_A_COMMAND: Final = 4
 
 
 def read_input(builder: Builder, element: LexborNode) -> None:

@@ -1,11 +1,13 @@
 """A page that is all hidden until a script runs, or all in <noscript>, is still read."""
 
+from typing import Final
+
 from lacewing.reading.blocks import Block, Document, Node
 from lacewing.reading.html.own_text import BOILERPLATE, own_blocks, own_weight, weight
 from lacewing.reading.html.roles import is_hidden, role_of
 
 # Less text than this is a notice ("Please enable JavaScript") or a bare frame, not a page.
-_PAGE_CHARS = 200
+_PAGE_CHARS: Final = 200
 
 
 def reveal_hidden_page(document: Document) -> None:

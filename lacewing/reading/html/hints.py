@@ -3,34 +3,37 @@
 import re
 from collections.abc import Iterator
 from html import unescape
+from typing import Final
 from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
 
 from lacewing.reading.blocks import Document
-from lacewing.reading.html.addresses import Resolver
+from lacewing.reading.html.addresses import MAX_LINK_TEXT, WEB_SCHEMES, Resolver
 from lacewing.reading.source import CrawlHints
 
-_WEB = ("http://", "https://")
-_MAX_LINK_TEXT = 300
 # One selector, since each costs a pass over the tree.
-_SELECTOR = (
+_SELECTOR: Final = (
     "select, [onclick], tr[data-href], a:is([href^='javascript:'], [hreflang], [data-method],"
     " [data-turbo-method], [data-confirm], [data-turbo-confirm]), iframe, object, embed"
 )
-_SERIES = frozenset({"next", "prev", "previous"})
-_PAGE_FILE = r"""[^\s'"<>]{1,2000}?\.(?:[sx]?html?|pdf)(?:[?#][^\s'"]{0,2000})?"""
+_SERIES: Final = frozenset({"next", "prev", "previous"})
+_PAGE_FILE: Final = r"""[^\s'"<>]{1,2000}?\.(?:[sx]?html?|pdf)(?:[?#][^\s'"]{0,2000})?"""
 # A whole string that a script goes to, or that names a page. Part of a sum is no URL.
-_SCRIPT_TARGET = re.compile(
+_SCRIPT_TARGET: Final = re.compile(
     r"(?:\blocation(?:\.href)?\s*=|\b(?:location\.(?:assign|replace)|window\.open)\s*\()"
     r"""\s*(['"])(?P<opened>[^'"]{1,2000})\1(?!\s*\+)"""
     rf"""|[(,]\s*(['"])(?P<named>{_PAGE_FILE})\3\s*[,)]"""
 )
-_ACTS = re.compile(r"confirm\s*\(|submit\s*\(|\b(?:post|ajax|fetch)\s*\(", re.IGNORECASE)
-_IS_PAGE_FILE = re.compile(_PAGE_FILE).fullmatch
-_WRITTEN_LINK = re.compile(r"""<a\s[^<>]{0,500}?href=['"]?([^\s'"<>]{1,2000})""", re.IGNORECASE)
-_GOES_TO_VALUE = re.compile(r"(?:location(?:\.href)?\s*=|open\s*\()[^+;'\"]{0,200}\.value(?!\s*\+)")
-_TEXT_LINK = re.compile(
+_ACTS: Final = re.compile(r"confirm\s*\(|submit\s*\(|\b(?:post|ajax|fetch)\s*\(", re.IGNORECASE)
+_IS_PAGE_FILE: Final = re.compile(_PAGE_FILE).fullmatch
+_WRITTEN_LINK: Final = re.compile(
+    r"""<a\s[^<>]{0,500}?href=['"]?([^\s'"<>]{1,2000})""", re.IGNORECASE
+)
+_GOES_TO_VALUE: Final = re.compile(
+    r"(?:location(?:\.href)?\s*=|open\s*\()[^+;'\"]{0,200}\.value(?!\s*\+)"
+)
+_TEXT_LINK: Final = re.compile(
     r"(?<!\w)\[(?P<text>[^\[\]\n]{0,300})\]\((?P<target>[^\s()<>]{1,2000})(?:\)| \")"
     r"|^[-* \t]{0,8}(?P<bare>https?://[^\s<>]{1,2000})$",
     re.MULTILINE,
@@ -40,8 +43,8 @@ _TEXT_LINK = re.compile(
 def find_hints(document: Document) -> CrawlHints:
     hints, resolver = CrawlHints(), Resolver(document.base_url)
     for written, text in _other_links(document, hints, resolver):
-        if (url := resolver[written]).startswith(_WEB) and url not in document.links:
-            hints.links.setdefault(url, " ".join(text.split())[:_MAX_LINK_TEXT])
+        if (url := resolver[written]).startswith(WEB_SCHEMES) and url not in document.links:
+            hints.links.setdefault(url, " ".join(text.split())[:MAX_LINK_TEXT])
     for meta in document.declared.elements["meta"]:
         if (content := meta.attrs.get("content")) and "no" in content.lower():
             name = (meta.attrs.get("name") or "").strip().lower()
@@ -123,7 +126,7 @@ def _jump_menu(menu: LexborNode) -> Iterator[tuple[str, str]]:
         is_path = value.startswith(("/", "./", "../", "?")) and not is_field
         if (
             is_path
-            or value.startswith(_WEB)
+            or value.startswith(WEB_SCHEMES)
             or _IS_PAGE_FILE(value)
             or (are_urls and re.search("[/.?]", value))
         ):

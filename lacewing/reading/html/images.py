@@ -2,23 +2,24 @@
 
 import re
 from collections.abc import Iterator
+from typing import Final
 
 from selectolax.lexbor import LexborNode
 
 from lacewing.reading.blocks import Attributes, Picture
 from lacewing.reading.html.addresses import Resolver
 
-_LAZY_SOURCES = (
+_LAZY_SOURCES: Final = (
     "data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload",
     "data-original-src", "data-actualsrc", "data-echo", "nitro-lazy-src",
 )  # fmt: skip
-_SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
-_CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,|\s+([0-9]+(?:\.[0-9]+)?)[wx][^,]*|\s*)")
-_PLACEHOLDER = re.compile(
+_SOURCE_SETS: Final = ("data-srcset", "data-lazy-srcset", "srcset")
+_CANDIDATE: Final = re.compile(r"[\s,]*(\S*[^\s,])(?:,|\s+([0-9]+(?:\.[0-9]+)?)[wx][^,]*|\s*)")
+_PLACEHOLDER: Final = re.compile(
     r"(?:^|/)(?:blank|loading|spacer|pixel|transparent|placeholder|1x1)\.\w+$"
 )
-_EMBEDDED = re.compile(r"data:image/(?:png|jpe?g|gif|webp|avif);base64,[\w+/=\s]+").fullmatch
-_PIXEL_SIZES = ("0", "1", "1px")
+_EMBEDDED: Final = re.compile(r"data:image/(?:png|jpe?g|gif|webp|avif);base64,[\w+/=\s]+").fullmatch
+_PIXEL_SIZES: Final = ("0", "1", "1px")
 
 
 def picture_of(

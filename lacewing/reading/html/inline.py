@@ -1,12 +1,14 @@
 """The inline content that the walk has gathered since the last block ended."""
 
 import re
+from typing import Final
 
 from lacewing.reading.blocks import BREAK, Block, Mark, Node, Picture, Style
 from lacewing.reading.html.context import BlockContext
+from lacewing.reading.white_space import collapsed
 
 # Control codes, soft hyphens and zero-width spaces split words; a lone private glyph is an icon.
-_UNSEEN = re.compile(r"[\x01-\x08\x0e-\x1b\x7f\xad\u200b\ufeff]|^\s*[\ue000-\uf8ff](?=\s*$)")
+_UNSEEN: Final = re.compile(r"[\x01-\x08\x0e-\x1b\x7f\xad\u200b\ufeff]|^\s*[\ue000-\uf8ff](?=\s*$)")
 
 
 class InlineBuffer:
@@ -68,28 +70,31 @@ class InlineBuffer:
             for style, (start, target) in reversed(self._open.items()):
                 self._mark(style, start, target)
                 self._open[style] = (0, target)
-        # Most blocks have no picture and many no mark, so they share one empty tuple.
-        pieces, marks, pictures = self.pieces.copy(), self._marks or (), self._pictures or ()
+        pieces = tuple(self.pieces)
         self.pieces.clear()
-        if marks:
-            self._marks, self._pictures = [], []
-        text = "".join(pieces).strip().replace("\n", " ")
-        # No white space is printable but the space, and most text needs no collapsing.
-        if "  " in text or not text.isprintable():
-            text = " ".join(text.split())
-            if not text.isprintable():
-                pieces = [_UNSEEN.sub("", piece) for piece in pieces]
-                lines = map(str.split, "".join(pieces).split(BREAK))
-                text = "\n".join([" ".join(words) for words in lines if words])
+        text = collapsed((pieces[0] if len(pieces) == 1 else "".join(pieces)).replace("\n", " "))
+        if not text.isprintable():
+            pieces = tuple([_UNSEEN.sub("", piece) for piece in pieces])
+            lines = [collapsed(line) for line in "".join(pieces).split(BREAK)]
+            text = "\n".join([line for line in lines if line])
         self._last_picture = ("" if text else self._last_picture[0], 0)
-        if not text and not pictures:
+        if not text and not self._pictures:
+            self._marks.clear()
             return None
-        links = link_chars = 0
-        for style, start, end, _ in marks:
+        block = Block(context.kind if text else "figure", text, node, context.nesting)
+        block.pieces, block.level = pieces, context.level if text else 0
+        if self._marks:
+            self._move_marks(block)
+        return block
+
+    def _move_marks(self, block: Block) -> None:
+        for style, start, end, _ in self._marks:
             if style == "link":
-                links += 1
-                is_all = end - start == len(pieces)
-                link_chars += len(text if is_all else " ".join("".join(pieces[start:end]).split()))
-        kind, level = (context.kind, context.level) if text else ("figure", 0)
-        nesting = context.nesting
-        return Block(kind, text, node, nesting, pieces, marks, pictures, links, link_chars, level)
+                block.link_count += 1
+                if end - start == len(block.pieces):
+                    block.link_chars += len(block.text)
+                else:
+                    block.link_chars += len(collapsed("".join(block.pieces[start:end])))
+        block.marks, block.pictures = tuple(self._marks), tuple(self._pictures)
+        self._marks.clear()
+        self._pictures.clear()

@@ -1,10 +1,12 @@
 """How much a page says of its own, apart from its menus and footer."""
 
+from typing import Final
+
 from lacewing.reading.blocks import Block
 
 # With more than this, a page is taken to have its content.
-_A_PAGE = 1500
-BOILERPLATE = frozenset({"nav", "header", "footer", "aside", "dialog", "form"})
+_A_PAGE: Final = 1500
+BOILERPLATE: Final = frozenset({"nav", "header", "footer", "aside", "dialog", "form"})
 
 
 def weight(text: str) -> int:

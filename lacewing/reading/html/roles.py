@@ -1,8 +1,7 @@
 """What an element's tag, class and attributes say that it is."""
 
 import re
-from functools import lru_cache
-from typing import Literal
+from typing import Final, Literal
 
 from lacewing.reading.blocks import Attributes, Style
 
@@ -10,7 +9,7 @@ Role = Literal["clutter", "hidden", "math", "code", "signature", "title", "lines
 
 # What a browser saw of an element in a rendered page: "shown" or "hidden", "box" for a block,
 # and "lines" or "flows" where its newlines begin or cease to be shown.
-MEASURED = "data-lacewing"
+MEASURED: Final = "data-lacewing"
 
 
 def _words(names: str) -> frozenset[str]:
@@ -18,16 +17,16 @@ def _words(names: str) -> frozenset[str]:
 
 
 # Elements whose text is not shown as part of the page.
-UNREAD = _words(
+UNREAD: Final = _words(
     "-comment audio canvas col colgroup datalist embed frameset head iframe input link map meta"
     " noembed noframes rp select source style svg template textarea title track video wbr"
 )
-STYLES: dict[str, Style] = {
+STYLES: Final[dict[str, Style]] = {
     "b": "strong", "strong": "strong", "i": "em", "em": "em", "del": "del", "s": "del",
     "strike": "del", "sup": "sup", "sub": "sub",
 }  # fmt: skip
 
-_CLASSES: dict[Role, frozenset[str]] = {
+_CLASSES: Final[dict[Role, frozenset[str]]] = {
     # Controls that tools add to headings, code and footnotes, and the names of icons.
     "clutter": _words(
         "headerlink hash-link mw-editsection viewcode-link copybtn copybutton copy-button"
@@ -56,25 +55,41 @@ _CLASSES: dict[Role, frozenset[str]] = {
         " pre-wrap text-pre-line text-pre-wrap"
     ),
 }
-_ANY_CLASS = frozenset[str]().union(*_CLASSES.values())
-_SHOWN_ON_WIDE_SCREENS = re.compile(
+_ANY_CLASS: Final = frozenset[str]().union(*_CLASSES.values())
+_SHOWN_ON_WIDE_SCREENS: Final = re.compile(
     r"\b(?:sm|md|lg|xl|tablet|desktop)[:-](?:block|flex|grid|inline|table|contents)|not-sr-only"
 )
-_HIDING_STYLE = re.compile(r";\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)")
-_WHITE_SPACE = re.compile(r";\s*white-space(?:-collapse)?\s*:\s*(?:(pre|break-)|no|collapse)")
-_PANEL = re.compile(
+_HIDING_STYLE: Final = re.compile(r";\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)")
+_WHITE_SPACE: Final = re.compile(
+    r";\s*white-space(?:-collapse)?\s*:\s*(?:(pre|break-)|no|collapse)"
+)
+_PANEL: Final = re.compile(
     r"tabpanel|(?<![a-z])tabs?(?![a-z])|tab(?:bed|content|pane|item)|accordion|collaps|faq|answer"
     r"|spoiler|read-?more|toggle[-_]*content|expand|(?<![a-z])wow |animate"
 )
-_TABS = re.compile(r"(?<![a-z])tab(?:s|bed|list|bar|nav)?(?![a-z])(?![-_]*(?:pane|content|block))")
+_TABS: Final = re.compile(
+    r"(?<![a-z])tab(?:s|bed|list|bar|nav)?(?![a-z])(?![-_]*(?:pane|content|block))"
+)
 # Streamed content whose place in the page was not found.
-_STREAMED = re.compile(r"S:[0-9a-f]+").fullmatch
+_STREAMED: Final = re.compile(r"S:[0-9a-f]+").fullmatch
 
 
-@lru_cache(maxsize=4096)
+# The roles of the classes that were met lately, since most come again. "" stands for none.
+_RECENT: Final[dict[str, Role | Literal[""]]] = {}
+_MOST_RECENT: Final = 4096
+
+
 def role_of(classes: str | None) -> Role | None:
     if not classes:
         return None
+    if (role := _RECENT.get(classes)) is None:
+        if len(_RECENT) >= _MOST_RECENT:
+            _RECENT.clear()
+        role = _RECENT[classes] = _role_of(classes) or ""
+    return role or None
+
+
+def _role_of(classes: str) -> Role | None:
     if _ANY_CLASS.isdisjoint(names := classes.lower().split()):
         return "tabs" if "ab" in classes and _TABS.search(classes.lower()) else None
     role = next(role for role, known in _CLASSES.items() if not known.isdisjoint(names))

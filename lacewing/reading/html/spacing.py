@@ -1,10 +1,12 @@
 """Finds the gaps that only a style sheet makes, as in <span>Price</span><span>Free</span>."""
 
+from typing import Final
+
 from selectolax.lexbor import LexborNode
 
-_PARTS_OF_A_WORD = frozenset({"sup", "sub", "mark", "ruby", "rt", "abbr"})
+_PARTS_OF_A_WORD: Final = frozenset({"sup", "sub", "mark", "ruby", "rt", "abbr"})
 # The scripts from here on, Chinese and Japanese among them, put no spaces between words.
-_UNSPACED = "\u2e80"
+_UNSPACED: Final = "\u2e80"
 
 
 def is_set_apart(element: LexborNode, before: str, in_prose: bool) -> bool:

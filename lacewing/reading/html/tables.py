@@ -1,6 +1,7 @@
 """Tables are walked like any other markup. One that holds data is then folded into one block."""
 
 from itertools import chain
+from typing import Final
 
 from lacewing.reading.blocks import Block, Grid, Nest, Node
 from lacewing.reading.formats.markup import KNOWN_TABLE
@@ -8,11 +9,11 @@ from lacewing.reading.html.code import is_gutter
 from lacewing.reading.html.roles import whole_number
 
 # A cell past these sizes is a column of the page. A header row earns a table more trust.
-_MAX_CELL_BLOCKS = {False: 8, True: 60}
-_MAX_CELL_CHARS = {False: 1200, True: 6000}
+_MAX_CELL_BLOCKS: Final = {False: 8, True: 60}
+_MAX_CELL_CHARS: Final = {False: 1200, True: 6000}
 # Spreading out spans and padding short rows may make a table at most this many times larger.
-_MAX_GROWTH = 50
-_CHARS_A_SLOT = 20
+_MAX_GROWTH: Final = 50
+_CHARS_A_SLOT: Final = 20
 
 Cell = list[Block]
 # Its <td> and <th> elements. Each holds the page's `blocks[start:end]`.
@@ -63,9 +64,10 @@ class TableDraft:
             header_rows = 1
         outside = [blocks[position] for position in self._outside] + blocks[self._cells_end :]
         caption = " ".join(block.text for block in outside) or None
-        table = Block("table", text, self._node, nesting, grid=Grid(spread, header_rows, caption))
+        table = Block("table", text, self._node, nesting)
+        table.grid = Grid(spread, header_rows, caption)
         inside = [block for row in cells for cell in row for block in cell]
-        table.pictures = [picture for block in inside for picture in block.pictures]
+        table.pictures = tuple(picture for block in inside for picture in block.pictures)
         table.link_count = sum(block.link_count for block in inside)
         table.link_chars = sum(block.link_chars for block in inside)
         blocks[self._start :] = [*outside, table]

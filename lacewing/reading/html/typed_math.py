@@ -1,19 +1,20 @@
 r"""TeX that stands in a page's text, as `\(x\)` or `$\pi$`, for a script to typeset."""
 
 import re
+from typing import Final
 
 from lacewing.reading.blocks import Block, Mark
 
-_DELIMITED = re.compile(
+_DELIMITED: Final = re.compile(
     r"\\\(((?:(?!\\\().){1,2000}?)\\\)|\\\[((?:(?!\\\[).){1,4000}?)\\\]"
     r"|\$\$([^$]{1,4000})\$\$|\$(?!\s)([^$]{1,500})(?<!\s)\$(?!\d)",
     re.S,
 )
-_DISPLAY_GROUPS = (2, 3)
-_BARE_DOLLARS = 4
+_DISPLAY_GROUPS: Final = (2, 3)
+_BARE_DOLLARS: Final = 4
 # Backslashed brackets are also regular expressions, and dollars are also money.
-_SURELY_TEX = re.compile(r"\\[A-Za-z]{2}|[_^]\{")
-_LIKELY_TEX = re.compile(r"\\[A-Za-z]{2}|\w[_^]\S|=|\A\w{1,3}\Z")
+_SURELY_TEX: Final = re.compile(r"\\[A-Za-z]{2}|[_^]\{")
+_LIKELY_TEX: Final = re.compile(r"\\[A-Za-z]{2}|\w[_^]\S|=|\A\w{1,3}\Z")
 
 
 def mark_typed_math(block: Block) -> None:
@@ -42,7 +43,7 @@ def mark_typed_math(block: Block) -> None:
         pieces.append(piece[position:])
     moved_to.append(len(pieces))
     moved = [(style, moved_to[start], moved_to[end], to) for style, start, end, to in block.marks]
-    block.pieces, block.marks = pieces, formulas + moved
+    block.pieces, block.marks = tuple(pieces), tuple(formulas + moved)
 
 
 def with_formulas_unbroken(text: str) -> str:

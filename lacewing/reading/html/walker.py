@@ -4,6 +4,9 @@ It keeps its own stack, so depth costs nothing. This is the hottest loop of a cr
 and elements that hold only text are taken whole, and most elements are known by their tag alone.
 """
 
+import sys
+from typing import Final
+
 from selectolax.lexbor import LexborNode
 
 from lacewing.options.reading import ReadingOptions
@@ -18,10 +21,13 @@ from lacewing.reading.html.spacing import is_set_apart
 from lacewing.reading.html.tabs import label_of, labels_by_panel
 from lacewing.reading.tags import BOXES
 
-_ANY_BOX = "p, div, li, td, h1, h2, h3, pre"
-_LONGEST_NOTICE = 250
+_ANY_BOX: Final = "p, div, li, td, h1, h2, h3, pre"
+_LONGEST_NOTICE: Final = 250
 # With none of these, and no class that has a role, an element is what its tag says.
-_TELLING = frozenset({"role", "style", "hidden", "reversed", MEASURED})
+_TELLING: Final = frozenset({"role", "style", "hidden", "reversed", MEASURED})
+_NO_ATTRIBUTES: Final[Attributes] = {}
+# The names of the standard's tags by Lexbor's number, as they are met. Others have far higher ones.
+_TAGS: Final = [""] * 256
 
 
 def walk(root: LexborNode | None, resolver: Resolver, options: ReadingOptions) -> list[Block]:
@@ -29,6 +35,8 @@ def walk(root: LexborNode | None, resolver: Resolver, options: ReadingOptions) -
     builder = Builder(resolver, keep_embedded_images=not options.remove_base64_images)
     pieces, ahead = builder.inline.pieces, builder.ahead
     entered: list[LexborNode] = []
+    # Elements that have the same class and nothing else share their attributes, to save memory.
+    by_class: dict[str, Attributes] = {}
     element = root.first_child if root else None
     while True:
         if element is None:
@@ -38,22 +46,23 @@ def walk(root: LexborNode | None, resolver: Resolver, options: ReadingOptions) -
             if builder.tables and builder.box is builder.node:
                 _fill_empty_cell(builder, element)
             builder.close()
-        elif (text := element.text_content) is not None:
+        elif (tag := _tag_of(element)) == "-text":
+            text = element.text_content or ""
             if builder.keeps_lines:
                 builder.add_lines(text)
             elif pieces or not text.isspace():
                 pieces.append(text)
-        elif (tag := element.tag or "-comment") in UNREAD:
+        elif tag in UNREAD:
             if tag in STAND_INS:
                 STAND_INS[tag](builder, element)
         else:
-            attributes = element.attributes
+            attributes = element.attributes or _NO_ATTRIBUTES
+            classes = attributes.get("class") if attributes else None
+            if classes and len(attributes) == 1:
+                attributes = by_class.setdefault(classes, attributes)
             if ahead and element.mem_id in ahead:
                 steps_in = _enter_expected(builder, element, tag, attributes)
-            elif tag == "noscript" or (
-                attributes
-                and (role_of(attributes.get("class")) or not _TELLING.isdisjoint(attributes))
-            ):
+            elif tag == "noscript" or (attributes and _is_telling(attributes, classes)):
                 steps_in = _enter_unusual(builder, element, tag, attributes)
             elif tag in BOXES:
                 steps_in = builder.open_box(tag, attributes)
@@ -66,6 +75,22 @@ def walk(root: LexborNode | None, resolver: Resolver, options: ReadingOptions) -
         element = element.next
     builder.end_block()
     return builder.blocks
+
+
+def _tag_of(element: LexborNode) -> str:
+    """Quicker than its `tag`, which is a new string each time."""
+    number = element.tag_id
+    if number >= len(_TAGS):
+        return element.tag or "-comment"
+    if not (tag := _TAGS[number]):
+        tag = _TAGS[number] = sys.intern((element.tag or "-comment").lower())
+    return tag
+
+
+def _is_telling(attributes: Attributes, classes: str | None) -> bool:
+    if classes and role_of(classes):
+        return True
+    return len(attributes) > int(bool(classes)) and any(name in _TELLING for name in attributes)
 
 
 def _fill_empty_cell(builder: Builder, element: LexborNode) -> None:

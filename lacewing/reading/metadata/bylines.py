@@ -2,24 +2,28 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from itertools import islice
+from typing import Final
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from lacewing.reading.white_space import collapsed
+
 # What surrounds a name or date that belongs to some other piece.
-_ELSEWHERE = re.compile(r"comment|related|sidebar|widget|recent|review|testimonial|card|popular")
-_ELSEWHERE_TAGS = frozenset({"nav", "aside", "blockquote"})
-_PAGE_TAGS = frozenset({"body", "main", "article"})
-_SKIPPED_TAGS = frozenset({"script", "style", "svg", "nav", "pre", "code", "table", "h1"})
-_MOST_MATCHES = 24
-_MOST_ANCESTORS = 5
-_LONGEST_LINE = 100
-_MOST_NODES = 150
-_LINES_ABOVE = 4
-_LINES_BELOW = 14
+_ELSEWHERE: Final = re.compile(
+    r"comment|related|sidebar|widget|recent|review|testimonial|card|popular"
+)
+_ELSEWHERE_TAGS: Final = frozenset({"nav", "aside", "blockquote"})
+_PAGE_TAGS: Final = frozenset({"body", "main", "article"})
+_SKIPPED_TAGS: Final = frozenset({"script", "style", "svg", "nav", "pre", "code", "table", "h1"})
+_MOST_MATCHES: Final = 24
+_MOST_ANCESTORS: Final = 5
+_LONGEST_LINE: Final = 100
+_MOST_NODES: Final = 150
+_LINES_ABOVE: Final = 4
+_LINES_BELOW: Final = 14
 # Once this much text has passed, the body has begun.
-_MOST_TEXT = 500
+_MOST_TEXT: Final = 500
 
 
 class BylineFinder:
@@ -30,15 +34,14 @@ class BylineFinder:
         self._headings = headings
         # The lines about the start and the end of the main content.
         self.edges = edges
+        self._lines: list[str] | None = None
 
-    @cached_property
+    @property
     def lines_by_heading(self) -> list[str]:
         """The short texts just below the main heading, then those just above it."""
-        if not self._headings:
-            return []
-        below = islice(_texts_from(self._headings[0], forwards=True), _LINES_BELOW)
-        above = islice(_texts_from(self._headings[0], forwards=False), _LINES_ABOVE)
-        return [line for line in (*below, *reversed(list(above))) if len(line) <= _LONGEST_LINE]
+        if self._lines is None:
+            self._lines = _lines_around(self._headings[0]) if self._headings else []
+        return self._lines
 
     def marked(self, selector: str, *traces: re.Pattern[bytes]) -> list[LexborNode]:
         """Runs `selector` only if the source has a trace of it, which is quicker to find."""
@@ -53,9 +56,16 @@ class BylineFinder:
 def own_nodes(nodes: list[LexborNode]) -> Iterator[LexborNode]:
     """The first of `nodes` that are not in a comment, a teaser or the like."""
     for node in nodes[:_MOST_MATCHES]:
-        names = ((around.tag, around.attrs.get("class")) for around in lineage(node))
+        nearest = islice(lineage(node), _MOST_ANCESTORS)
+        names = [(around.tag, around.attrs.get("class")) for around in nearest]
         if node.tag not in _PAGE_TAGS and is_own(names):
             yield node
+
+
+def _lines_around(heading: LexborNode) -> list[str]:
+    below = islice(_texts_from(heading, forwards=True), _LINES_BELOW)
+    above = islice(_texts_from(heading, forwards=False), _LINES_ABOVE)
+    return [line for line in (*below, *reversed(list(above))) if len(line) <= _LONGEST_LINE]
 
 
 def _texts_from(node: LexborNode, forwards: bool) -> Iterator[str]:
@@ -71,7 +81,7 @@ def _texts_from(node: LexborNode, forwards: bool) -> Iterator[str]:
                     return
                 node = parent
         node = following
-        if text := " ".join((node.text_content or "").split()):
+        if text := collapsed(node.text_content or ""):
             yield text
             if (length := length + len(text)) > _MOST_TEXT:
                 return

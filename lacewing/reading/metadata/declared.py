@@ -3,23 +3,23 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
 from html import unescape
 from itertools import islice
-from typing import Any
+from typing import Any, Final
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from lacewing.reading.metadata.bylines import lineage
+from lacewing.reading.white_space import collapsed
 
 Item = dict[str, Any]
 
-_META_KEYS = frozenset({"property", "name", "itemprop", "http-equiv"})
-_NOT_OWN_TYPES = frozenset({"Comment", "Review", "Answer", "ImageObject", "WebSite"})
-_MAX_JSON_LD_DEPTH = 6
-_DEEPEST_ICON = 20
+_META_KEYS: Final = frozenset({"property", "name", "itemprop", "http-equiv"})
+_NOT_OWN_TYPES: Final = frozenset({"Comment", "Review", "Answer", "ImageObject", "WebSite"})
+_MAX_JSON_LD_DEPTH: Final = 6
+_DEEPEST_ICON: Final = 20
 # One selector, since each costs a pass over the tree. Testing `href` is quicker than its tags.
-_SELECTOR = "[href], frame, iframe, embed, object, title, meta, script, h1, h2, time"
+_SELECTOR: Final = "[href], frame, iframe, embed, object, title, meta, script, h1, h2, time"
 
 
 class Declared:
@@ -48,10 +48,15 @@ class Declared:
         # one often has the site's details.
         self.own_items = [one for one in self.json_ld if _NOT_OWN_TYPES.isdisjoint(types_of(one))]
         self.own_items.sort(key=lambda item: "headline" not in item)
+        items = self.json_ld[::-1]
+        self._by_id = {one["@id"]: one for one in items if isinstance(one.get("@id"), str)}
+        self._code: str | None = None
 
-    @cached_property
+    @property
     def code(self) -> str:
-        return "\n".join(script.text() for script in self.scripts)
+        if self._code is None:
+            self._code = "\n".join([script.text() for script in self.scripts])
+        return self._code
 
     def first_meta(self, *names: str) -> str | None:
         return next((self.meta[name] for name in names if name in self.meta), None)
@@ -68,10 +73,6 @@ class Declared:
 
     def item_with_id(self, item_id: object) -> Item:
         return self._by_id.get(item_id, {}) if isinstance(item_id, str) else {}
-
-    @cached_property
-    def _by_id(self) -> dict[str, Item]:
-        return {i["@id"]: i for i in reversed(self.json_ld) if isinstance(i.get("@id"), str)}
 
 
 def _elements_by_tag(tree: LexborHTMLParser) -> dict[str, list[LexborNode]]:
@@ -107,7 +108,7 @@ def text_of(value: object) -> str | None:
 
 def tidy(text: str) -> str:
     """One line, without the second layer of escaping that many templates add."""
-    return " ".join((unescape(text) if ";" in text else text).split())
+    return collapsed(unescape(text) if ";" in text else text)
 
 
 def is_json_ld(script_type: str | None) -> bool:

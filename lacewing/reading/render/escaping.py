@@ -2,14 +2,15 @@
 
 import re
 from functools import cache
+from typing import Final
 
 from lacewing.reading.blocks import Block
 
 # Stands between the pieces of a block, where markup may come. The walk removes it from text.
-_SEAM = "\x01"
+_SEAM: Final = "\x01"
 
 # Where each character would be markup. Each pattern starts with its character, for speed.
-_HAZARDS = {
+_HAZARDS: Final = {
     "\\": r"\\(?![^\W_]| [^\s\x00\x01])",
     "`": "`",
     "*": r"\*(?:(?<! \*)|(?! ))",
@@ -21,19 +22,21 @@ _HAZARDS = {
     "[": r"\[(?=\x01*\^)",
 }
 # These mean nothing without a partner: another of their own, or a marker of these styles.
-_PAIRED = {"*": ("strong", "em"), "~": ("del",), "_": ()}
-_BRACKET = re.compile(r"\\.|[\[\]]", re.S)
-_LINE_START = re.compile(
+_PAIRED: Final = {"*": ("strong", "em"), "~": ("del",), "_": ()}
+_BRACKET: Final = re.compile(r"\\.|[\[\]]", re.S)
+_LINE_START: Final = re.compile(
     r"(?=#{1,6}(?: |$)|>|[-+*](?: |$)|~~~|[|: ]*+[-=_*][-=_*|: ]*+$|"
     r"\[(?!\^)(?:[^\]\\]++|\\.)*+\]:)"
     r"|[0-9]{1,9}(?=[.)](?: |$))",
     re.MULTILINE,
 ).match
-_RISKY_FIRST = frozenset("#>-+*~=_|:[0123456789")
-_URL_ESCAPES = {ord(char): f"%{ord(char):02X}" for char in ' \t\n\r()<>\\`"|'}
-_PLAIN_URL = re.compile(r"[!#-'*-:=?-Z_a-z~]*+").fullmatch
-_BALANCED = re.compile(r"[^\s()<>\\`\"|;]*(?:\([^\s()<>\\`\"|;]*\)[^\s()<>\\`\"|;]*)+").fullmatch
-_TEX_HAZARD = re.compile(r"<(?=\S)|\](?=[(:])")
+_RISKY_FIRST: Final = frozenset("#>-+*~=_|:[0123456789")
+_URL_ESCAPES: Final = {ord(char): f"%{ord(char):02X}" for char in ' \t\n\r()<>\\`"|'}
+_PLAIN_URL: Final = re.compile(r"[!#-'*-:=?-Z_a-z~]*+").fullmatch
+_BALANCED: Final = re.compile(
+    r"[^\s()<>\\`\"|;]*(?:\([^\s()<>\\`\"|;]*\)[^\s()<>\\`\"|;]*)+"
+).fullmatch
+_TEX_HAZARD: Final = re.compile(r"<(?=\S)|\](?=[(:])")
 
 
 def escape_text(text: str, *, in_brackets: bool = False) -> str:

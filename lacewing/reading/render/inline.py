@@ -1,12 +1,14 @@
 """The inline content of a block as Markdown."""
 
 import re
+from typing import Final
 
 from lacewing.reading.blocks import BREAK, Block
 from lacewing.reading.render.escaping import escape_pieces, escape_tex, escape_text, escape_url
+from lacewing.reading.white_space import collapsed
 
-_EMPHASIS = {"strong": "**", "em": "*", "del": "~~"}
-_BACKTICKS = re.compile(r"`+")
+_EMPHASIS: Final = {"strong": "**", "em": "*", "del": "~~"}
+_BACKTICKS: Final = re.compile(r"`+")
 
 
 def inline_markdown(block: Block, *, bold: bool = False) -> str:
@@ -52,7 +54,7 @@ def inline_markdown(block: Block, *, bold: bool = False) -> str:
         parts[end - 1] = styled if len(core) == len(inner) else inner.replace(core, styled, 1)
         if end - start > 1:
             parts[start : end - 1] = [""] * (end - 1 - start)
-    markdown = " ".join("".join(parts).split())
+    markdown = collapsed("".join(parts).replace("\n", " "))
     if BREAK in markdown:
         return "\n".join(filter(None, map(str.strip, markdown.split(BREAK))))
     return markdown

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from itertools import accumulate
+from typing import Final
 
 from lacewing.reading.blocks import Block, Grid, Nest
 from lacewing.reading.render.escaping import escape_line_start, escape_tex
 from lacewing.reading.render.inline import code_span, inline_markdown, longest_backtick_run
 
-_INDENTS = {"quote": "> ", "footnote": "    "}
+_INDENTS: Final = {"quote": "> ", "footnote": "    "}
 
 
 def to_markdown(blocks: Iterable[Block], lines: list[int] | None = None) -> str:

@@ -6,8 +6,8 @@ A job stores the outline beside each page, so that the page can be cut into chun
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import islice, pairwise
+from typing import Final
 
 from lacewing.reading.blocks import Block, Document, Node
 
@@ -16,12 +16,14 @@ from lacewing.reading.blocks import Block, Document, Node
 # number of lines, by which Markdown that was rewritten since is known.
 Outline = list[tuple[int, int, str]]
 # The level of a definition, which is below every heading's.
-TERM_LEVEL = 7
+TERM_LEVEL: Final = 7
 
-_TITLES = ":is(h1, h2, h3, h4, h5, h6, dt)"
-_NEAR_ANCHORS = f"{_TITLES}:has([id], a[name]), :is(a[name], a[id], span[id]):empty + {_TITLES}"
-_WRAPPERS = 5
-_NOT_LETTERS = re.compile(r"[\W_]+")
+_TITLES: Final = ":is(h1, h2, h3, h4, h5, h6, dt)"
+_NEAR_ANCHORS: Final = (
+    f"{_TITLES}:has([id], a[name]), :is(a[name], a[id], span[id]):empty + {_TITLES}"
+)
+_WRAPPERS: Final = 5
+_NOT_LETTERS: Final = re.compile(r"[\W_]+")
 
 
 def outline_of(document: Document, blocks: Sequence[Block], lines: Sequence[int]) -> Outline:
@@ -83,6 +85,7 @@ def _is_inside(node: Node | None, holder: Node) -> bool:
 class _Anchors:
     def __init__(self, document: Document) -> None:
         self._tree = document.tree
+        self._near: dict[str, deque[str]] | None = None
 
     def of(self, title: Block, before: Block | None) -> str:
         """The title's id, or that of an element that it opens, or of one in or just before it."""
@@ -96,11 +99,12 @@ class _Anchors:
                 if _is_inside(before.node, node):
                     break
                 return wrapper
+        if self._near is None:
+            self._near = self._find_near()
         near = self._near.get(letters(title.text))
         return near.popleft() if near else ""
 
-    @cached_property
-    def _near(self) -> dict[str, deque[str]]:
+    def _find_near(self) -> dict[str, deque[str]]:
         """By the title's letters. Blocks keep no inline elements, so these come from the tree."""
         found: dict[str, deque[str]] = defaultdict(deque)
         for title in {one.mem_id: one for one in self._tree.css(_NEAR_ANCHORS)}.values():
