@@ -12,6 +12,8 @@ class Passage:
     headings: list[str]
     text: str
     score: float
+    # Where the query's words stand in `text`: each start and end, in characters.
+    highlights: list[list[int]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ def show_site(domain: str) -> SiteDetail:
     return index.site_detail(site, partial(drift.health, services().backend.redis, site))
 
 
-@routes.serve("GET", "/spiders")
+@routes.serve("GET", "/spiders", also="batch")
 def list_spiders() -> SpiderList:
     """List the ordinary Scrapy spiders that /v1/run can start, and any that failed to load."""
     catalog = services().extractions.catalog()

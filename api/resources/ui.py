@@ -15,10 +15,10 @@ from api.answers import json_response
 from api.inputs import sent_fields
 from api.services import services
 from api.ui.controls import control_for
-from lacewing.accounts import SCOPES
+from lacewing.accounts import SCOPE_DESCRIPTIONS
 from lacewing.options.accounts import KeyOptions
 from lacewing.options.declare import Options, option, required
-from lacewing.options.jobs import BatchOptions, CrawlRequest, MapRequest
+from lacewing.options.jobs import BatchOptions, CrawlRequest, MapRequest, RunRequest
 from lacewing.options.monitors import MonitorOptions
 from lacewing.options.schema import describe, load
 from lacewing.options.scrape import MAX_FILE_BYTES, ScrapeRequest
@@ -38,6 +38,8 @@ _SCREENS = {
     "/map": "start",
     "/jobs": "jobs",
     "/jobs/<id>": "job",
+    "/spiders": "spiders",
+    "/runs/<id>": "run",
     "/monitors": "monitors",
     "/monitors/<id>": "monitor",
     "/sites": "sites",
@@ -60,7 +62,7 @@ _HEADERS = {
 }
 _TEMPLATE_VALUES: dict[str, Any] = {
     "version": VERSION,
-    "scopes": SCOPES,
+    "scopes": SCOPE_DESCRIPTIONS,
     "longest_preview": LONGEST_PREVIEW,
     "largest_file": MAX_FILE_BYTES,
     "job_defaults": {"crawl": describe(CrawlRequest(url="")), "batch": describe(BatchOptions())},
@@ -70,6 +72,7 @@ _TEMPLATE_VALUES: dict[str, Any] = {
     "MapRequest": MapRequest,
     "MonitorOptions": MonitorOptions,
     "ResourceQuery": ResourceQuery,
+    "RunRequest": RunRequest,
     "ScrapeRequest": ScrapeRequest,
     "SearchRequest": SearchRequest,
 }

@@ -10,6 +10,7 @@ from lacewing.options.passages import PassageQuery
 from lacewing.passages import Passage, Passages
 from lacewing.problems import Problem
 from lacewing.retrieval import vectors
+from lacewing.retrieval.highlights import highlights
 from lacewing.retrieval.index import Index
 from lacewing.retrieval.keywords import CANDIDATES, Ranking, best_first, by_keywords
 from lacewing.retrieval.models import RetrievalSettings
@@ -62,7 +63,11 @@ def search(index: Index, wanted: PassageQuery, models: RetrievalSettings) -> Pas
         except Problem as problem:
             warnings.append(f"not-reranked: {problem.detail} {problem.hint}")
     best = islice(ranking.items(), wanted.limit)
-    return Passages([_passage(index, number, score) for number, score in best], warnings)
+    found = [_passage(index, number, score) for number, score in best]
+    spans = highlights(wanted.query, [passage.text for passage in found])
+    for passage, its_spans in zip(found, spans, strict=True):
+        passage.highlights.extend(map(list, its_spans))
+    return Passages(found, warnings)
 
 
 def _reranked(

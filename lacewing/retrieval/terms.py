@@ -29,6 +29,14 @@ _ASKING = frozenset(
 )
 
 
+def is_in_word(character: str) -> bool:
+    return unicodedata.category(character)[0] in "LNM"
+
+
+def is_unspaced(text: str) -> bool:
+    return bool(_UNSPACED.fullmatch(text))
+
+
 def indexed(text: str) -> str:
     """Scripts without spaces become overlapping pairs of characters, and then the last alone."""
     if text.isascii():
@@ -53,8 +61,8 @@ def query_terms(query: str) -> tuple[list[str], list[tuple[str, str]]]:
     words: list[str] = []
     names: list[str] = []
     for written in text.lower().split():
-        parts = "".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in written).split()
-        if _UNSPACED.fullmatch(written):
+        parts = "".join(c if is_in_word(c) else " " for c in written).split()
+        if is_unspaced(written):
             parts = _pairs(written) or parts
         if len(parts) > 1 and not _ASKING.issuperset(parts[1:]):
             names.append(" ".join(parts[:_MOST_WORDS]))

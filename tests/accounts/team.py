@@ -56,8 +56,9 @@ class Member:
         return self.get("/v1/usage").json()["credits"]
 
 
-def sign_up(client, **limits):
-    made = client.post("/v1/auth/signup", json={"email": "one@example.com"}, headers=ADMIN)
+def sign_up(client, secret=SECRET, **limits):
+    headers = {"X-Admin-Secret": secret}
+    made = client.post("/v1/auth/signup", json={"email": "one@example.com"}, headers=headers)
     assert made.status_code == 201, made.text
     member = Member(client, made.json())
     if limits:

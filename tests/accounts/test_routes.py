@@ -31,10 +31,13 @@ PUBLIC = {
     "/monitors/<id>",
     "/page",
     "/requests",
+    "/runs/<id>",
     "/search",
     "/sites",
+    "/spiders",
     "/ui/<path:name>",
     "/ui/preview",
+    "/ui/table",
     "/ui/urls",
 }
 

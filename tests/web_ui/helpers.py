@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from tests.harness.stack import environment
 
+PHONE = {"width": 360, "height": 740}
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 

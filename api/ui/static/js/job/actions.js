@@ -32,9 +32,7 @@ export function jobActions({ report, isOpen, discovered }) {
     await goTo("/jobs");
   };
   const isCrawl = report.kind === "crawl";
-  const isCutShort = isCrawl
-    ? report.stop_reason !== "exhausted"
-    : report.kind === "batch" && report.remaining > 0;
+  const isCutShort = isCrawl ? report.stop_reason !== "exhausted" : report.remaining > 0;
   const retry = (body) => start("retry", body);
   const goOn = () =>
     isCrawl && report.stop_reason === "limit" ? askForLimit(report, retry) : retry();
@@ -51,7 +49,7 @@ export function jobActions({ report, isOpen, discovered }) {
       isCrawl && el("a.button.small", { href: edited }, "Change options"),
     ],
     el("button.small", { onclick: () => offerExports(path, report) }, "Export"),
-    report.kind !== "run" && codeButton(report.kind, asCode),
+    codeButton(report.kind, asCode),
     isOpen
       ? action("button.small.danger", "Stop", () => call("DELETE", path))
       : action("button.small.danger", "Delete", purge),

@@ -1,5 +1,7 @@
 // A page in each form that it has: after a page run, and in a job's drawer.
 
+import { canPick, fieldPicker } from "../data/picker.js";
+import { pageTable } from "../data/table.js";
 import { el } from "../dom.js";
 import { capital, number, shortUrl, words } from "../format.js";
 import { readLink, remoteLink } from "../parts/links.js";
@@ -65,9 +67,10 @@ function formsOf(page, text, blockOptions) {
       () => (declared.length ? json(structured_data) : noData()),
     ],
     page.json_source && ["Model's JSON", () => json(page.json)],
-    page.product && ["Product", () => json(page.product)],
-    page.records && [counted("Records", page.records), () => json(page.records)],
-    page.extracted && ["Extracted", () => json(page.extracted)],
+    page.product && ["Product", () => pageTable(page, "products")],
+    page.records?.length && [counted("Records", page.records), () => pageTable(page, "records")],
+    page.extracted && ["Fields", () => pageTable(page, "items")],
+    canPick(page) && ["Pick fields", () => fieldPicker(page)],
     comments && ["Comments", () => markdownView(comments)],
     page.summary && ["Summary", () => el("p.prose", page.summary)],
     screenshot && ["Screenshot", () => screenshotOf(screenshot, page.url)],

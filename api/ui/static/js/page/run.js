@@ -19,6 +19,8 @@ const FORMATS = [
   "tables",
   "structured_data",
   "blocks",
+  "product",
+  "records",
 ];
 // Pasting is no cure for a mistake in the request, a missing key or a server that is down.
 const CURED_BY_PASTING = /^ERR::(UPSTREAM|PAGE|BROWSER|REQUEST::ADDRESS_REFUSED)/;

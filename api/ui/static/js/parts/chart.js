@@ -3,7 +3,7 @@
 import { el } from "../dom.js";
 import { duration, number } from "../format.js";
 
-const SIZE = 100;
+export const SIZE = 100;
 const MOST_POINTS = 200;
 
 /** `points` are `[seconds, count]`, in order. */
@@ -29,7 +29,7 @@ export function growthChart(points, noun) {
   );
 }
 
-function svg(tag, attributes) {
+export function svg(tag, attributes) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
   return element;

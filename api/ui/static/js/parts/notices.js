@@ -9,7 +9,7 @@ export { withCode };
 
 const TOAST_MS = 2500;
 const TONES = {
-  good: ["completed", "active", "success", "added", "kept", "live"],
+  good: ["completed", "active", "success", "added", "kept", "live", "delivered"],
   busy: ["queued", "running", "checking"],
   warn: ["partial", "timeout", "changed", "modified", "stale"],
   bad: ["failed", "failing", "error", "removed"],

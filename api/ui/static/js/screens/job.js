@@ -1,4 +1,5 @@
 import { get } from "../api.js";
+import { jobData } from "../data/job.js";
 import { $, el, fill, setText, setTitle } from "../dom.js";
 import { count, dotted, duration, jobName, number, shortUrl, words } from "../format.js";
 import { jobActions } from "../job/actions.js";
@@ -31,6 +32,7 @@ const path = `/v1/crawl/${id}`;
 
 async function follow() {
   const progress = new Progress(await get(path));
+  if (progress.report.kind === "run") return location.replace(`/runs/${id}`);
   const draw = setUp(progress);
   const addToSurvey = survey();
   if (progress.report.kind === "batch") await findTasks(progress);
@@ -67,6 +69,7 @@ function setUp(progress) {
   setTitle(subject);
   setText($("#subject"), subject);
   fill($("#lists"), lists.element);
+  fill($("#data"), jobData(progress.report));
   $("#survey").hidden = progress.report.kind === "batch";
   $("#job").hidden = false;
   let drawnAs;

@@ -4,12 +4,15 @@ import { ago, count, dotted, duration, shortUrl } from "../format.js";
 import { addressOf, fillFromAddress, optionsOf } from "../forms.js";
 import { drawerForFragment } from "../parts/dialogs.js";
 import { showListing } from "../parts/listing.js";
-import { empty, withCode } from "../parts/notices.js";
+import { empty, problemNotice } from "../parts/notices.js";
 import { entry, facts, json, table } from "../parts/tables.js";
 
 const form = $("#filter");
 const time = (ms) => duration(ms / 1000);
-const statusBadge = ({ status, code }) => el(`span.badge.${code ? "bad" : "good"}`, status);
+// A stream, or one page of several, fails under status 200.
+const statusBadge = ({ status, code }) =>
+  el(`span.badge.${code ? "bad" : "good"}`, code && status < 400 ? "Failed" : status);
+const SCREEN_OF = { crawl: "jobs", batch: "jobs", run: "runs", monitor: "monitors" };
 
 function row(request, beside) {
   const { id, method, path, url, code, duration_ms, started_at } = request;
@@ -53,26 +56,26 @@ async function traceView(id) {
     dotted(status, error),
     time(duration_ms),
   ];
-  const made = trace.location?.match(/^\/v1\/(crawl|batch|monitor)\/(\w+)$/);
+  const [, kind, made] = trace.location?.match(/^\/v1\/(\w+)\/(\w+)$/) ?? [];
+  // An entry that version 0.1 wrote has only its first failure.
+  const failures = trace.failures ?? (trace.code ? [trace] : []);
   return [
     el("p.row", statusBadge(trace), el("strong.mono", `${trace.method} ${trace.path}`)),
+    failures.map(({ url, code, detail, hint }) =>
+      problemNotice({
+        title: shortUrl(url ?? trace.url ?? "The request failed"),
+        detail: detail ?? "",
+        diagnostics: { hint },
+        code,
+      }),
+    ),
     timingBar(trace),
     facts([
-      ["Failure", trace.code],
-      ["Cause", trace.detail && withCode(trace.detail)],
       ["URL", trace.url],
       ["Started", new Date(trace.started_at).toLocaleString()],
       ["Took", dotted(time(trace.duration_ms), count(trace.credits, "credit"))],
       ["Fetched", trace.strategies.join(", ")],
-      [
-        "Made",
-        made &&
-          el(
-            "a",
-            { href: `/${made[1] === "monitor" ? "monitors" : "jobs"}/${made[2]}` },
-            `A ${made[1]}`,
-          ),
-      ],
+      ["Made", SCREEN_OF[kind] && el("a", { href: `/${SCREEN_OF[kind]}/${made}` }, `A ${kind}`)],
       ["From", dotted(trace.address, trace.key_id && `key ${trace.key_id}`)],
       ["Id", trace.id],
     ]),

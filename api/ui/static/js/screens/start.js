@@ -40,7 +40,7 @@ async function startJob(kind, { urls, ...options }) {
     history.replaceState(null, "", addressOf("/", { kind, ...options }));
     keepRun({ typed: { urls } });
   }
-  const request = { ...options, formats: JOB_FORMATS };
+  const request = { ...options, formats: [...JOB_FORMATS, ...(options.formats ?? [])] };
   const job = urls
     ? await call("POST", "/v1/batch", { ...request, urls: await urlsIn(new Blob([urls])) })
     : await call("POST", "/v1/crawl", request);
