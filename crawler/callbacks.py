@@ -199,15 +199,10 @@ def cancellable() -> Iterator[None]:
 
 
 def collect_outputs(crawler: Crawler) -> None:
-    crawler.signals.connect(_item_scraped, signals.item_scraped)
+    """The failures, that is. `OutputPipeline` collects the items."""
     crawler.signals.connect(_item_dropped, signals.item_dropped)
     crawler.signals.connect(_item_error, signals.item_error)
     crawler.signals.connect(_spider_error, signals.spider_error)
-
-
-def _item_scraped(item: Any) -> None:
-    if output := current_output.get():
-        output.items.append(item)
 
 
 def _item_dropped(item: Any, exception: BaseException) -> None:

@@ -4,6 +4,7 @@ Our components are in the `_BASE` lists, which leaves `ITEM_PIPELINES` and the l
 """
 
 import os
+import sys
 
 BOT_NAME = "lacewing"
 SPIDER_MODULES = ["crawler.spiders"]
@@ -47,6 +48,8 @@ DOWNLOAD_TIMEOUT = 60
 CONCURRENT_REQUESTS_PER_DOMAIN = 0
 # Memory is bounded by the size limit of a body and the number of fetches at once.
 RESPONSE_MAX_ACTIVE_SIZE = 0
+
+ITEM_PIPELINES_BASE = {"crawler.pipelines.OutputPipeline": sys.maxsize}
 
 EXTENSIONS_BASE = {
     "scrapy.extensions.corestats.CoreStats": 0,

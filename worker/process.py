@@ -17,6 +17,7 @@ from scrapy import signals
 from crawler.browser import usage
 from crawler.browser.executable import find_chromium
 from crawler.processes.fork_server import fork_server
+from crawler.processes.reading import warm_up
 from crawler.resources import Resources
 from crawler.running import load_components, open_spider, run
 from crawler.spiders.page import PageSpider
@@ -43,6 +44,7 @@ def preload() -> None:
     for name in ("worker.calls.running", "worker.jobs.crawl_task", "worker.scrapes.work"):
         import_module(name)
     load_components()
+    warm_up()
 
 
 def main(feed_watchdog: Callable[[], None]) -> None:

@@ -75,7 +75,7 @@ class Browser:
                 detail = "The browser had no room for another page within `timeout`."
                 raise Problem(Code.QUEUE_FULL, detail, retry_after=5) from None
             if not fetch.urgent:
-                fetch.started += time.monotonic() - asked
+                fetch.waited += time.monotonic() - asked
             with counted_in("open_pages"):
                 yield
 

@@ -14,6 +14,7 @@ from scrapy.utils.misc import build_from_crawler, load_object
 from crawler.crawling.earlier import EarlierCrawl, Remembered
 from crawler.crawling.frontier import Claim, Entry, Frontier, Line
 from crawler.crawling.outages import CircuitBreaker
+from crawler.crawling.window import Window
 from crawler.credentials import CookieJars, scoped_headers
 from crawler.fetching.hosts import Permit
 from crawler.fetching.origins import split_credentials
@@ -96,6 +97,7 @@ class JobContext:
 
     def __post_init__(self) -> None:
         self.breaker = CircuitBreaker(self)
+        self.window = Window()
         if isinstance(self.options, CrawlOptions):
             self.seed_url = self.options.url
         self._jars = CookieJars(self.cookies, self.seed_url)

@@ -97,6 +97,10 @@ class Reply:
     def is_page(self) -> bool:
         return isinstance(self.result, Scraped | NotModified)
 
+    @property
+    def is_rendered(self) -> bool:
+        return isinstance(self.result, Scraped) and self.result.source.rendering is not None
+
     def is_told_from(self, good: GoodPage) -> bool:
         """A page that always looked like this reply would prove nothing by doing so now."""
         if good.url == self.url or (self.signature and good.signature == self.signature):
@@ -121,6 +125,8 @@ class HostHealth:
         # How many pages have failed, on their first try, since one was read.
         self.failures_in_a_row = 0
         self.pages_read = 0
+        # A health check then asks for one of those, and needs no browser.
+        self.has_static_pages = False
         self._has_linkless_pages = False
         # Whether a crawl has read pages that this process did not see, as in a refresh.
         self.has_unseen_pages = bool(job.seed_url)
@@ -169,6 +175,7 @@ class HostHealth:
     def note_accepted(self, reply: Reply) -> None:
         self.failures_in_a_row = 0
         self.pages_read += 1
+        self.has_static_pages |= not reply.is_rendered
         self._has_linkless_pages |= reply.has_no_links
 
     def is_first_dead_end(self, reply: Reply) -> bool:

@@ -28,6 +28,8 @@ from lacewing.results import ResultLine
 from lacewing.tally import Tally, closing_warnings, most_unreported
 
 _LINE_FACTS = ("url", "content_hash", "duplicate_of", "credits", "change")
+# A host's turn may come sooner than it was due, as when a Crawl-delay is waived.
+_MOST_UNASKED_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,8 @@ class LocalFrontier:
         self._plan: dict[str, Any] = {}
         self.outages: dict[str, Outage] = {}
         self._paused_until: dict[str, float] = {}
+        # Saves asking the limiter about every host at every step.
+        self._next_turns: dict[str, float] = {}
         self._good_pages: dict[str, GoodPage] = {}
         for seed in seeds:
             self._admit(seed)
@@ -107,9 +111,13 @@ class LocalFrontier:
         unreserved = self._limit - self.tally.lines - len(self._pending)
         level = self._current_level()
         queues = self._queued.get(level, OrderedDict())
+        now = time.monotonic()
         for host in list(queues):
             if len(claims) >= min(count, unreserved):
                 break
+            if (wait := self._next_turns.get(host, 0) - now) > 0:
+                waits.append(wait)
+                continue
             room = min(count, unreserved) - len(claims)
             room = min(room, per_host - busy.get(host, 0))
             is_paced = bool(host) and host not in unpaced
@@ -121,7 +129,10 @@ class LocalFrontier:
                     waits.append(pause)
                     continue
                 room = min(room, 1)
-            waits.append(await self._take_from(queues[host], int(room), claims, is_paced))
+            waits.append(wait := await self._take_from(queues[host], int(room), claims, is_paced))
+            # A host with all its permits out may have one again as soon as a visit ends.
+            if wait and wait != POLL_SECONDS:
+                self._next_turns[host] = now + min(wait, _MOST_UNASKED_SECONDS)
             self._drop_if_empty(level, host)
         if self._is_over():
             return Taken(closed=True)
@@ -271,6 +282,7 @@ class LocalFrontier:
         queues = self._queued.get(level)
         if queues is not None and not queues.get(host):
             queues.pop(host, None)
+            self._next_turns.pop(host, None)
             if not queues:
                 del self._queued[level]
 

@@ -10,11 +10,11 @@ from crawler.callbacks import SpiderClosing
 from crawler.crawling.context import JobContext
 from crawler.crawling.frontier import Claim, Outcome, Taken
 from crawler.crawling.logins import LoggedOut
+from crawler.crawling.window import MOST_VISITS
 from crawler.processes.batches import PAGES_PER_BATCH
 
 Visitor = Callable[[Claim], Awaitable[list[Outcome]]]
 
-VISITS_AT_ONCE = 64
 # One batch of pages is fetched while two are read. A slow host still cannot fill every place.
 VISITS_PER_HOST = 3 * PAGES_PER_BATCH
 COMMIT_SIZE = 4 * PAGES_PER_BATCH
@@ -34,8 +34,7 @@ class FrontierLoop:
         self._job = job
         self._visit = visit
         self._is_closing = is_closing
-        most_requests = job.scraper.crawler.settings.getint("CONCURRENT_REQUESTS")
-        self._places = min(VISITS_AT_ONCE, most_requests or VISITS_AT_ONCE)
+        self._places = job.scraper.crawler.settings.getint("CONCURRENT_REQUESTS") or MOST_VISITS
         self._visits: dict[asyncio.Future[list[Outcome]], Claim] = {}
         self._uncommitted: list[list[Outcome]] = []
         self._uncommitted_since = 0.0
@@ -120,23 +119,32 @@ class FrontierLoop:
             commit.result()
 
     def _room(self) -> int:
+        window = self._job.window
+        window.visits = len(self._visits)
         # A slow store must slow the fetching, or pages would pile up in memory.
         if self._job.draining.is_set() or len(self._uncommitted) >= 2 * COMMIT_SIZE:
             return 0
-        return self._places - len(self._visits)
+        return min(window.room, self._places - window.visits)
 
     def _should_commit(self, taken: Taken) -> bool:
         if self._commit or not self._uncommitted:
             return False
         return (
-            taken.wait is None
+            (taken.wait is None and self._may_free_work())
             or self._job.draining.is_set()
             or len(self._uncommitted) >= COMMIT_SIZE
             or time.monotonic() - self._uncommitted_since >= COMMIT_SECONDS
         )
 
+    def _may_free_work(self) -> bool:
+        """Whether the frontier may have more to give, or may end, once it has these outcomes."""
+        if not self._visits or self._job.pace.pages_at_once:
+            return True
+        return any(one.found or not one.line for group in self._uncommitted for one in group)
+
     async def _abandon(self) -> None:
         visits, self._visits = self._visits, {}
+        self._job.window.visits = 0
         for visit, claim in visits.items():
             visit.cancel()
             self._release(claim)

@@ -71,7 +71,7 @@ class Visit:
             reader.fetch.permit = await job.wait_for_permit(entry.host)
             reader.fetch.started = time.monotonic()
         with job.breaker.health_of(entry.host).fetching(reader.fetch):
-            await crawl_page(entry.url, reader, callback, self.output, entry.depth)
+            await crawl_page(entry.url, reader, callback, self.output, entry.depth, job.window)
         return await self.finish()
 
     async def parse(self, result: Result) -> AsyncIterator[Request | ResultLine]:

@@ -119,6 +119,8 @@ class _Host:
     last_start: float = float("-inf")
     paused_until: float = 0.0
     held_until: float = 0.0
+    # The permit that it is held for, unless there are several.
+    held_for: str | None = None
     crawl_delay: float = 0.0
     # The latest permit, unless it was waived.
     counted: str | None = None
@@ -149,7 +151,11 @@ class LocalHostLimiter(HostLimiter):
         if not wait:
             host.permits.add(permit.id)
             host.last_start, host.counted = now, permit.id
+            if host.held_for == permit.id:
+                host.held_until = 0
         elif urgent and wait < seconds:
+            is_alone = host.held_until <= now or host.held_for == permit.id
+            host.held_for = permit.id if is_alone else None
             host.held_until = max(host.held_until, now + wait + URGENT_HOLD_SECONDS)
         return wait
 

@@ -115,7 +115,7 @@ class RobotsCache:
         # The answer is shared, so none of the caller's headers or cookies go with it.
         fetch = Fetch(
             timeout=caller.timeout,
-            started=caller.started,
+            started=caller.started + caller.waited,
             urgent=caller.urgent,
             permit=caller.take_permit(),
             under_way=caller.under_way,

@@ -40,6 +40,8 @@ class Fetch:
     # Seconds for everything: robots.txt, waiting for a turn, redirects and retries.
     timeout: float
     started: float = field(default_factory=time.monotonic)
+    # Seconds that it has queued behind other pages of its job, which do not count.
+    waited: float = 0.0
     # Sent only to `origin`, which is the first URL's unless given.
     headers: Mapping[str, str] = field(default_factory=dict)
     origin: str | None = None
@@ -90,7 +92,7 @@ class Fetch:
 
     @property
     def deadline(self) -> float:
-        return self.started + self.timeout
+        return self.started + self.waited + self.timeout
 
     @property
     def remaining(self) -> float:

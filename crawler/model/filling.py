@@ -66,7 +66,7 @@ class JsonFiller:
         """The wait for another page's answer is not out of this page's time."""
         asked = time.monotonic()
         async with memory.turn():
-            self.fetch.started += time.monotonic() - asked
+            self.fetch.waited += time.monotonic() - asked
             yield
 
     async def _by_selectors(self, page: Page, templates: bytes) -> Page | None:

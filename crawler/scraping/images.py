@@ -68,7 +68,7 @@ class ImageDownloads:
         page = self.page_fetch
         return Fetch(
             timeout=page.timeout - RESERVE_SECONDS,
-            started=page.started,
+            started=page.started + page.waited,
             # With no origin known, the headers would go to the image's host.
             headers=page.headers if page.origin else {},
             origin=page.origin,

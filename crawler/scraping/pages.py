@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Callable
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from scrapy.http import Response
 
@@ -20,6 +20,9 @@ from lacewing.reading.source import Source
 from lacewing.scrubbing import hide, quotable_secrets
 from lacewing.urls import clean_url, origin_of
 
+if TYPE_CHECKING:
+    from crawler.crawling.window import Window
+
 # Given the page or why there is none, it yields the items and requests.
 PageCallback = Callable[[Scraped | Exception], AsyncIterator[Any]]
 
@@ -27,7 +30,12 @@ _MAY_DIFFER_IN_A_BROWSER = (Code.UNREACHABLE, Code.REDIRECT_LOOP)
 
 
 async def crawl_page(
-    url: str, reader: PageReader, callback: PageCallback, output: Output, depth: int = 0
+    url: str,
+    reader: PageReader,
+    callback: PageCallback,
+    output: Output,
+    depth: int = 0,
+    window: "Window | None" = None,
 ) -> None:
     options, fetch = reader.options, reader.fetch
     try:
@@ -43,6 +51,8 @@ async def crawl_page(
 
     async def parse(answer: Answer) -> AsyncIterator[Any]:
         page: Scraped | Exception
+        if window:
+            await window.start_reading(answer, fetch)
         try:
             page = await _read(asked, answer, reader)
             if "json" in options.formats:
@@ -51,6 +61,9 @@ async def crawl_page(
             page = _without_secrets(error, url, reader)
             if fetch.warning and isinstance(page, Problem):
                 page.hint = f"{page.hint} {fetch.warning}"
+        finally:
+            if window:
+                window.end_reading()
         async for result in callback(page):
             yield result
 

@@ -50,7 +50,7 @@ class TemplateEvidence:
         """Whether this page is a sample. The others wait for it, and not out of their own time."""
         asked = time.monotonic()
         async with template.lock:
-            fetch.started += time.monotonic() - asked
+            fetch.waited += time.monotonic() - asked
             is_open = template.idle_samples < SAMPLES and self._idle_samples < MOST_IDLE_SAMPLES
             yield is_open and not template.needs_browser
 

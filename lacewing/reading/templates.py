@@ -21,6 +21,7 @@ _FOR_TEXT = re.compile(
     r"|(?<![a-z])(?:app|root|mount|specs?|body|text|load\w*|url|src|endpoint|bind|get)(?![a-z])"
 ).search
 _FOR_VALUE = re.compile(r"(?:\w+-)?(?:price|stock|total|count|rating|status)(?:-\w+)?").fullmatch
+_MARGIN_ROLES = ("navigation", "banner", "contentinfo", "complementary")
 _DIGITS = re.compile(r"\d+")
 _MOST_BOXES = 200
 _LONGEST_PLACEHOLDER = 40
@@ -63,6 +64,8 @@ def _is_in_content(box: LexborNode) -> bool:
     node = box.parent
     while node:
         if node.tag in BOILERPLATE or node.tag in ("pre", "a", "button"):
+            return False
+        if node.attrs.get("role") in _MARGIN_ROLES:
             return False
         node = node.parent
     return True

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from crawler.fetching.hosts import URGENT_HOLD_SECONDS, Permit
+from crawler.fetching.hosts import URGENT_HOLD_SECONDS, Pace, Permit
 from crawler.running import run
 from lacewing.problems import Code, Problem
 from tests.harness import jobs
@@ -115,6 +115,22 @@ def test_a_waiting_caller_goes_ahead_of_bulk_work(open_limiter):
 
     bulk, urgent = run(scenario())
     assert bulk - urgent > URGENT_HOLD_SECONDS / 2
+
+
+@pytest.mark.parametrize("callers", [1, 2])
+def test_bulk_work_goes_on_once_the_only_waiting_caller_has_its_turn(open_limiter, callers):
+    async def scenario():
+        async with open_limiter(host_rps=0.01) as limiter:
+            await wait_for(limiter)
+            permits = [Permit("a.test") for _ in range(callers)]
+            for permit in permits:
+                assert await limiter.try_acquire(permit, 1000, True)
+            # The rate is lifted, so only the hold is left.
+            limiter._paces["*"] = Pace.of(0, 100)
+            assert not await limiter.try_acquire(permits[0], 1000, True)
+            return await wait_for(limiter)
+
+    assert (run(scenario()) > 0) == (callers > 1)
 
 
 def test_urls_for_which_nothing_is_sent_wait_for_no_turn(make_stack, site, make_site):

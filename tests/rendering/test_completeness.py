@@ -133,7 +133,7 @@ def test_a_crawl_learns_which_templates_need_the_browser(browser, site):
     extras = {
         "shop": "<div id=price></div><script src=/fill.js></script>",
         "news": "<div id=poll></div><script src=/idle.js></script>",
-        "docs": "<script src=/never.js></script>",
+        "docs": "<div role=navigation><div id=versions></div></div><script src=/never.js></script>",
     }
     for path in paths:
         prose = LONG.replace("harbour", path)

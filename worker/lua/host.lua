@@ -11,8 +11,15 @@ end
 if input.pause then hold_host(input.host, 'paused_until', input.pause) end
 if input.permit then
   local granted, wait = try_permits(input.host, {input.permit}, input.urgent)
-  if granted == 1 then return 0 end
+  local key = host_key(input.host)
+  local is_held_for_it = input.urgent and redis.call('HGET', key, 'held_for') == input.permit
+  if granted == 1 then
+    if is_held_for_it then redis.call('HDEL', key, 'held_until', 'held_for') end
+    return 0
+  end
   if input.urgent and wait < input.patience then
+    local is_alone = is_held_for_it or host_state(input.host).held_until <= now
+    redis.call('HSET', key, 'held_for', is_alone and input.permit or '')
     hold_host(input.host, 'held_until', wait + input.hold)
   end
   return wait

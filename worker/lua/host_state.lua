@@ -1,5 +1,6 @@
 -- lw:host:HOST          hash: last_start, paused_until, held_until, crawl_delay, backoff,
---                       backoff_until, last_permit, waived (1 if that permit fetched no page)
+--                       backoff_until, last_permit, waived (1 if that permit fetched no page),
+--                       held_for (the permit that it is held for, unless there are several)
 -- lw:host:HOST:permits  sorted set: permit id -> when its lease expires
 local function host_key(host) return 'lw:host:' .. host end
 
