@@ -65,7 +65,7 @@ def _is_in_content(box: LexborNode) -> bool:
     while node:
         if node.tag in BOILERPLATE or node.tag in ("pre", "a", "button"):
             return False
-        if node.attrs.get("role") in _MARGIN_ROLES:
+        if node.is_element_node and node.attrs.get("role") in _MARGIN_ROLES:
             return False
         node = node.parent
     return True
