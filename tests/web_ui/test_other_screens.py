@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from tests.harness.site import article
 from tests.harness.whole import KEY
-from tests.web_ui.helpers import PHONE, copied, fits_the_width, press
+from tests.web_ui.helpers import PHONE, copied, fits_the_width, give_key, press
 
 
 @pytest.fixture
@@ -13,11 +13,6 @@ def keyed_tab(open_tab, whole_stack):
     give_key(tab, KEY)
     expect(tab.locator("#forget-key")).to_be_visible()
     return tab
-
-
-def give_key(tab, key):
-    tab.get_by_label("API key").fill(key)
-    tab.keyboard.press("Enter")
 
 
 def test_the_key_is_asked_for_once_and_stays_out_of_addresses(open_tab, whole_stack, site):

@@ -1,10 +1,12 @@
 import re
+import threading
 
 from PIL import Image
 from playwright.sync_api import expect
 
 from api.resources.ui import LONGEST_PREVIEW
 from tests.harness.site import Reply, article
+from tests.harness.waiting import wait_until
 from tests.web_ui.helpers import (
     choose,
     copied,
@@ -75,6 +77,7 @@ def test_back_shows_the_earlier_run_under_its_own_form(tab, site):
     expect(tab.locator(".prose h1")).to_have_text("Alpha")
     tab.get_by_label("URL or domain").fill(site.url("/b"))
     set_options(tab, redact_pii=True)
+    expect(tab.get_by_text("The form has changed")).to_be_visible()
     press(tab, "Run")
     expect(tab.locator(".prose h1")).to_have_text("Beta")
     tab.get_by_label("URL or domain").fill("never run")
@@ -84,7 +87,21 @@ def test_back_shows_the_earlier_run_under_its_own_form(tab, site):
         expect(tab.locator(".prose h1")).to_have_text(title)
         expect(tab.get_by_label("URL or domain")).to_have_value(site.url(path))
         expect(tab.get_by_label("Mask personal data")).to_be_checked(checked=is_masked)
+        expect(tab.get_by_text("The form has changed")).to_be_hidden()
     assert site.paths() == ["/a", "/b"]
+
+
+def test_a_slow_run_gives_way_to_the_next(tab, site):
+    gate = threading.Event()
+    site["/slow"], site["/b"] = lambda hit: gate.wait(90) and article("Slow"), article("Beta")
+    start(tab, site.url("/slow"))
+    wait_until(site.paths)
+    tab.get_by_label("URL or domain").fill(site.url("/b"))
+    tab.keyboard.press("Enter")
+    expect(tab.locator(".prose h1")).to_have_text("Beta")
+    gate.set()
+    tab.go_back()
+    expect(tab.locator(".prose h1")).to_have_text("Slow")
 
 
 def test_a_dropped_block_says_why_and_is_kept_with_one_click(tab, site):

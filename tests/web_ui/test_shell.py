@@ -47,7 +47,8 @@ def test_a_scrape_key_gets_a_typed_list_to_its_end(open_tab, whole_stack):
     press(tab, "Get more")
     expect(tab.locator("#result")).to_contain_text("3 of 3 pages")
     expect(tab.get_by_role("button", name="Get more")).to_have_count(0)
-    products = json.loads(downloaded(tab, "Download").read_text())["products"]
+    expect(tab.locator("#result tbody tr")).to_have_count(24)
+    products = json.loads(downloaded(tab, "JSON").read_text())["products"]
     assert len({product["url"] for product in products}) == len(products) == 24
 
 
@@ -55,8 +56,12 @@ def test_swagger_shows_json_lines_as_they_are(tab, stack, site):
     site["*"] = article("Alpha")
     job = stack.client.post("/v1/batch", json={"urls": [site.url("/a"), site.url("/b")]}).json()
     stack.client.get(f"/v1/batch/{job['id']}/events")
+    # Swagger UI takes seconds to draw every route.
+    document, path = stack.client.get("/openapi.json").json(), "/v1/batch/{job_id}/results"
+    document["paths"] = {path: document["paths"][path]}
+    tab.route("**/openapi.json", lambda route: route.fulfill(json=document))
     tab.goto("/swagger")
-    tab.locator("[data-path='/v1/batch/{job_id}/results']").click()
+    tab.locator(f"[data-path='{path}']").click()
     press(tab, "Try it out")
     tab.get_by_placeholder("job_id").fill(job["id"])
     press(tab, "Execute")

@@ -41,6 +41,7 @@ export function fillForm(form, options) {
     form.querySelectorAll(`[name]:is(${selector})`).forEach(fillIn);
     showApplicable(form);
   }
+  form.dispatchEvent(new Event("input"));
 }
 
 export function fillFromAddress(form) {
@@ -66,8 +67,10 @@ function showApplicable(form) {
 /** Calls `act` with the options, once for each submission. A problem shows in `outcome`. */
 export function onSubmit(form, act, outcome = $(".outcome", form)) {
   let sentAt = -Infinity;
+  let isEdited = false;
 
   async function send() {
+    isEdited = false;
     fill(outcome);
     for (const control of form.querySelectorAll("[aria-invalid]")) control.ariaInvalid = null;
     try {
@@ -83,7 +86,7 @@ export function onSubmit(form, act, outcome = $(".outcome", form)) {
   form.addEventListener("change", () => showApplicable(form));
   form.addEventListener("input", ({ target }) => {
     target.ariaInvalid = null;
-    sentAt = -Infinity;
+    isEdited = true;
   });
   // The browser cannot point at a field in a closed panel, and would say nothing.
   form.addEventListener("invalid", ({ target }) => reveal(target), { capture: true });
@@ -99,9 +102,11 @@ export function onSubmit(form, act, outcome = $(".outcome", form)) {
       event.target.matches("input:not([type=file])") && $(".primary", form)?.matches(":disabled");
     if (event.key === "Enter" && isStuck && !event.defaultPrevented) form.requestSubmit();
   });
-  form.addEventListener("submit", (event) => {
+  form.addEventListener("submit", async (event) => {
     event.preventDefault();
-    if (event.timeStamp - sentAt > SLIP_MS) whileBusy(form, () => attempt(outcome, send));
+    if (!isEdited && event.timeStamp - sentAt < SLIP_MS) return;
+    await whileBusy(form, () => attempt(outcome, send));
+    $("[role=alert]", outcome)?.scrollIntoView({ block: "nearest" });
   });
 }
 

@@ -38,7 +38,7 @@ export function jobActions({ report, isOpen, discovered }) {
     isCrawl && report.stop_reason === "limit" ? askForLimit(report, retry) : retry();
   const urls = () => [...discovered.values()].map(({ url }) => url);
   const asCode = () => ({ ...(!isCrawl && { urls: urls() }), ...chosenOptions(report) });
-  const edited = addressOf("/", { kind: "site", ...chosenOptions(report) });
+  const edited = addressOf("/", { kind: "site", ...inTheForm(chosenOptions(report)) });
   return [
     !isOpen && [
       (isCutShort || report.failed > 0) &&
@@ -88,6 +88,12 @@ function offerExports(path, report) {
     return entry(name, note, button);
   };
   openDialog("Export the pages so far", [el("ul.entries", EXPORTS.map(row)), trouble]);
+}
+
+/** The others, such as a webhook's URL, do not belong in an address. */
+function inTheForm(options) {
+  const hasControl = ([name]) => $(`[name="${name}"], [name^="${name}."]`, $("#labels").content);
+  return Object.fromEntries(Object.entries(options).filter(hasControl));
 }
 
 function chosenOptions({ kind, options }) {

@@ -6,6 +6,7 @@ import { shortUrl } from "../format.js";
 import { fillForm } from "../forms.js";
 import { problemNotice } from "../parts/notices.js";
 import { codeButton } from "../parts/snippets.js";
+import { facts } from "../parts/tables.js";
 import { keepRun } from "../runs.js";
 import { withUpload } from "../start/inputs.js";
 import { events } from "../streams.js";
@@ -66,6 +67,7 @@ function success({ type, eventId, seconds, ...page }, options, atBlock) {
   if (page.metadata.title) setTitle(page.metadata.title);
   const asShown = (format) => (format === "markdown" ? options : { ...options, formats: [format] });
   return pageView(page, {
+    notes: facts([["File", options.file]]),
     actions: (format) => codeButton("scrape", () => asShown(format())),
     blocks: { keep, first: atBlock },
   });
@@ -75,7 +77,6 @@ function keep(selector, position) {
   const form = $("#run");
   const { keep_selectors: control } = form.elements;
   fillForm(form, { keep_selectors: `${control.value}\n${selector}`.trim() });
-  control.dispatchEvent(new Event("input", { bubbles: true }));
   keptBlock = position;
   form.requestSubmit();
 }

@@ -37,12 +37,13 @@ const STAGES = {
   ],
   classify: (event) => [
     "Tell the type",
-    dotted(capital(event.page_type), `${percent(event.confidence)} sure`),
-    folded(
-      "Why",
-      event.runner_up && `runner-up: ${event.runner_up}`,
-      event.reasons.map((reason) => note(`${capital(reason)}.`)),
-    ),
+    dotted(capital(event.page_type), event.confidence && `${percent(event.confidence)} sure`),
+    event.reasons.length > 0 &&
+      folded(
+        "Why",
+        event.runner_up && `runner-up: ${event.runner_up}`,
+        event.reasons.map((reason) => note(`${capital(reason)}.`)),
+      ),
   ],
   select: ({ kept, total, methods }) => [
     "Choose the content",

@@ -8,8 +8,7 @@ import { table } from "./tables.js";
 
 const MOST_PAGES_OPEN = 5;
 const FIRST_LINES = 100;
-// For each sign: its tag, and the direction and sign of the line that it replaces or gives way to.
-const SIDES = { "-": ["del", 1, "+"], "+": ["ins", -1, "-"] };
+const TAGS = { "-": "del", "+": "ins" };
 
 export function changesOf(check) {
   const pages = ["added", "removed", "modified"].flatMap((change) =>
@@ -48,25 +47,34 @@ function diffView(diff) {
   const lines = diff.trimEnd().split("\n").slice(2);
   const tally = (sign) => lines.filter((line) => line.startsWith(sign)).length;
   const label = `${count(tally("+"), "line")} added, ${tally("-")} removed`;
-  const onclick = () => fill(view, lines.map(diffLine));
+  const partners = partnersOf(lines);
+  const draw = (line, index) => diffLine(line, lines[partners.get(index)]);
+  const onclick = () => fill(view, lines.map(draw));
   const more =
     lines.length > FIRST_LINES &&
     el("button.plain", { onclick }, `Show all ${count(lines.length, "line")}`);
   const view = el("div.diff", { role: "group", "aria-label": label });
-  return fill(view, lines.slice(0, FIRST_LINES).map(diffLine), more && el("div.hunk", more));
+  return fill(view, lines.slice(0, FIRST_LINES).map(draw), more && el("div.hunk", more));
 }
 
-function diffLine(line, index, lines) {
+/** Where some lines give way to as many others, each has a partner. Both are given by place. */
+function partnersOf(lines) {
+  const partners = new Map();
+  const signs = lines.map((line) => line[0] ?? " ").join("");
+  for (const { 1: removed, 2: added, index } of signs.matchAll(/(-+)(\+*)/g)) {
+    if (removed.length !== added.length) continue;
+    for (let at = index; at < index + added.length; at++) {
+      partners.set(at, at + added.length).set(at + added.length, at);
+    }
+  }
+  return partners;
+}
+
+function diffLine(line, partner) {
   const hunk = line.match(/^@@ .* \+(\d+)/);
   if (hunk) return el("div.hunk", `Line ${hunk[1]}`);
-  const [tag, step, opposite] = SIDES[line[0]] ?? ["div"];
-  const other = lines[index + step];
-  const isPaired =
-    other &&
-    other[0] === opposite &&
-    lines[index - step]?.[0] !== line[0] &&
-    lines[index + 2 * step]?.[0] !== opposite;
-  return el(tag, isPaired ? withDifferenceMarked(line.slice(1), other.slice(1)) : line.slice(1));
+  const text = line.slice(1);
+  return el(TAGS[line[0]] ?? "div", partner ? withDifferenceMarked(text, partner.slice(1)) : text);
 }
 
 /** A line may be a whole paragraph, so the words from its first change to its last stand out. */

@@ -15,5 +15,5 @@ export function remoteLink(url, text = url) {
   return href ? el("a", { href, target: "_blank", rel: "noreferrer" }, text) : el("span", text);
 }
 
-export const readLink = (url) =>
-  el("a.button.small", { href: `/page?${new URLSearchParams({ url })}` }, "Read");
+export const readLink = (url, label = "Read") =>
+  el("a.button.small", { href: `/page?${new URLSearchParams({ url })}` }, label);

@@ -5,8 +5,6 @@ import { $, el, fill } from "../dom.js";
 import { capital, words } from "../format.js";
 import { withCode } from "../labels.js";
 
-export { withCode };
-
 const TOAST_MS = 2500;
 const TONES = {
   good: ["completed", "active", "success", "added", "kept", "live", "delivered"],

@@ -94,6 +94,8 @@ function drawState(progress, status) {
   if (progress.isRefresh) fill($("#changes"), changeSummary(report, isOpen));
   if ($("#actions").dataset.open === String(isOpen)) return;
   $("#actions").dataset.open = isOpen;
+  // The keyboard stays here, but on no button: a second Enter must not undo a Stop.
+  if ($("#actions:focus-within")) $("#actions").focus();
   fill($("#actions"), jobActions(progress));
 }
 
@@ -124,6 +126,7 @@ function drawPace({ report, counts, isOpen, points, pagesPerMinute, activity }) 
   );
   if (done || !isOpen) $("#progress").value = (isOpen ? done : extracted) / Math.max(expected, 1);
   const totals = dotted(took, rate, count(report.credits, "credit"));
+  $("#activity").classList.toggle("clipped", isOpen);
   setText($("#activity"), isOpen ? dotted(rate, activity) : totals);
   if (points.length) fill($("#chart"), growthChart(points, "pages"));
 }
@@ -138,7 +141,8 @@ async function lineView(cursor) {
     ["Same as", original && remoteLink(original, shortUrl(original))],
   ]);
   const notes = [about, line.change === "modified" && differences(line)];
-  if (line.ok) return pageView(line, { notes });
+  if (line.ok)
+    return pageView(line, { notes, actions: () => readLink(line.url, "Read with its blocks") });
   const head = el("p.row", remoteLink(line.url), readLink(line.url));
   return [head, line.error && problemNotice(line.error), notes];
 }

@@ -6,6 +6,7 @@ import { readLink, remoteLink } from "../parts/links.js";
 import { attempt, empty, waiting, warningNotices } from "../parts/notices.js";
 import { codeButton } from "../parts/snippets.js";
 import { entry } from "../parts/tables.js";
+import { goTo } from "../presses.js";
 
 const form = $("#search");
 
@@ -39,7 +40,7 @@ async function search(options) {
   fill($("#result"), el("div.row", summary, codeButton("search", options)), list, nothing, foot);
 }
 
-onSubmit(form, (options) => location.assign(addressOf("/search", options)));
+onSubmit(form, (options) => goTo(addressOf("/search", options)));
 fillFromAddress(form);
 const options = optionsOf(form);
 if (!options.query) form.elements.query.focus();

@@ -1,4 +1,5 @@
 import { Problem, call, get } from "../api.js";
+import { pageTable } from "../data/table.js";
 import { $, el, fill, setTitle } from "../dom.js";
 import { capital, count, dotted, percent, words } from "../format.js";
 import { addressOf, onSubmit, optionsOf } from "../forms.js";
@@ -8,6 +9,7 @@ import { attempt, badge, empty, problemNotice, waiting, warningNotices } from ".
 import { copyButton, fileName, saveButton } from "../parts/saving.js";
 import { codeButton } from "../parts/snippets.js";
 import { folded, json } from "../parts/tables.js";
+import { tabs } from "../parts/tabs.js";
 import { actionButton } from "../presses.js";
 
 const wanted = Object.fromEntries(new URLSearchParams(location.search));
@@ -59,7 +61,7 @@ function showForm(site, resource) {
     el("p.muted", withCode(site.description)),
     el("p.muted", withCode(dotted(description, record))),
     el("p", el("code", site.domain + url_pattern)),
-    folded("Schema", is_list ? `list of ${schema}` : schema, json(resource.json_schema)),
+    folded("Schema", is_list ? `${schema}, a list` : schema, json(resource.json_schema)),
   );
   fill($("#parameters"), Object.entries(params).map(parameterField));
   if (site.locales) $("#options").prepend(localeField(site.locales));
@@ -126,10 +128,21 @@ async function extract(request, before = { data: null, pages: 0, credits: 0 }) {
       dotted(cached && "cached", pagination && reach(pages, pagination), count(credits, "credit")),
     ),
     pagination?.cursor && actionButton("button.small.primary", "Get more", getMore, trouble),
-    data && [copyButton("Copy", text), saveButton("Download", fileName(url, "json"), text)],
+    data && [copyButton("Copy", text), saveButton("JSON", fileName(url, "json"), text)],
     codeButton("extract", pages > 1 ? { ...request, paginate: true, max_pages: pages } : request),
   );
-  fill($("#result"), head, trouble, data && json(data));
+  fill($("#result"), head, trouble, data && dataView(data, url));
+}
+
+function dataView(data, url) {
+  const isList = ([, value]) => Array.isArray(value) && value.length > 0;
+  const asTable = ([name, items]) => ({
+    label: capital(words(name)),
+    show: () => pageTable({ url, extracted: { items } }, "items"),
+  });
+  const tables = Object.entries(data).filter(isList).map(asTable);
+  if (!tables.length) return json(data);
+  return tabs("Forms of the data", [...tables, { label: "JSON", show: () => json(data) }]).element;
 }
 
 const reach = (pages, { total_pages: total, has_more }) =>

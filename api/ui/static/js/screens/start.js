@@ -2,7 +2,14 @@
 
 import { Problem, call } from "../api.js";
 import { $, fill, setTitle } from "../dom.js";
-import { addressOf, fillForm, fillFromAddress, mayRunUnasked, onSubmit } from "../forms.js";
+import {
+  addressOf,
+  fillForm,
+  fillFromAddress,
+  mayRunUnasked,
+  onSubmit,
+  optionsOf,
+} from "../forms.js";
 import { showPageRun } from "../page/run.js";
 import { goTo } from "../presses.js";
 import { isOthersRun, keepRun, keptRun } from "../runs.js";
@@ -14,6 +21,10 @@ const JOB_FORMATS = ["markdown", "full_markdown"];
 const VIEWS = { "/page": showPageRun, "/map": showMapRun };
 const form = $("#run");
 let running = new AbortController();
+// What the form said when the run on show began.
+let shownFor = null;
+
+const formAsText = () => JSON.stringify(optionsOf(form));
 
 async function start({ kind, ...options }) {
   if (kind === "site" || kind === "list") return startJob(kind, options);
@@ -31,7 +42,9 @@ async function start({ kind, ...options }) {
   $(".options", form).open = false;
   // The form is busy until the run ends, or until it asks for something else.
   const edited = new Promise((resolve) => form.addEventListener("input", resolve, { once: true }));
-  await Promise.race([show(options), edited]);
+  const shown = show(options);
+  $("#result").scrollIntoView({ block: "nearest" });
+  await Promise.race([shown, edited]);
 }
 
 async function startJob(kind, { urls, ...options }) {
@@ -51,6 +64,7 @@ async function startJob(kind, { urls, ...options }) {
 async function show(options, outcome) {
   clear();
   const { signal } = running;
+  shownFor = formAsText();
   try {
     await VIEWS[location.pathname]($("#result"), options, { outcome, signal });
   } catch (error) {
@@ -64,6 +78,8 @@ function clear() {
   running.abort();
   running = new AbortController();
   $("main").classList.toggle("idle", location.pathname === "/");
+  shownFor = null;
+  $("#outdated").hidden = true;
   fill($("#result"));
   setTitle("Start");
 }
@@ -78,7 +94,6 @@ function restore() {
   fillForm(form, { kind: location.pathname === "/map" ? "map" : "page" });
   fillFromAddress(form);
   fillForm(form, typed ?? {});
-  form.dispatchEvent(new Event("input"));
   if (outcome) return show(outcome.options, outcome);
   const isAsked = location.pathname !== "/" && $("#url").matches(":enabled:valid");
   // The form may still be busy with the run that Back has just left.
@@ -87,5 +102,11 @@ function restore() {
 
 onSubmit(form, start);
 setUpInputs(form);
+for (const type of ["input", "change"]) {
+  form.addEventListener(
+    type,
+    () => ($("#outdated").hidden = !shownFor || shownFor === formAsText()),
+  );
+}
 addEventListener("popstate", restore);
 restore();
