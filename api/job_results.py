@@ -1,5 +1,6 @@
 """The routes that read what a crawl or batch has stored."""
 
+import heapq
 from dataclasses import dataclass
 from functools import partial
 
@@ -145,10 +146,11 @@ def _check_has_text(job: Job, options: ExportOptions) -> None:
 
 def list_deliveries(paging: Paging, job_id: str) -> Listing[Delivery]:
     """The attempts to deliver a job's webhooks, oldest first."""
-    return deliveries_of(f"job:{own_job(job_id).id}", paging)
+    return deliveries_of([f"job:{own_job(job_id).id}"], paging)
 
 
-def deliveries_of(owner: str, paging: Paging) -> Listing[Delivery]:
+def deliveries_of(owners: list[str], paging: Paging) -> Listing[Delivery]:
     (start,) = numbers_in(paging.cursor, 1)
-    attempts = outbox.attempts(services().backend, owner)[::-1][start:]
+    logs = (outbox.attempts(services().backend, owner)[::-1] for owner in owners)
+    attempts = list(heapq.merge(*logs, key=lambda attempt: attempt["sent_at"]))[start:]
     return page_of(((str(after), item) for after, item in enumerate(attempts, start + 1)), paging)

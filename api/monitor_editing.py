@@ -1,5 +1,6 @@
 """Making, changing and deleting monitors."""
 
+import time
 from dataclasses import replace
 from typing import Any
 
@@ -7,12 +8,14 @@ import orjson
 from ulid import ULID
 
 from api.services import services
+from lacewing.cron import shortest_gap
 from lacewing.options.monitors import MonitorOptions
 from lacewing.options.schema import dump
 from lacewing.problems import Code, Problem, invalid
 from lacewing.urls import host_of
 from worker.accounts import ledger
 from worker.accounts.payer import Payer
+from worker.alerts.mail import check_recipients
 from worker.backend import Backend
 from worker.jobs.submit import Submitter, idempotency, reused_key
 from worker.monitors import baselines, records
@@ -29,6 +32,7 @@ _DELETE = Script("monitors/lua/delete.lua")
 def create(who: Submitter, options: MonitorOptions) -> Monitor:
     backend, settings = services().backend, services().settings
     _check_interval(options)
+    check_recipients(options.email_to, services().email_settings)
     ledger.require(backend.redis, who.payer, who.payer.price_of(options))
     record = _record_of(backend, options) | who.record()
     answer = _CREATE(
@@ -51,9 +55,14 @@ def create(who: Submitter, options: MonitorOptions) -> Monitor:
 
 def revise(payer: Payer, monitor: Monitor, options: MonitorOptions) -> Monitor:
     backend = services().backend
-    if options.interval_seconds != monitor.options.interval_seconds:
+    before = monitor.options
+    if (options.interval_seconds, options.schedule) != (before.interval_seconds, before.schedule):
         _check_interval(options)
+    if options.email_to != before.email_to:
+        check_recipients(options.email_to, services().email_settings)
     record = _record_of(backend, options)
+    if options.cron != before.cron:
+        record["cron_due"] = options.run_after(time.time())
     if new_subject := options.subject != monitor.options.subject:
         payer.price_of(options)
         rights = replace(payer, route=monitor.payer.route, kind=monitor.payer.kind)
@@ -81,22 +90,28 @@ def delete(backend: Backend, monitor: Monitor) -> None:
 
 
 def _check_interval(options: MonitorOptions) -> None:
-    if options.interval_seconds < (least := services().settings.monitor_min_interval):
+    least = services().settings.monitor_min_interval
+    cron = options.schedule
+    if (shortest_gap(cron, time.time()) if cron else options.interval_seconds) < least:
+        gap = "The seconds between the checks of `schedule`" if cron else "`interval_seconds`"
         raise invalid(
-            f"`interval_seconds` must be at least {least:g} on this server.",
+            f"{gap} must be at least {least:g} on this server.",
             "Check less often, or ask the operator to lower LACEWING_MONITOR_MIN_INTERVAL.",
         )
 
 
 def _record_of(backend: Backend, options: MonitorOptions) -> dict[str, Any]:
     """The options, and those of them that the scripts read."""
-    if options.webhook_url:
-        check_webhook_url(options.webhook_url, backend.job_settings)
+    for url in options.channel_urls.values():
+        check_webhook_url(url, backend.job_settings)
     return {
         "options": orjson.dumps(dump(options)).decode(),
         "scope": options.scope,
         "host": host_of(options.url),
         "interval": options.interval_seconds,
         "paused": int(options.paused),
-        "events": " ".join(options.webhook_events if options.webhook_url else ()),
+        "cron": options.cron,
+        "keep_results": int(options.keep_results),
+        "channels": " ".join(options.channels),
+        "events": " ".join(options.webhook_events),
     }

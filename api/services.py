@@ -14,6 +14,7 @@ from api.request_log.storage import RequestLog
 from api.settings import AccountSettings, ApiSettings
 from worker.backend import Backend
 from worker.scrapes.cache import CacheSettings, PageCache
+from worker.settings import EmailSettings
 
 EXTENSION = "lacewing"
 
@@ -23,6 +24,7 @@ class Services:
 
     def __init__(self) -> None:
         self.settings = settings = ApiSettings.from_environment()
+        self.email_settings = EmailSettings.from_environment()
         self.backend = Backend.from_environment()
         client = self.backend.redis
         self.calls = Calls(client, settings.api_threads, settings.api_slow_after)

@@ -32,6 +32,12 @@ def write_json(value: Any) -> None:
     _print(_C1_CONTROL.sub(lambda found: b"\\u%04x" % found[0][-1], line))
 
 
+def write_table(rows: list[list[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        write("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
 def say(message: str) -> None:
     sys.stderr.write(harmless(message) + "\n")
     sys.stderr.flush()

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Any, Literal
 
 JobKind = Literal["crawl", "batch", "run"]
+Channel = Literal["webhook", "slack", "discord", "ntfy", "email"]
 JobStatus = Literal["queued", "running", "completed", "partial", "failed", "cancelled", "timeout"]
 OPEN_STATUSES = ("queued", "running")
 
@@ -64,7 +65,7 @@ class Skipped:
 
 @dataclass(frozen=True)
 class Delivery:
-    """One attempt to deliver a webhook."""
+    """One attempt to deliver a webhook or an alert."""
 
     event_id: str
     event: str
@@ -75,3 +76,4 @@ class Delivery:
     status: int | None
     error: str | None
     will_retry: bool
+    channel: Channel = "webhook"

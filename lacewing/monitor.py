@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from lacewing.job import Channel, Delivery
+
 MonitorScope = Literal["page", "site", "resource"]
 MonitorStatus = Literal["active", "failing", "paused"]
 CheckStatus = Literal["baseline", "unchanged", "changed", "error"]
@@ -16,6 +18,24 @@ class PageChange:
     title: str | None = None
     diff: str | None = None
     fields: dict[str, dict[str, Any]] | None = None
+    # An added page's Markdown or text.
+    content: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Match:
+    """A condition that has come to hold."""
+
+    # The option's name, such as "below".
+    condition: str
+    # What happened, as an alert says it.
+    message: str
+    url: str
+    title: str | None = None
+    # The dotted path of the field that was read, with its value at the last check and now.
+    field: str | None = None
+    old: Any = None
+    new: Any = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +57,12 @@ class Check:
     added: list[PageChange] | None = None
     removed: list[PageChange] | None = None
     modified: list[PageChange] | None = None
+    # A page's or resource's watched fields by dotted path, and those that are numbers, parsed.
+    values: dict[str, Any] | None = None
+    numbers: dict[str, float] | None = None
+    matches: list[Match] | None = None
+    # Whether the check called for a `changed` event. A change that met no condition did not.
+    alerted: bool = False
     # The problem, if the status is `error`.
     error: dict[str, Any] | None = None
     warnings: list[str] = field(default_factory=list)
@@ -62,3 +88,15 @@ class MonitorReport:
     last_change: str | None
     next_check: str | None
     created_at: str
+    name: str | None = None
+    # Where its events go.
+    channels: list[Channel] = field(default_factory=list)
+    # With `keep_results`, the crawl of the latest good check.
+    crawl_id: str | None = None
+
+
+@dataclass(frozen=True)
+class AlertTest:
+    """How a test event fared on each of a monitor's channels."""
+
+    deliveries: list[Delivery]

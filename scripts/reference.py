@@ -57,6 +57,7 @@ SETTINGS = [
     ("Fetching", "The command line, MCP and Scrapy read these too.", "FetchSettings"),
     ("Storage", "", "StorageSettings CacheSettings TrackingSettings"),
     ("Jobs", "", "JobSettings WatchdogSettings"),
+    ("Email", "", "EmailSettings"),
     ("The API", "", "AccountSettings ApiSettings"),
     ("Logs", "", "LogSettings"),
     ("Web search", "", "SearchSettings"),

@@ -10,6 +10,7 @@ from crawler.spiders.base import LacewingSpider
 from worker.backend import Backend
 from worker.hosts import RedisHostLimiter
 from worker.leases import Leases
+from worker.settings import EmailSettings
 
 
 @dataclass(frozen=True)
@@ -23,4 +24,5 @@ class Runtime:
     spider: LacewingSpider
     stopping: asyncio.Event
     search_settings: SearchSettings = field(default_factory=SearchSettings.from_environment)
+    email_settings: EmailSettings = field(default_factory=EmailSettings.from_environment)
     leases: Leases = field(default_factory=Leases)

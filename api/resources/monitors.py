@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import orjson
 from flask import Response, g, url_for
 
 from api import monitor_editing
@@ -10,11 +11,13 @@ from api.answers import Listing, Paging, id_in, json_response, numbers_in, page_
 from api.job_results import deliveries_of
 from api.routing import Routes
 from api.services import services
+from lacewing.decoding import build
 from lacewing.job import Delivery
-from lacewing.monitor import Check, CheckStatus, MonitorReport
+from lacewing.monitor import AlertTest, Check, CheckStatus, MonitorReport
 from lacewing.options.declare import option
 from lacewing.options.monitors import MonitorOptions, MonitorUpdate
-from lacewing.problems import Code, Problem
+from lacewing.problems import Code, Problem, invalid
+from worker.calls.call import Call
 from worker.monitors import records
 from worker.monitors.records import Monitor
 from worker.sessions import using
@@ -37,7 +40,7 @@ class CheckPaging(Paging):
     gives=[MonitorReport],
 )
 def create(options: MonitorOptions) -> Response:
-    """Start watching. The first check, made at once, takes the baseline and tells no one."""
+    """Start watching. The first check, made at once, takes the baseline."""
     _check_subject(options)
     monitor = monitor_editing.create(submitter(), options)
     response = json_response(_report(monitor), 201)
@@ -88,6 +91,24 @@ def check_now(monitor_id: str) -> MonitorReport:
     return _report(monitor_editing.check_now(services().backend, _editable(monitor_id)))
 
 
+@monitors.serve("POST", "/<monitor_id>/test")
+def send_test(monitor_id: str) -> AlertTest:
+    """Send a test to each of a monitor's channels, once, and say how each fared. It is free."""
+    monitor = _editable(monitor_id)
+    if not monitor.options.channels:
+        raise invalid(
+            "This monitor has nowhere to send an alert.",
+            "Give it `slack_url`, `discord_url`, `ntfy_url`, `email_to` or `webhook_url`.",
+        )
+    call = Call(
+        function="worker.alerts.trial.send_test",
+        arguments={"monitor_id": monitor.id},
+        timeout=30,
+        price=0,
+    )
+    return build(AlertTest, orjson.loads(services().calls.run(caller(), call).json))
+
+
 @monitors.serve("GET", "/<monitor_id>/checks")
 def list_checks(paging: CheckPaging, monitor_id: str) -> Listing[Check]:
     """The latest checks and the latest changes, newest first."""
@@ -98,8 +119,8 @@ def list_checks(paging: CheckPaging, monitor_id: str) -> Listing[Check]:
 
 @monitors.serve("GET", "/<monitor_id>/deliveries")
 def list_deliveries(paging: Paging, monitor_id: str) -> Listing[Delivery]:
-    """The attempts to deliver a monitor's webhooks, oldest first."""
-    return deliveries_of(f"monitor:{_own(monitor_id).id}", paging)
+    """The attempts to deliver a monitor's webhooks and alerts, oldest first."""
+    return deliveries_of(records.outboxes(_own(monitor_id)), paging)
 
 
 def _own(monitor_id: str) -> Monitor:

@@ -108,10 +108,7 @@ def _list(backend: Backend, options: ListOptions, _: Namespace) -> None:
             terminal.write_json(key)
     else:
         head = ["ID", "ACCOUNT", "EMAIL", "KEY", "SCOPES", "LAST USED", "LABEL"]
-        rows = [head, *(_row(client, key) for key in found)]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        for row in rows:
-            terminal.write("  ".join(map(str.ljust, row, widths)).rstrip())
+        terminal.write_table([head, *(_row(client, key) for key in found)])
 
 
 def _revoke(backend: Backend, options: Revocation, arguments: Namespace) -> None:

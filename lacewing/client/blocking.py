@@ -151,6 +151,7 @@ class Client:
     update_monitor = _blocking(AsyncClient.update_monitor)
     delete_monitor = _blocking(AsyncClient.delete_monitor)
     check_monitor = _blocking(AsyncClient.check_monitor)
+    test_monitor = _blocking(AsyncClient.test_monitor)
     monitor_checks = _blocking(AsyncClient.monitor_checks)
     monitor_deliveries = _blocking(AsyncClient.monitor_deliveries)
 

@@ -8,7 +8,7 @@ from lacewing.client.calls import Call, making, path_of
 from lacewing.client.connection import Connected
 from lacewing.client.keywords import Idempotent, takes
 from lacewing.job import Delivery
-from lacewing.monitor import Check, CheckStatus, MonitorReport
+from lacewing.monitor import AlertTest, Check, CheckStatus, MonitorReport
 from lacewing.options.monitors import MonitorOptions, MonitorUpdate
 
 
@@ -20,7 +20,7 @@ class _MonitorKeywords(Idempotent, MonitorOptions):
 class Monitors(Connected):
     @takes(_MonitorKeywords)
     async def create_monitor(self, url: str, **options: Any) -> MonitorReport:
-        """Start watching. The first check takes the baseline and tells no one."""
+        """Start watching. The first check takes the baseline."""
         call = making("/v1/monitor", options | {"url": url})
         return await self._connection.get(MonitorReport, call)
 
@@ -45,6 +45,10 @@ class Monitors(Connected):
         """Ask for a check now. The answer does not wait for it."""
         return await self._connection.get(MonitorReport, _call("POST", monitor_id, "check"))
 
+    async def test_monitor(self, monitor_id: str) -> AlertTest:
+        """Send a test to each of its channels, and wait to see how each fared."""
+        return await self._connection.get(AlertTest, _call("POST", monitor_id, "test"))
+
     def monitor_checks(
         self, monitor_id: str, *, status: CheckStatus | None = None
     ) -> AsyncGenerator[Check, None]:
@@ -52,7 +56,7 @@ class Monitors(Connected):
         return self._connection.items(Check, _call("GET", monitor_id, "checks", status=status))
 
     def monitor_deliveries(self, monitor_id: str) -> AsyncGenerator[Delivery, None]:
-        """The attempts to deliver its webhooks, oldest first."""
+        """The attempts to deliver its webhooks and alerts, oldest first."""
         return self._connection.items(Delivery, _call("GET", monitor_id, "deliveries"))
 
 

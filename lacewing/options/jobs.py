@@ -1,6 +1,7 @@
 """The options of maps, crawls, batches and runs."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -16,6 +17,7 @@ MAX_BATCH_URLS = 10_000
 # `completed` and `failed` ask for `done` only after that kind of end.
 JobEvent = Literal["started", "page", "done", "completed", "failed"]
 _DONE_ONLY: list[JobEvent] = ["done"]
+_URL_START = re.compile(r"https?://|[\w-]+(?:(?:\.[\w-]+)+(?::\d+)?|:\d+)(?:[/?]|$)", re.I)
 # Scrapy makes each argument an attribute of the spider, and reads these as settings or as code.
 _NOT_ARGUMENTS = frozenset(
     {"settings", "custom_settings", "download_delay", "max_concurrent_requests", "crawler", "name"}
@@ -114,38 +116,38 @@ class Pace(Options):
         return 1 if self.delay else self.max_concurrency
 
 
-def _check_webhook_url(typed: str) -> str:
-    try:
-        return clean_url(typed)
-    except Problem:  # That one quotes the URL, which may be a secret, and is logged.
-        raise ValueError("must be an http or https URL, such as https://example.com/hook") from None
+def check_webhook_url(typed: str) -> str:
+    # Without a scheme, any word would pass for a host.
+    if _URL_START.match(typed.strip()):
+        with suppress(Problem):  # That one quotes the URL, which may be a secret, and is logged.
+            return clean_url(typed)
+    raise ValueError("must be an http or https URL, such as https://example.com/hook")
 
 
 @dataclass(frozen=True, kw_only=True)
 class WebhookTarget(Options):
-    webhook_url: str | None = option(None, "Where to POST events.", clean=_check_webhook_url)
+    webhook_url: str | None = option(None, "Where to POST events.", clean=check_webhook_url)
     webhook_secret: str | None = option(None, "Signs each event's body.", least=1, secret=True)
+    webhook_headers: dict[str, str] = option(
+        {}, "Headers to send with each event.", most=50, secret=True, clean=check_headers
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.webhook_secret and not self.webhook_url:
-            raise invalid("`webhook_secret` needs `webhook_url`.", "Add `webhook_url`.")
+        given = self.differing_from_default("webhook_secret", "webhook_headers")
+        if given and not self.webhook_url:
+            raise invalid(f"`{given[0]}` needs `webhook_url`.", "Add `webhook_url`.")
 
 
 @dataclass(frozen=True, kw_only=True)
 class JobWebhook(WebhookTarget):
     webhook_events: list[JobEvent] = option(_DONE_ONLY, "Which events to send.", least=1)
-    webhook_headers: dict[str, str] = option(
-        {}, "Headers to send with each event.", most=50, secret=True, clean=check_headers
-    )
     webhook_metadata: dict[str, Any] = option({}, "Sent back as each event's `metadata`.", most=50)
     webhook_format: Literal["lacewing", "firecrawl"] = option("lacewing", "The events' shape.")
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        given = self.differing_from_default(
-            "webhook_events", "webhook_headers", "webhook_metadata", "webhook_format"
-        )
+        given = self.differing_from_default("webhook_events", "webhook_metadata", "webhook_format")
         if given and not self.webhook_url:
             raise invalid(f"`{given[0]}` needs `webhook_url`.", "Add `webhook_url`.")
 

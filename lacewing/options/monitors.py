@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from lacewing.cron import check_cron, check_timezone, runs_after
 from lacewing.monitor import MonitorScope
+from lacewing.options.alerts import Channels, Conditions
 from lacewing.options.declare import Options, option, required
-from lacewing.options.jobs import CrawlRequest, CrawlScope, IgnoreOptions, Pace, WebhookTarget
+from lacewing.options.jobs import CrawlRequest, CrawlScope, IgnoreOptions, Pace
 from lacewing.options.reading import Format
 from lacewing.options.schema import dump, load
 from lacewing.options.scrape import ScrapeOptions
@@ -15,13 +17,14 @@ from lacewing.urls import clean_url
 
 MonitorEvent = Literal["changed", "error", "recovered"]
 _ALL_EVENTS: list[MonitorEvent] = ["changed", "error", "recovered"]
-_NEVER_COMPARED = ("screenshot", "images", "summary", "max_age", "store_in_cache", "include_links")
+NEVER_COMPARED = ("screenshot", "images", "summary", "max_age", "store_in_cache", "include_links")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Schedule(WebhookTarget):
+class Schedule(Conditions, Channels):
     """When to check and whom to tell. Changing these keeps the baseline."""
 
+    name: str | None = option(None, "What alerts and lists call the monitor.", most=256)
     interval_seconds: float = option(
         3600.0,
         "The time between checks.",
@@ -30,14 +33,47 @@ class Schedule(WebhookTarget):
         most=366 * 86_400,
         synonyms=["interval"],
     )
+    schedule: str | None = option(
+        None,
+        'When to check, in place of an interval: a cron expression such as "30 6 * * MON-FRI".',
+        most=200,
+        synonyms=["cron"],
+        clean=check_cron,
+    )
+    timezone: str = option(
+        "UTC", "The time zone of `schedule`, such as Europe/London.", clean=check_timezone
+    )
+    keep_results: bool = option(
+        False, "Keep a site's latest pages as the crawl `crawl_id`, to export and search."
+    )
     paused: bool = option(False, "Check only when asked to.")
-    webhook_events: list[MonitorEvent] = option(_ALL_EVENTS, "Which events to send.", least=1)
+    webhook_events: list[MonitorEvent] = option(
+        _ALL_EVENTS, "Which events to send, to every channel.", least=1
+    )
     error_after: int = option(3, "Failed checks in a row that send `error`.", least=1, most=1000)
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.webhook_events != _ALL_EVENTS and not self.webhook_url:
-            raise invalid("`webhook_events` needs `webhook_url`.", "Add `webhook_url`.")
+        if self.webhook_events != _ALL_EVENTS and not self.channels:
+            raise invalid(
+                "`webhook_events` needs `webhook_url` or another channel.", "Add `webhook_url`."
+            )
+        if self.schedule and self.differing_from_default("interval_seconds"):
+            raise invalid(
+                "`schedule` cannot be used with `interval_seconds`.",
+                "Drop one of the two. In a PATCH, send null for the one to drop.",
+            )
+
+    def run_after(self, began: float) -> float:
+        """When the next check is due, if the last one began then."""
+        if self.schedule:
+            return next(runs_after(self.schedule, self.timezone, began))
+        return began + self.interval_seconds
+
+    @property
+    def cron(self) -> str:
+        """The schedule with its zone, or empty."""
+        return f"{self.schedule} {self.timezone}" if self.schedule else ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,12 +97,17 @@ class MonitorOptions(Schedule, ResourceChoice, IgnoreOptions, Pace, CrawlScope, 
                 f"`{given[0]}` does not apply to a monitor with scope={self.scope}.",
                 "Drop it, or change `scope`.",
             )
-        if given := self.differing_from_default(*_NEVER_COMPARED):
+        if given := self.differing_from_default(*NEVER_COMPARED):
             raise invalid(f"`{given[0]}` has no part in a monitor's checks.", "Drop it.")
-        if set(self.formats) - {"product"} not in ({"markdown"}, {"text"}):
+        if self.keep_results and self.scope != "site":
+            raise invalid("`keep_results` applies only with scope=site.", "Drop it.")
+        formats = set(self.formats) - {"product"}
+        if self.keep_results:
+            formats &= {"markdown", "text"}
+        if formats not in ({"markdown"}, {"text"}):
             raise invalid(
                 "A monitor compares one format.",
-                "Give `markdown` or `text` alone, or with `product`.",
+                "Give `markdown` or `text` alone, or with `product`. Others need `keep_results`.",
             )
 
     def _foreign_to_scope(self) -> list[str]:

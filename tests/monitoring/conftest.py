@@ -1,6 +1,10 @@
 import json
+import socket
+from contextlib import closing
+from email import message_from_bytes, policy
 
 import pytest
+from aiosmtpd.controller import Controller
 
 from tests.harness.site import Reply, Site
 from tests.harness.stack import Stack
@@ -74,9 +78,49 @@ def shop():
     site.stop()
 
 
+class MailServer:
+    """aiosmtpd on loopback. `settings` go to its controller."""
+
+    def __init__(self, **settings):
+        self.envelopes, self.is_up = [], True
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self.port = free.getsockname()[1]
+        self._controller = Controller(self, "127.0.0.1", self.port, ready_timeout=60, **settings)
+        self._controller.start()
+
+    async def handle_DATA(self, server, session, envelope):
+        if not self.is_up:
+            return "451 Try later"
+        self.envelopes.append(envelope)
+        return "250 OK"
+
+    def messages(self, count, to):
+        def arrived():
+            found = [one for one in self.envelopes if to in one.rcpt_tos]
+            return len(found) >= count and found
+
+        envelopes = wait_until(arrived, timeout=60)
+        return [message_from_bytes(one.content, policy=policy.default) for one in envelopes]
+
+    def close(self):
+        self._controller.stop()
+
+
 @pytest.fixture(scope="package")
-def server(shop):
-    shared = Stack(SETTINGS | {"LACEWING_SITE_ORIGINS": f"shop.example={shop.origin}"})
+def mail():
+    with closing(MailServer()) as running:
+        yield running
+
+
+@pytest.fixture(scope="package")
+def server(shop, mail):
+    settings = {
+        "LACEWING_SITE_ORIGINS": f"shop.example={shop.origin}",
+        "LACEWING_SMTP_URL": f"smtp://127.0.0.1:{mail.port}",
+        "LACEWING_EMAIL_FROM": "Lacewing <alerts@team.example>",
+        "LACEWING_EMAIL_RECIPIENTS": "@team.example,ada@home.example",
+    }
+    shared = Stack(SETTINGS | settings)
     yield shared
     shared.close()
 
@@ -101,3 +145,12 @@ def receiver(make_site):
 
 def changed_lines(diff):
     return [line for line in diff.splitlines()[2:] if line[0] in "+-"]
+
+
+def product_page(price, name="Kettle", stock="In stock", text="It boils water in two minutes."):
+    button = "<button>Add to basket</button>" if stock == "In stock" else ""
+    return (
+        f"<!doctype html><html lang='en'><title>{name}</title><main><h1>{name}</h1>"
+        f"<p class='price'>{price}</p><p class='stock'>{stock}</p>{button}"
+        f"<p>The {name} is made of steel, and will last for many years. {text}</p></main></html>"
+    )

@@ -130,13 +130,18 @@ def find(backend: Backend, job_id: str) -> Job | None:
 
 def get(backend: Backend, account: str, job_id: str) -> Job:
     job = find(backend, job_id)
-    if not job or job.account != account or job.monitor:
+    is_hidden = job and job.monitor and not _keeps_results(backend, job.monitor)
+    if not job or job.account != account or is_hidden:
         raise Problem(
             Code.NOT_FOUND,
             f"There is no job {job_id[:40]!r}.",
             hint="Check the id and the key. A job also goes when it is purged or expires.",
         )
     return job
+
+
+def _keeps_results(backend: Backend, monitor_id: str) -> bool:
+    return backend.redis.hget(f"lw:monitor:{monitor_id}", "keep_results") == b"1"
 
 
 def newest(
@@ -189,7 +194,9 @@ def summary(backend: Backend, job: Job) -> JobReport:
         created_at=iso_time(job.created),
         started_at=iso_time(started) if started else None,
         finished_at=iso_time(finished) if finished else None,
-        expires_at=iso_time(finished + backend.settings.retention) if finished else None,
+        expires_at=iso_time(finished + backend.settings.retention)
+        if finished and not job.monitor
+        else None,
         options=options,
     )
 

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from contextlib import suppress
+from dataclasses import replace
 
 from redis import RedisError
 from redis.asyncio import Redis
@@ -13,6 +14,7 @@ from worker import leases, logs, metrics, queues
 from worker.accounts import ledger
 from worker.hosts import RedisDown
 from worker.monitors import records, sites
+from worker.monitors.conditions import judge
 from worker.monitors.pages import check_page, check_resource
 from worker.monitors.recording import record_check
 from worker.monitors.records import Finding, Monitor
@@ -72,7 +74,8 @@ async def _check_and_record(runtime: Runtime, monitor_id: str, lease: str) -> No
 async def _outcome(runtime: Runtime, monitor: Monitor) -> Finding | Problem | None:
     """None while the check waits for its crawl."""
     try:
-        return await _check(runtime, monitor)
+        finding = await _check(runtime, monitor)
+        return finding and await asyncio.to_thread(_with_verdict, runtime, monitor, finding)
     except (RedisError, RedisDown):
         raise
     except Problem as problem:
@@ -81,6 +84,11 @@ async def _outcome(runtime: Runtime, monitor: Monitor) -> Finding | Problem | No
     except Exception as error:  # Recorded, or the monitor would be tried again without end.
         logger.exception("Monitor %s failed", monitor.id)
         return Problem(Code.INTERNAL, f"The check raised {type(error).__name__}.")
+
+
+def _with_verdict(runtime: Runtime, monitor: Monitor, finding: Finding) -> Finding:
+    before = records.readings(runtime.backend, monitor)
+    return replace(finding, verdict=judge(monitor.options, finding.pages, finding.changes, before))
 
 
 async def _check(runtime: Runtime, monitor: Monitor) -> Finding | None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+from dataclasses import replace
 from functools import partial
 from http.cookiejar import CookieJar
 from typing import Any
@@ -24,6 +25,8 @@ from lacewing.reading.source import Reading
 from lacewing.urls import host_of
 from worker import metrics
 from worker.monitors import baselines
+from worker.monitors.conditions import Observed
+from worker.monitors.observing import observe
 from worker.monitors.records import Finding, Monitor
 from worker.runtime import Runtime
 from worker.sessions import using
@@ -58,6 +61,8 @@ async def check_page(runtime: Runtime, monitor: Monitor) -> Finding:
     snapshot = await runtime.spider.scraper.resources.with_patterns(task, monitor.options)
     found = await asyncio.to_thread(_against_baseline, runtime.backend.store, monitor, snapshot)
     found["baseline"] |= {"strategy": page.strategy, "title": page.metadata.title, "length": length}
+    observed = replace(observe(page.to_dict(), snapshot.text), url=monitor.url)
+    found["pages"] = lambda: [observed]
     return Finding(**found, credits=page.credits, final_url=page.url, warnings=page.warnings)
 
 
@@ -90,6 +95,7 @@ async def check_resource(runtime: Runtime, monitor: Monitor) -> Finding:
     task = partial(Snapshot.of_fields, extraction.data or {}, options.ignore_patterns)
     snapshot = await runtime.spider.scraper.resources.with_patterns(task, options)
     found = await asyncio.to_thread(_against_baseline, runtime.backend.store, monitor, snapshot)
+    found["pages"] = lambda: [Observed(monitor.url, None, snapshot.text, extraction.data or {})]
     return Finding(**found, credits=extraction.credits)
 
 

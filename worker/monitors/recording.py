@@ -9,9 +9,11 @@ from lacewing.monitor import Check, CheckStatus
 from lacewing.problems import Problem
 from lacewing.times import iso_time
 from worker.accounts import ledger
+from worker.alerts.message import alert_of
 from worker.backend import Backend
 from worker.jobs import records as jobs
 from worker.monitors import baselines, records
+from worker.monitors.conditions import Verdict
 from worker.monitors.records import Finding, Monitor
 from worker.scripts import Script
 from worker.webhooks.outbox import Webhook
@@ -20,6 +22,8 @@ from worker.webhooks.outbox import Webhook
 # not push the last change out of the history.
 HISTORY_LENGTH = 100
 HISTORY_BYTES = 2_000_000
+# Kept results outlast the next check by this much, so that an export under way can finish.
+_RESULTS_GRACE_SECONDS = 900
 
 _RECORD = Script("monitors/lua/record.lua")
 
@@ -39,9 +43,17 @@ def record_check(backend: Backend, monitor: Monitor, outcome: Finding | Problem)
         check=orjson.dumps(check).decode(),
         changed=check.status == "changed",
         record=record,
-        events=_events(monitor, check, outcome, in_error=bool(record["in_error"])),
+        events=_events(monitor, check, outcome, record),
         history_length=HISTORY_LENGTH,
         history_bytes=HISTORY_BYTES,
+        cron=monitor.options.cron,
+        due=monitor.options.run_after(monitor.began or time.time()),
+        replaced_crawl_ended=(
+            time.time() - backend.settings.retention + _RESULTS_GRACE_SECONDS
+            if monitor.options.keep_results
+            else 0
+        ),
+        readings=isinstance(outcome, Finding) and outcome.verdict.stored_readings,
     )
     path = outcome.baseline.get("snapshot") if isinstance(outcome, Finding) else None
     if path and path != monitor.baseline.get("snapshot"):
@@ -77,41 +89,50 @@ def _check(monitor: Monitor, outcome: Finding | Problem, credits: int) -> Check:
         status=status if monitor.hash else "baseline",
         final_url=outcome.final_url,
         hash_new=outcome.hash,
-        warnings=outcome.warnings,
+        warnings=outcome.warnings + outcome.verdict.warnings,
+        values=outcome.verdict.values or None,
+        numbers=outcome.verdict.numbers or None,
+        matches=outcome.verdict.matches or None,
+        alerted=outcome.verdict.alerts,
         **outcome.changes,
         **common,
     )
 
 
 def _record(monitor: Monitor, check: Check, outcome: Finding | Problem) -> dict[str, Any]:
+    # A condition that cannot be read would never alert, so it counts towards an `error` event too.
+    problem = outcome if isinstance(outcome, Problem) else outcome.verdict.problem
+    failures = monitor.failures + 1 if problem else 0
+    in_error = bool(problem) and (monitor.in_error or failures >= monitor.options.error_after)
     record = {
         "checks": check.number,
         "last_check": check.checked_at,
         "last_status": check.status,
-        "last_error": orjson.dumps(check.error).decode(),
+        "last_error": orjson.dumps(problem and problem.to_dict(monitor.request_context)).decode(),
+        "failures": failures,
+        "in_error": int(in_error),
     }
     if isinstance(outcome, Problem):
-        failures = monitor.failures + 1
-        in_error = monitor.in_error or failures >= monitor.options.error_after
-        return record | {"failures": failures, "in_error": int(in_error)}
+        return record
     if outcome.changes:
         record["last_change"] = check.checked_at
-    baseline = orjson.dumps(outcome.baseline).decode()
-    return record | {"failures": 0, "in_error": 0, "hash": outcome.hash, "baseline": baseline}
+    return record | {"hash": outcome.hash, "baseline": orjson.dumps(outcome.baseline).decode()}
 
 
 def _events(
-    monitor: Monitor, check: Check, outcome: Finding | Problem, *, in_error: bool
+    monitor: Monitor, check: Check, outcome: Finding | Problem, record: dict[str, Any]
 ) -> list[dict[str, str]]:
+    """Each as a webhook has it, and as people read it."""
     events: dict[str, dict[str, Any]] = {}
-    failures, was_in_error = monitor.failures, monitor.in_error
-    if in_error and not was_in_error:
-        events["error"] = {"error": check.error, "failures": failures + 1}
-    if was_in_error and not in_error:
-        events["recovered"] = {"failures": failures}
-    if isinstance(outcome, Finding) and outcome.changes:
+    if record["in_error"] and not monitor.in_error:
+        error = orjson.loads(record["last_error"])
+        events["error"] = {"error": error, "failures": record["failures"]}
+    if monitor.in_error and not record["in_error"]:
+        events["recovered"] = {"failures": monitor.failures}
+    verdict = outcome.verdict if isinstance(outcome, Finding) else Verdict()
+    if isinstance(outcome, Finding) and verdict.alerts:
         events["changed"] = {
-            "changed": True,
+            "changed": bool(outcome.changes),
             "hash_old": check.hash_old,
             "hash_new": check.hash_new,
             "changed_at": check.checked_at,
@@ -119,20 +140,29 @@ def _events(
         }
         if check.final_url:
             events["changed"]["final_url"] = check.final_url
-    return [{"name": name, "body": _body(monitor, check, name, events[name])} for name in events]
+        if check.matches:
+            events["changed"]["matches"] = check.matches
+    items = []
+    for name, details in events.items():
+        body = event_body(monitor, name, check.number, check.checked_at) | details
+        items.append({"name": name, "body": orjson.dumps(body).decode()})
+        if set(monitor.options.channels) - {"webhook"}:
+            items[-1]["alert"] = orjson.dumps(alert_of(body, verdict)).decode()
+    return items
 
 
-def _body(monitor: Monitor, check: Check, event: str, details: dict[str, Any]) -> str:
-    body = {
-        "event_id": f"{monitor.id}-{check.number}-{event}",
+def event_body(monitor: Monitor, event: str, check: int, checked_at: str) -> dict[str, Any]:
+    """What every event has."""
+    return {
+        "event_id": f"{monitor.id}-{check}-{event}",
         "event": event,
         "monitor_id": monitor.id,
+        "name": monitor.options.name,
         "url": monitor.url,
         "scope": monitor.options.scope,
-        "check": check.number,
-        "checked_at": check.checked_at,
+        "check": check,
+        "checked_at": checked_at,
     }
-    return orjson.dumps(body | details).decode()
 
 
 def monitor_webhook(backend: Backend, monitor_id: str, item: str) -> Webhook | None:
@@ -140,4 +170,7 @@ def monitor_webhook(backend: Backend, monitor_id: str, item: str) -> Webhook | N
     monitor = records.find(backend, monitor_id)
     if not monitor or not monitor.options.webhook_url:
         return None
-    return Webhook(monitor.options.webhook_url, monitor.options.webhook_secret, orjson.loads(item))
+    options, body = monitor.options, orjson.loads(item)
+    return Webhook(
+        monitor.options.webhook_url, options.webhook_secret, body, options.webhook_headers
+    )

@@ -1,5 +1,6 @@
 """Monitors, their findings and their history. lua/monitor.lua lists their keys."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, cast
@@ -14,6 +15,7 @@ from lacewing.times import iso_time
 from lacewing.urls import without_credentials
 from worker.accounts.payer import Payer
 from worker.backend import Backend, newest_ids, read_hash
+from worker.monitors.conditions import Observed, Readings, Verdict
 
 _DUE = "lw:monitors:due"
 
@@ -125,8 +127,23 @@ def checks(
         for part in ("checks", "changes"):
             pipeline.zrevrangebyscore(f"{monitor_key(monitor.id)}:{part}", start, 0)
         history = [orjson.loads(check) for part in pipeline.execute() for check in part]
+    for check in history:
+        check.setdefault("alerted", check["status"] == "changed")  # Format 1 had no conditions.
     wanted = [check for check in history if status in (None, check["status"])]
     return sorted(wanted, key=lambda check: check["number"], reverse=True)
+
+
+def readings(backend: Backend, monitor: Monitor) -> Readings:
+    stored: Readings = orjson.loads(
+        backend.redis.get(f"{monitor_key(monitor.id)}:readings") or "{}"
+    )
+    return stored
+
+
+def outboxes(monitor: Monitor) -> list[str]:
+    """Their owners, as `outbox_of` in lua/monitor.lua names them."""
+    alerts = (channel for channel in monitor.options.channels if channel != "webhook")
+    return [f"monitor:{monitor.id}", *(f"alert:{monitor.id}:{channel}" for channel in alerts)]
 
 
 def report(backend: Backend, monitor: Monitor) -> MonitorReport:
@@ -146,6 +163,9 @@ def report(backend: Backend, monitor: Monitor) -> MonitorReport:
         last_change=monitor.last_change,
         next_check=_next_check(backend, monitor),
         created_at=iso_time(monitor.created),
+        name=monitor.options.name,
+        channels=monitor.options.channels,
+        crawl_id=monitor.baseline_crawl if monitor.options.keep_results else None,
     )
 
 
@@ -163,8 +183,7 @@ def _next_check(backend: Backend, monitor: Monitor) -> str | None:
     if monitor.is_asked or not monitor.began:
         return iso_time()
     options = monitor.options
-    due = monitor.began + options.interval_seconds
-    return None if options.paused else iso_time(due)
+    return None if options.paused else iso_time(options.run_after(monitor.began))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -179,3 +198,7 @@ class Finding:
     credits: int
     final_url: str | None = None
     warnings: list[str] = field(default_factory=list)
+    # What the conditions read. A site's pages are loaded only if there are conditions.
+    pages: Callable[[], Iterable[Observed]] = tuple
+    # What they made of it.
+    verdict: Verdict = field(default_factory=Verdict)

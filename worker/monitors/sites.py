@@ -10,6 +10,7 @@ import orjson
 from crawler.crawling.earlier import Remembered
 from crawler.crawling.frontier import lasting
 from crawler.policy.keys import url_key
+from lacewing.changes.diffs import MAX_DIFF_CHARACTERS
 from lacewing.changes.offers import offer_lines
 from lacewing.monitor import PageChange
 from lacewing.problems import Code, Problem
@@ -19,6 +20,7 @@ from worker.jobs import records as jobs
 from worker.jobs import results, submit
 from worker.jobs.earlier import StoredCrawl
 from worker.jobs.records import Job
+from worker.monitors.observing import observe
 from worker.monitors.records import Finding, Monitor
 
 Body = dict[str, Any]
@@ -65,6 +67,7 @@ async def conclude(backend: Backend, monitor: Monitor, job: Job) -> Finding:
         changes=changes,
         credits=job.tally.credits,
         warnings=_warnings(job, failures),
+        pages=lambda: (observe(line) for line in results.parsed_lines(backend, job) if line.ok),
     )
 
 
@@ -99,6 +102,8 @@ def _hash_and_changes(lines: Iterable[ResultLine]) -> tuple[str, list[_Changed]]
             digests.append(sha256(orjson.dumps(state)).digest())
         if line.change in CHANGES:
             details = {name: line[name] for name in ("diff", "fields") if name in line}
+            if line.change == "added":
+                details["content"] = (line.markdown or line.text or "")[:MAX_DIFF_CHARACTERS]
             if (size := len(orjson.dumps(details))) > room:
                 details, size = {}, 0
             room -= size

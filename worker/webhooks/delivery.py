@@ -1,4 +1,4 @@
-"""Sending webhooks, apart from the work that causes them."""
+"""Sending webhooks and alerts, apart from the work that causes them."""
 
 import asyncio
 import logging
@@ -21,6 +21,9 @@ from lacewing.urls import host_of
 from lacewing.version import VERSION
 from lacewing.webhooks import SIGNATURE_HEADER, sign
 from worker import leases
+from worker.alerts import mail
+from worker.alerts.channels import monitor_alert
+from worker.alerts.mail import Email
 from worker.backend import Backend
 from worker.jobs.webhooks import job_webhook
 from worker.monitors.recording import monitor_webhook
@@ -33,9 +36,10 @@ TIMEOUT_SECONDS = 15
 OUTBOXES_AT_ONCE = 64
 _RETRIES = {"first_wait": 1, "longest_wait": 900, "give_up_after": 86_400}
 # For each kind of owner: what makes a webhook of its id and an item, or None if it is gone.
-_SOURCES: dict[str, Callable[[Backend, str, str], Webhook | None]] = {
+_SOURCES: dict[str, Callable[[Backend, str, str], Webhook | Email | None]] = {
     "job": job_webhook,
     "monitor": monitor_webhook,
+    "alert": monitor_alert,
 }
 
 _CLAIM = Script("webhooks/claim.lua")
@@ -52,11 +56,14 @@ async def deliver_due(runtime: Runtime) -> None:
         task.add_done_callback(_sending.discard)
 
 
+def open_client(runtime: Runtime) -> closing[ConnectionPool]:
+    return closing(ConnectionPool(Router(webhook_guard(runtime.backend.job_settings))))
+
+
 async def _deliver(runtime: Runtime, owner: str, lease: str) -> None:
     """If this is cut short, the lease expires and a worker sends the item again."""
-    router = Router(webhook_guard(runtime.backend.job_settings))
     try:
-        with runtime.leases.hold(lease), closing(ConnectionPool(router)) as client:
+        with runtime.leases.hold(lease), open_client(runtime) as client:
             await _empty(runtime, owner, lease, client)
     except (RedisError, Problem) as error:
         logger.warning("Webhooks of %s must wait: %s", owner, error)
@@ -66,26 +73,31 @@ async def _empty(runtime: Runtime, owner: str, lease: str, client: ConnectionPoo
     kind, _, owner_id = owner.partition(":")
     given: dict[str, Any] = {"owner": owner, "lease": lease, "attempts_kept": ATTEMPTS_KEPT}
     while item := await _ATTEMPT.run_async(runtime.redis, **given, **_RETRIES):
-        webhook = await asyncio.to_thread(_SOURCES[kind], runtime.backend, owner_id, item)
-        if not webhook:
+        message = await asyncio.to_thread(_SOURCES[kind], runtime.backend, owner_id, item)
+        if not message:
             return
-        given |= {"item": item, "attempt": await _attempt(client, webhook)}
+        given |= {"item": item, "attempt": await attempt(runtime, client, message)}
 
 
-async def _attempt(client: ConnectionPool, webhook: Webhook) -> dict[str, Any]:
+async def attempt(
+    runtime: Runtime, client: ConnectionPool, message: Webhook | Email
+) -> dict[str, Any]:
+    """Sends it once. The answer has those members of a `Delivery` that are known here."""
     sent_at, started = iso_time(), time.monotonic()
     outcome: dict[str, Any]
     try:
-        status = await _post(client, webhook, orjson.dumps(webhook.body | {"sent_at": sent_at}))
-        outcome = {"delivered": 200 <= status < 300, "status": status}
+        if isinstance(message, Email):
+            outcome = await mail.send(runtime, message, TIMEOUT_SECONDS)
+        else:
+            body = orjson.dumps(message.payload or message.body | {"sent_at": sent_at})
+            status = await _post(client, message, body)
+            outcome = {"delivered": 200 <= status < 300, "status": status}
     except Problem as problem:
         outcome = {"delivered": False, "error": problem.detail}
-    except TimeoutError as error:
-        problem_detail = connection_problem(error, host_of(webhook.url)).detail
-        outcome = {"delivered": False, "error": problem_detail}
     return outcome | {
-        "event_id": webhook.body["event_id"],
-        "event": webhook.body["event"],
+        "channel": message.channel,
+        "event_id": message.body["event_id"],
+        "event": message.body["event"],
         "sent_at": sent_at,
         "duration_ms": round(1000 * (time.monotonic() - started)),
     }
@@ -99,6 +111,9 @@ async def _post(client: ConnectionPool, webhook: Webhook, body: bytes) -> int:
     if webhook.secret:
         headers[SIGNATURE_HEADER] = sign(body, webhook.secret)
     sent = [(name.encode(), value.encode()) for name, value in headers.items()]
-    async with asyncio.timeout(TIMEOUT_SECONDS):
-        with closing(await client.send(Message("POST", url, sent, body))) as answer:
-            return answer.status
+    try:
+        async with asyncio.timeout(TIMEOUT_SECONDS):
+            with closing(await client.send(Message("POST", url, sent, body))) as answer:
+                return answer.status
+    except TimeoutError as error:
+        raise connection_problem(error, host_of(url)) from None

@@ -112,7 +112,7 @@ def _end_of_domain(match: re.Match[str]) -> int | None:
     if not (ending := match["foreign"]):
         return match.end()
     for length in range(len(ending), 1, -1):
-        if ending[:length].lower() in _top_level_domains():
+        if ending[:length].lower() in top_level_domains():
             return match.start("foreign") + length
     # As in "desk@example.com.谢谢", where the last dot ends a sentence.
     shorter = _AT_DOMAIN.match(match.string, match.start(), match.start("foreign") - 1)
@@ -120,7 +120,7 @@ def _end_of_domain(match: re.Match[str]) -> int | None:
 
 
 @cache
-def _top_level_domains() -> frozenset[str]:
+def top_level_domains() -> frozenset[str]:
     from tldextract import TLDExtract
 
     return frozenset(TLDExtract(suffix_list_urls=(), cache_dir=None).tlds)

@@ -21,9 +21,16 @@ end
 
 remember(input.changed and 'changes' or 'checks')
 save(id, input.record)
+if input.readings == '' then
+  redis.call('UNLINK', monitor .. ':readings')
+elseif input.readings then
+  redis.call('SET', monitor .. ':readings', input.readings)
+end
+-- A schedule that was changed during the check has set its own time.
+if redis.call('HGET', monitor, 'cron') == input.cron then save(id, {cron_due = input.due}) end
 local crawl = redis.call('HGET', monitor, 'crawl')
 if crawl and input.record.baseline then
-  discard_crawl_in(id, 'baseline_crawl')
+  discard_crawl_in(id, 'baseline_crawl', input.replaced_crawl_ended)
   redis.call('HDEL', monitor, 'crawl')
   save(id, {baseline_crawl = crawl})
 end
@@ -31,7 +38,12 @@ discard_crawl_in(id, 'crawl')
 
 local wanted = redis.call('HGET', monitor, 'events')
 for _, event in ipairs(input.events) do
-  if wanted:find(event.name, 1, true) then queue_webhook(owner_of(id), event.body) end
+  if wanted:find(event.name, 1, true) then
+    for channel in channels_of(id):gmatch('%S+') do
+      local item = channel == 'webhook' and event.body or event.alert
+      if item then queue_webhook(outbox_of(id, channel), item) end
+    end
+  end
 end
 reschedule(id)
 return 'recorded'

@@ -74,6 +74,13 @@ def shown_facts(page: PageText, main: list[Block]) -> Facts:
     )
 
 
+def availability_in(line: str) -> Availability | None:
+    """What a line such as "Only 3 left in stock" or "Add to basket" says."""
+    if match := _STOCK_LINE.match(line):
+        return next(state for state in _STOCK if match[state])
+    return "InStock" if _BUYING.match(line) else None
+
+
 def buy_buttons(page: PageText) -> list[int]:
     return [page.index_at(match.start()) for match in _own(page, _BUYING)]
 

@@ -1,0 +1,86 @@
+"""The values of watched fields, and what they say as a number or about stock."""
+
+import math
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from lacewing.reading.data.money import find_money
+from lacewing.reading.data.product.facts import availability_of
+from lacewing.reading.data.product.shown import availability_in
+
+_ROW_NAMES = ("name", "title", "sku", "id", "url")
+_CAN_BE_BOUGHT = ("InStock", "LimitedAvailability", "OnlineOnly", "InStoreOnly", "MadeToOrder")
+_LONGEST_NUMBER_TEXT = 200
+# A bare decimal, or one with more places than any grouping of thousands has.
+_DECIMAL = re.compile(r"[+-]?\d+(?:\.\d+)?|\D*?(\d+\.\d{4,})\D*")
+_MINUS = re.compile(r"(?:^|[\s(])[-\u2212]$")
+_SCALE = re.compile(r"([kKMB]|bn)\b|\s?(million|billion)\b")
+_POWERS = {"k": 3, "m": 6, "b": 9}
+
+
+class Value(NamedTuple):
+    # Dotted, with the number of each row.
+    path: str
+    value: Any
+    # The names of the rows that it stands in, which stay the same when the rows move.
+    rows: tuple[str, ...]
+
+    @property
+    def field(self) -> str:
+        """The path without the rows' numbers."""
+        return ".".join(step for step in self.path.split(".") if not step.isdigit())
+
+
+def values_in(data: Any, path: str = "", rows: tuple[str, ...] = ()) -> Iterator[Value]:
+    if isinstance(data, dict):
+        for name, inner in data.items():
+            yield from values_in(inner, f"{path}.{name}" if path else name, rows)
+    elif isinstance(data, list):
+        for number, row in enumerate(data):
+            names = map(row.get, _ROW_NAMES) if isinstance(row, dict) else ()
+            name = next((name for name in names if name and isinstance(name, str | int)), None)
+            yield from values_in(row, f"{path}.{number}", (*rows, str(name or f"#{number + 1}")))
+    elif data is not None:
+        yield Value(path, data, rows)
+
+
+def values_named(data: Any, *names: str) -> list[Value]:
+    """Those whose path ends in one of the names, with or without the numbers of rows."""
+    endings = tuple(f".{name}" for name in names)
+    values = values_in(data)
+    return [one for one in values if one.path in names or f".{one.field}".endswith(endings)]
+
+
+def number_of(value: Any) -> float | None:
+    """None unless it holds one amount, as "1.299,00 €" does and "Was $59, now $39" does not."""
+    if isinstance(value, bool) or len(text := str(value).strip()) > _LONGEST_NUMBER_TEXT:
+        return None
+    if isinstance(value, int | float):
+        return float(value) if math.isfinite(value) else None
+    if decimal := _DECIMAL.fullmatch(text):
+        return float(_scaled(text, Decimal(decimal[1]), *decimal.span(1)) if decimal[1] else text)
+    found = list(find_money(text, bare=True))
+    prices = [money for money in found if money.sign] or found
+    amounts = {_scaled(text, money.amount, money.start, money.end) for money in prices}
+    return float(amounts.pop()) if len(amounts) == 1 else None
+
+
+def _scaled(text: str, amount: Decimal, start: int, end: int) -> Decimal:
+    """With the minus sign before it, and the "k" or "million" after it."""
+    if scale := _SCALE.match(text, end):
+        amount = amount.scaleb(_POWERS[(scale[1] or scale[2])[0].lower()])
+    return -amount if _MINUS.search(text, 0, start) else amount
+
+
+def is_in_stock(value: Any) -> bool | None:
+    """From schema.org's word, a shop's words, a flag or a count. None if it does not say."""
+    if isinstance(value, bool | int | float):
+        return value > 0
+    text = " ".join(str(value).split())
+    if text.isdecimal():
+        return bool(text.strip("0"))
+    if state := availability_of(text) or availability_in(text):
+        return state in _CAN_BE_BOUGHT and not text.startswith("0 ")
+    return None
