@@ -11,8 +11,8 @@ import redis
 from cli.serving.redis_checks import check_info
 from cli.serving.redis_server import check_outside
 from lacewing.problems import Problem
-from tests.crawling.test_s3 import free_ports
 from tests.harness import jobs
+from tests.harness.programs import free_ports
 from tests.harness.site import article
 from tests.harness.stack import LACEWING, environment
 from tests.harness.waiting import wait_until

@@ -30,6 +30,7 @@ class Hit:
     headers: Message
     body: bytes
     at: float
+    client: str = ""
 
 
 def redirect(location, status=302):
@@ -117,7 +118,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.close_connection = True
             return
         sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        hit = Hit(self.command, self.path, self.headers, sent, time.monotonic())
+        client = self.client_address[0]
+        hit = Hit(self.command, self.path, self.headers, sent, time.monotonic(), client)
         reply = self.server.site.answer(hit)
         time.sleep(reply.delay)
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body

@@ -42,10 +42,10 @@ def is_running(process):
 class Supervised:
     """A running `lacewing serve` or `lacewing worker`. Its children: redis, api, worker-1, ..."""
 
-    def __init__(self, arguments, settings, log_path):
+    def __init__(self, arguments, settings, log_path, under=()):
         self._log_path = log_path
         with log_path.open("w") as log:
-            command = [*LACEWING, *map(str, arguments)]
+            command = [*under, *LACEWING, *map(str, arguments)]
             self.process = subprocess.Popen(
                 command, env=environment(settings), stdout=log, stderr=log, stdin=subprocess.DEVNULL
             )
