@@ -21,6 +21,7 @@ from worker.jobs.submit import Submitter, idempotency, reused_key
 from worker.monitors import baselines, records
 from worker.monitors.records import Monitor
 from worker.scripts import Script
+from worker.sessions import using
 from worker.webhooks.addresses import check_webhook_url
 
 _CREATE = Script("monitors/lua/create.lua")
@@ -50,6 +51,7 @@ def create(who: Submitter, options: MonitorOptions) -> Monitor:
             f"This account has {settings.max_monitors:,} monitors, the most allowed.",
             hint="Delete some, or ask the operator to raise LACEWING_MAX_MONITORS.",
         )
+    using.hold(backend.redis, who.account, options.session, answer["id"])
     return records.get(backend, who.account, answer["id"])
 
 
@@ -76,6 +78,9 @@ def revise(payer: Payer, monitor: Monitor, options: MonitorOptions) -> Monitor:
     ):
         detail = "Another request changed the monitor at the same moment."
         raise Problem(Code.CONFLICT, detail, hint="Send this one again.", retryable=True)
+    if options.session != monitor.options.session:
+        using.hold(backend.redis, monitor.account, monitor.options.session, monitor.id, False)
+        using.hold(backend.redis, monitor.account, options.session, monitor.id)
     return records.get(backend, monitor.account, monitor.id)
 
 
@@ -86,6 +91,7 @@ def check_now(backend: Backend, monitor: Monitor) -> Monitor:
 
 def delete(backend: Backend, monitor: Monitor) -> None:
     _DELETE(backend.redis, id=monitor.id, account=monitor.account)
+    using.hold(backend.redis, monitor.account, monitor.options.session, monitor.id, False)
     baselines.delete_all(backend.store, monitor.id)
 
 

@@ -18,17 +18,22 @@ from selectolax.lexbor import LexborHTMLParser
 import lacewing
 from benchmarks.measuring import print_table
 from lacewing.changes import Snapshot, compare, page_snapshot
+from lacewing.options.reading import ReadingOptions
 from lacewing.problems import Problem
+from lacewing.reading.pipeline import compose, parse
+from lacewing.reading.source import Source
 
-_FORMATS = ["markdown", "full_markdown", "structured_data"]
+_OPTIONS = ReadingOptions(formats=["markdown", "structured_data"])
 _CONTENT = "main, article, [role=main]"
 _NEW_MENU = "<ul>" + '<li><a href="/sale">Our winter sale</a></li>' * 3 + "</ul>"
 _NUMBER_IN_PROSE = re.compile(r"[a-z]{3} [$€£]?\d+ [a-z]{3}")
 
 
-def snapshot(html: str) -> Snapshot:
-    page = lacewing.read(html, "https://example.com/", formats=_FORMATS)
-    return page_snapshot(page.to_dict(), [])
+def snapshot(html: str, url: str = "https://example.com/") -> Snapshot:
+    """As a monitor takes it."""
+    document = parse(Source(body=html, url=url), _OPTIONS)
+    reading = compose(document, _OPTIONS, watches="full")
+    return page_snapshot(reading.page.to_dict(), [], reading.watched)
 
 
 def with_other_boilerplate(html: str) -> str | None:

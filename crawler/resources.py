@@ -61,9 +61,10 @@ class Resources:
     async def with_patterns(
         self, task: Callable[[], Result], options: CrawlOptions | MonitorOptions
     ) -> Result:
-        """Run a comparison, which applies the caller's `ignore_patterns`, off the event loop."""
-        if options.ignore_patterns:
-            return await self.untrusted.run(task, options.timeout, "`ignore_patterns`")
+        """Run a comparison, which applies the caller's patterns, off the event loop."""
+        if options.ignore_patterns or options.watch_patterns:
+            name = "ignore_patterns" if options.ignore_patterns else "watch_patterns"
+            return await self.untrusted.run(task, options.timeout, f"`{name}`")
         return await asyncio.to_thread(task)
 
     def lend_to(self, crawler: Crawler) -> None:

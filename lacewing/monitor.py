@@ -8,6 +8,7 @@ from lacewing.job import Channel, Delivery
 MonitorScope = Literal["page", "site", "resource"]
 MonitorStatus = Literal["active", "failing", "paused"]
 CheckStatus = Literal["baseline", "unchanged", "changed", "error"]
+NoiseReason = Literal["varies", "clock", "age", "stamp", "counter", "url"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,6 +67,29 @@ class Check:
     # The problem, if the status is `error`.
     error: dict[str, Any] | None = None
     warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class IgnoredLine:
+    """A line whose edits were taken for noise."""
+
+    text: str
+    reason: NoiseReason
+    # Put it in `watch_patterns` to have such edits count.
+    pattern: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Baseline:
+    """What the next check will compare a page with."""
+
+    url: str
+    fetched_at: str | None
+    # The lines that are watched.
+    text: str
+    # A product's price and availability, or the fields of `extract_schema` or of a resource.
+    fields: dict[str, Any]
+    ignored: list[IgnoredLine]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -23,4 +23,7 @@ class SessionReport:
     origins: list[str]
     created_at: str
     last_used_at: str
-    expires_at: str
+    # None while a monitor uses it.
+    expires_at: str | None
+    # Whether it has a `login` to replay.
+    can_log_in: bool = False

@@ -13,18 +13,25 @@ from api.routing import Routes
 from api.services import services
 from lacewing.decoding import build
 from lacewing.job import Delivery
-from lacewing.monitor import AlertTest, Check, CheckStatus, MonitorReport
-from lacewing.options.declare import option
+from lacewing.monitor import AlertTest, Baseline, Check, CheckStatus, MonitorReport
+from lacewing.options.declare import Options, option
 from lacewing.options.monitors import MonitorOptions, MonitorUpdate
 from lacewing.problems import Code, Problem, invalid
+from lacewing.urls import clean_url
 from worker.calls.call import Call
 from worker.monitors import records
 from worker.monitors.records import Monitor
+from worker.monitors.watched import baseline_of
 from worker.sessions import using
 
 monitors = Routes(
     "monitor", "/v1/monitor", "Watch a page, a site or a resource for changes.", "monitor"
 )
+
+
+@dataclass(frozen=True, kw_only=True)
+class PageChoice(Options):
+    url: str | None = option(None, "For a site, the page. Its first by default.", clean=clean_url)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,6 +122,12 @@ def list_checks(paging: CheckPaging, monitor_id: str) -> Listing[Check]:
     (before,) = numbers_in(paging.cursor, 1)
     history = records.checks(services().backend, _own(monitor_id), paging.status, before)
     return page_of(((str(check["number"]), check) for check in history), paging)
+
+
+@monitors.serve("GET", "/<monitor_id>/baseline")
+def get_baseline(choice: PageChoice, monitor_id: str) -> Baseline:
+    """The text that a monitor watches on a page, and what it has learnt to ignore there."""
+    return baseline_of(services().backend, _own(monitor_id), choice.url)
 
 
 @monitors.serve("GET", "/<monitor_id>/deliveries")

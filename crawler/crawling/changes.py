@@ -1,61 +1,42 @@
 """What a page's line says has become of it since an earlier crawl."""
 
-from functools import partial
+from dataclasses import replace
 from typing import Any
 
 from crawler.crawling.chunk_changes import CHUNK_CHANGE_FIELDS
-from crawler.resources import Resources
-from lacewing.changes import Change, Snapshot, compare, page_snapshot
-from lacewing.changes.offers import offer_lines
+from crawler.crawling.earlier import Remembered
+from crawler.scraping import Scraped
+from crawler.scraping.comparing import PageComparer
 from lacewing.changes.snapshots import half_read, partly_scanned
-from lacewing.options.jobs import CrawlOptions
-from lacewing.results import ResultLine
+from lacewing.changes.versions import PageVersion, compared_part
 
 # The members of a line that hold for one comparison only.
 CHANGE_FIELDS = frozenset({"change", "diff", "fields"}) | CHUNK_CHANGE_FIELDS
-UNCHANGED = {"change": "unchanged"}
-_COMPARED = ("markdown", "text", "structured_data", "product", "full_markdown", "blocks")
+ADDED, UNCHANGED, _MODIFIED = ({"change": name} for name in ("added", "unchanged", "modified"))
 
 
 async def change_since(
-    old: ResultLine | None, new: ResultLine, options: CrawlOptions, resources: Resources
-) -> dict[str, Any]:
-    """The line's `CHANGE_FIELDS`. Raises `Problem` if the page cannot be compared."""
-    if old is None:
-        return {"change": "added"}
-    if new.render_error and old.strategy != "static":
-        raise half_read(new.render_error)
-    if new.partial:
+    known: Remembered, now: Remembered, scraped: Scraped, comparer: PageComparer, read_alike: bool
+) -> tuple[dict[str, Any], Remembered]:
+    """The line's `CHANGE_FIELDS`, and `now` with what was learnt. Raises `Problem` if the page
+    cannot be compared. `read_alike` says that both crawls have the same options for reading."""
+    if now.body.render_error and known.body.strategy != "static":
+        raise half_read(now.body.render_error)
+    if now.body.partial:
         raise partly_scanned()
-    # The two crawls may have asked for different formats.
-    shared = [name for name in _COMPARED if name in old and name in new]
-    if options.compare == "fields":
-        change = await resources.with_patterns(partial(_field_change, old, new, options), options)
-    elif old.content_hash == new.content_hash and not _offers_differ(old, new):
-        change = None
-    elif "markdown" in shared or "text" in shared:
-        old, new = (ResultLine({name: body[name] for name in shared}) for body in (old, new))
-        change = await resources.with_patterns(partial(_text_change, old, new, options), options)
-    else:
-        return {"change": "modified"}
-    return {"change": "modified"} | change.to_dict() if change else UNCHANGED
-
-
-def _offers_differ(old: ResultLine, new: ResultLine) -> bool:
-    shared = [name for name in ("structured_data", "product") if name in old and name in new]
-    before, after = (offer_lines({name: body[name] for name in shared}) for body in (old, new))
-    return before != after
-
-
-def _text_change(old: ResultLine, new: ResultLine, options: CrawlOptions) -> Change | None:
-    return compare(*(page_snapshot(body, options.ignore_patterns) for body in (old, new)))
-
-
-def _field_change(old: ResultLine, new: ResultLine, options: CrawlOptions) -> Change | None:
-    before, after = (
-        Snapshot.of_fields(body.extracted or {}, options.ignore_patterns) for body in (old, new)
-    )
-    # Only the fields that both crawls asked for can have stopped matching.
-    if (old.extracted or {}).keys() == (new.extracted or {}).keys():
-        after.check_selectors_still_match(before)
-    return compare(before, after)
+    old, new = (PageVersion(compared_part(one.body), **one.baseline) for one in (known, now))
+    if known.is_from_other_version:
+        # The server would have answered 304.
+        if known.validators and known.validators == now.validators:
+            return UNCHANGED, now
+    elif not read_alike:
+        # Other selectors make another page of the same HTML.
+        old = replace(old, source=None, watched=old.watched | {"digest": -1})
+    if not (
+        comparer.by_fields or all({"markdown", "text"} & one.page.keys() for one in (old, new))
+    ):
+        if known.body.content_hash != now.body.content_hash:
+            return _MODIFIED, now
+        old, new = (replace(one, page={**one.page, "markdown": ""}) for one in (old, new))
+    change, new = await comparer.compare(old, new, scraped)
+    return _MODIFIED | change.to_dict() if change else UNCHANGED, replace(now, baseline=new.memo)

@@ -30,6 +30,7 @@ from lacewing.options.jobs import CrawlOptions, Pace
 from lacewing.options.scrape import ScrapeOptions
 from lacewing.problems import Code, Problem, RequestContext
 from lacewing.reading.source import Source
+from lacewing.reading.watching import Detail
 from lacewing.urls import origin_of, without_credentials
 
 if TYPE_CHECKING:
@@ -78,6 +79,8 @@ class JobContext:
     may_render: bool = True
     # Where LACEWING_MAX_OUTAGE is too long to wait.
     outage_limit: float = math.inf
+    # Its next check will compare its pages.
+    is_monitored: bool = False
     # A crawl's seed. What was given for it goes to its origin's other pages, and nowhere else.
     seed_url: str | None = None
     # For a batch, the origin that its `custom_headers` are for.
@@ -129,6 +132,16 @@ class JobContext:
         pages: TypedPages = build_from_crawler(kind, crawler)
         return pages
 
+    @cached_property
+    def _watches(self) -> Detail | None:
+        if not isinstance(self.options, CrawlOptions):
+            return None
+        return "full" if self.is_compared else "brief"
+
+    @property
+    def is_compared(self) -> bool:
+        return self.is_monitored or bool(self.earlier)
+
     def fetch_for(self, claim: Claim, **more: Any) -> Fetch:
         url = claim.entry.url
         headers, withheld = scoped_headers(self.options.custom_headers, self.headers_origin, url)
@@ -145,6 +158,8 @@ class JobContext:
             templates=self.templates if self.seed_url else None,
             json_memory=self.json_memory if self.seed_url else None,
             skips_absent_targets=bool(self.seed_url),
+            watches=self._watches,
+            may_match_nothing=self.is_monitored,
             is_quarantined=claim.crashes >= CRASHES_TO_READ_APART,
             **more,
         )

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 from crawler.crawling.frontier import Line
 from lacewing.reading.render.outline import Outline
 from lacewing.results import ResultLine
+from lacewing.version import VERSION
 
 
 class EarlierCrawl(Protocol):
@@ -28,6 +29,12 @@ class Remembered:
     validators: dict[str, str]
     text_hash: str = ""
     outline: Outline = field(default_factory=list)
+    # The memo of its `PageVersion`.
+    baseline: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def is_from_other_version(self) -> bool:
+        return bool(self.baseline.get("watched", {}).get("reader") != VERSION)
 
     @classmethod
     def of(cls, line: Line | None) -> "Remembered | None":
@@ -38,6 +45,7 @@ class Remembered:
                 line.memo.get("validators", {}),
                 line.memo.get("text_hash", ""),
                 line.memo.get("outline", []),
+                line.memo.get("baseline", {}),
             )
         # A failure in between must not make the page look new when it comes back.
         if line and (good := line.memo.get("last_good")):
@@ -47,5 +55,6 @@ class Remembered:
                 good["validators"],
                 good.get("text_hash", ""),
                 good.get("outline", []),
+                good.get("baseline", {}),
             )
         return None

@@ -1,10 +1,11 @@
 """The pages of a crawl: fetching one within the scope, and recording what came of it."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from crawler.crawling.changes import CHANGE_FIELDS, UNCHANGED, change_since
+from crawler.crawling.changes import ADDED, CHANGE_FIELDS, UNCHANGED, change_since
 from crawler.crawling.chunk_changes import removal_of, with_chunk_changes
 from crawler.crawling.context import JobContext, Result, as_page_failure
 from crawler.crawling.earlier import Remembered
@@ -15,7 +16,7 @@ from crawler.crawling.links import LinkFilter, fetchable_links
 from crawler.crawling.logins import LoginWatch
 from crawler.crawling.originals import Original, OriginalFinder
 from crawler.crawling.visits import Visit
-from crawler.fetching.state import Hop
+from crawler.fetching.state import Fetch, Hop
 from crawler.items import PageItem
 from crawler.policy.fragments import is_plain_route, page_links
 from crawler.policy.keys import split_url
@@ -23,6 +24,7 @@ from crawler.policy.order import RANKS, CrawlOrder
 from crawler.policy.refusal import LeftOut, Refusal
 from crawler.policy.scope import Scope
 from crawler.scraping import NotModified, Scraped
+from crawler.scraping.comparing import PageComparer, version_of
 from crawler.scraping.reader import PageReader
 from lacewing.options.jobs import CrawlOptions
 from lacewing.options.reading import ReadingOptions
@@ -81,6 +83,7 @@ class CrawlPages:
         self._options = options
         self._plan = plan
         self._earlier = job.earlier
+        self._is_private = job.has_credentials or options.redact_pii or bool(options.actions)
         self._boilerplate = frozenset(plan.chrome)
         self._scope = Scope(options, options.url, plan.landed, leaf=plan.leaf)
         language = plan.analysis.get("metadata", {}).get("language")
@@ -122,6 +125,9 @@ class CrawlPages:
             options = replace(options, mode="dynamic")
         # Many servers know no type for Markdown.
         is_any_type = is_seed or split_url(claim.entry.url).path.endswith(".md")
+        # After an upgrade each page is read once more, so that its next change is seen in full.
+        if known and known.is_from_other_version:
+            known = None
         fetch = self._job.fetch_for(
             claim,
             validators={known.body.url: known.validators} if known else {},
@@ -129,10 +135,25 @@ class CrawlPages:
             check_content_type=None if is_any_type else self._check_content_type,
             is_route=is_route,
         )
-        boilerplate = (
-            frozenset() if claim.entry.key == self._plan.chrome_kept_on else self._boilerplate
-        )
+        boilerplate = self._boilerplate_of(claim.entry)
         return PageReader(self._job.scraper.crawler, options, fetch, boilerplate, fingerprints)
+
+    def _boilerplate_of(self, entry: Entry) -> frozenset[int]:
+        return frozenset() if entry.key == self._plan.chrome_kept_on else self._boilerplate
+
+    def _comparer_for(self, entry: Entry) -> PageComparer:
+        job, options = self._job, self._options
+
+        async def new_fetch() -> Fetch:
+            await asyncio.sleep(job.pace.delay)
+            return job.fetch_for(
+                Claim(entry, await job.wait_for_permit(entry.host)),
+                check_redirect=None if entry.kind == "seed" else self.links.check_redirect,
+                is_route=is_plain_route(entry.url),
+            )
+
+        by_fields, boilerplate = options.compare == "fields", self._boilerplate_of(entry)
+        return PageComparer(job.scraper, options, options, by_fields, new_fetch, boilerplate)
 
     async def read_again(self, entry: Entry, result: Result) -> Result:
         """For a page that was read before the boilerplate was known."""
@@ -211,15 +232,18 @@ class CrawlPages:
             body["typed"] = await self._job.typed_pages.read(scraped.source, self._options.timeout)
         # A copy is always read again, since its original may have changed.
         validators = {} if original else _validators(scraped)
-        now = Remembered(
-            body, links, validators, scraped.reading.text_hash, scraped.reading.outline
+        reading = scraped.reading
+        version = version_of(
+            scraped, is_private=self._is_private, keeps_source=self._job.is_compared
         )
+        now = Remembered(body, links, validators, reading.text_hash, reading.outline, version.memo)
         change = {}
         if self._earlier:
-            known = await self._job.recall(self.links.key(now.body.url))
-            old, resources = known.body if known else None, self._job.scraper.resources
-            change = await change_since(old, now.body, self._options, resources)
-            change = with_chunk_changes(old, now.body, change)
+            change, known = ADDED, await self._job.recall(self.links.key(body.url))
+            if known:
+                comparer, read_alike = self._comparer_for(entry), self._plan.revalidate
+                change, now = await change_since(known, now, scraped, comparer, read_alike)
+            change = with_chunk_changes(known.body if known else None, body, change)
         await self._record_page(outcome, now, change, scraped)
         if original and outcome.line:
             outcome.line.body["duplicate_of"] = original.url
@@ -268,7 +292,7 @@ class CrawlPages:
             key=self.links.key(url),
             state="completed",
             body=body,
-            memo=memo | {"outline": page.outline},
+            memo=memo | {"outline": page.outline, "baseline": page.baseline},
             text_hash=page.text_hash,
         )
         if outcome.line.key != entry.key:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:  # The API uses this module, and does not load Scrapy.
 
     from crawler.model.memory import TemplateMemory
     from crawler.scraping.templates import TemplateEvidence
+    from lacewing.reading.watching import Detail
 
 # Keys of `Request.meta`: the fetch, and whether the scheduler's duplicate filter applies.
 FETCH = "fetch"
@@ -72,6 +73,9 @@ class Fetch:
     templates: "TemplateEvidence | None" = None
     # What a crawl has learnt from the model, for the format `json`.
     json_memory: "TemplateMemory | None" = None
+    # How much to note of the page for a comparison.
+    watches: "Detail | None" = None
+    may_match_nothing: bool = False
     # Workers have died holding it, so it is read in a process whose death harms nothing else.
     is_quarantined: bool = False
     max_bytes: int = MAX_BODY_BYTES

@@ -11,6 +11,7 @@ from lacewing.reading.pipeline import compose
 from lacewing.reading.resolving import Resolved, resolve
 from lacewing.reading.source import Comparison, Observer, Reading, Source
 from lacewing.reading.templates import unfilled_parts
+from lacewing.reading.watching import Detail
 
 
 def resolve_and_read(
@@ -19,6 +20,7 @@ def resolve_and_read(
     *,
     boilerplate: frozenset[int],
     fingerprints: bool,
+    watches: Detail | None = None,
     may_render: bool = False,
     finds_unfilled: bool = False,
     observe: Observer | None = None,
@@ -30,7 +32,12 @@ def resolve_and_read(
     later: dict[str, dict[str, Any]] = {}
     hold = later.__setitem__ if observe else None
     reading = compose(
-        document, options, boilerplate=boilerplate, fingerprints=fingerprints, observe=hold
+        document,
+        options,
+        boilerplate=boilerplate,
+        fingerprints=fingerprints,
+        watches=watches,
+        observe=hold,
     )
     if source.rendering or resolved.render_error:
         page = _with_rendering(reading.page, source, resolved, options)

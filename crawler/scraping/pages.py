@@ -79,7 +79,12 @@ def _source_for(typed: str, fetch: Fetch) -> Source:
         fetch.headers = {**credentials, **fetch.headers}
     selector = fetch.cookies.logged_in_selector if isinstance(fetch.cookies, Session) else None
     return Source(
-        body=b"", url=url, requested_url=url, strategy="static", logged_in_selector=selector
+        body=b"",
+        url=url,
+        requested_url=url,
+        strategy="static",
+        logged_in_selector=selector,
+        may_match_nothing=fetch.may_match_nothing,
     )
 
 
@@ -102,11 +107,16 @@ async def _read(asked: Source, answer: Answer, reader: PageReader) -> Scraped:
         status=answer.status,
     )
     try:
-        return Scraped(*await modes.finish(source, answer), headers)
+        return Scraped(*await modes.finish(source, answer), headers, _cookies_sent(answer))
     except Problem as problem:
         if answer.status >= 400 and (seconds := retry_after(answer)) is not None:
             problem.retry_after = max(1, round(seconds))
         raise
+
+
+def _cookies_sent(answer: Response) -> str:
+    sent = answer.request and answer.request.headers.get(b"Cookie")
+    return sent.decode("latin-1") if sent else ""
 
 
 def _without_secrets(error: Exception, url: str, reader: PageReader) -> Exception:

@@ -50,6 +50,7 @@ class PageReader:
             options,
             boilerplate=self.boilerplate,
             fingerprints=self.fingerprints,
+            watches=fetch.watches,
             may_render=may_render,
             finds_unfilled=may_render and fetch.may_render and bool(fetch.templates),
         )

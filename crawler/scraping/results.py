@@ -13,6 +13,8 @@ class Scraped:
     reading: Reading
     # The response's headers, with names in lower case.
     headers: Mapping[str, str]
+    # The request's `Cookie` header.
+    cookies: str = ""
     # The page's JSON as the pipelines left it, with whatever they added.
     item: Mapping[str, Any] = field(default_factory=dict)
 

@@ -44,12 +44,15 @@ class Scraper:
         *,
         observe: Observer | None = None,
         yields_item: bool = True,
+        boilerplate: frozenset[int] = frozenset(),
     ) -> Scraped:
         """The page as the pipelines left it. One that is read only on the way to something else,
         such as a map, is no item."""
         fetch = fetch or Fetch.for_options(options)
         call = _Call(url, Output(self.crawler), yields_item)
-        reader = PageReader(self.crawler, options, fetch, observe=observe, fills_json=yields_item)
+        reader = PageReader(
+            self.crawler, options, fetch, boilerplate, observe=observe, fills_json=yields_item
+        )
         await crawl_page(url, reader, call.parse, call.output)
         scraped: Scraped = call.result()
         return scraped

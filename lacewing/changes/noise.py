@@ -1,127 +1,226 @@
-"""Takes out of a page's text what changes although the page says nothing new.
-
-Each rule needs a clear sign, since a missed change is as wrong as a false one. So a bare number,
-date or checksum always counts.
-"""
+"""Which edits of a page say nothing new. Each needs evidence, since a missed change is worst."""
 
 import re
-import unicodedata
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from zlib import crc32
 
-from lacewing.changes.urls import steady_url
-from lacewing.patterns import erase
-from lacewing.phrases import Phrases
+from lacewing.changes import clocks
+from lacewing.changes.edits import Edit
+from lacewing.changes.lines import OFFER, PRODUCT, prices_in, shape_of, values_in, without_markup
+from lacewing.changes.motion import Motion, moved_slots, place_of
+from lacewing.changes.urls import with_steady_urls
+from lacewing.monitor import NoiseReason
 
-_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
-_URL = re.compile(r"https?://[^\s<>()\]\"]+(?:\([^\s<>()]*\)[^\s<>()\]\"]*)*(?<![.,;:!?])")
-_AD = re.compile(
-    r"\W{0,8}(?:advertisement|sponsored(?: (?:content|links?|post))?|promoted|anzeige"
-    r"|publicité|publicidad)[*_\\]{0,3}(?: ?[:|·•–—-].*|\]\(.*)?"
-    r"|.{0,300}\]\(https?://[\w.]{0,40}(?:doubleclick\.net|google(?:adservices|syndication)\.com"
-    r"|adnxs\.com|amazon-adsystem\.com|taboola\.com|outbrain\.com)/\S*",
-    re.I,
+# What has not been needed for this many readings of its page is forgotten.
+_MOST_IDLE = 20
+_MOST_KEPT = 200
+_MOST_SEEN = 100
+# Longer lines are data, in which a search for clocks would cost more than it could find.
+_LONGEST_LINE = 5000
+_COUNTED = (
+    r"views?\b|visitors?\b|aufrufe|besucher|vues\b|visiteurs?|visualizzazioni|visitatore|vistas"
+    r"|visualizaciones|visitante|visualizações|weergaven|bezoeker|wyświetle|просмотр|посетител"
+    r"|閲覧|回視聴|訪問者|浏览|访客|조회"
 )
-
-_AMOUNT = (
-    r"(?:\d{1,4}|an?|one|two|three|a few|a couple of|several"
-    r"|eine[mr]|une?|una|uma?|een|quelques|wenigen|unos)"
+_COUNT = r"(\d{1,3}(?:[,. ]\d{3})+|\d{1,12})"
+_COUNTER = re.compile(
+    rf"(?<![\d.,]){_COUNT}[* ]{{0,3}}(?:page ?|次)?(?:{_COUNTED})"
+    rf"|(?:{_COUNTED})(?:[数量수]| (?:number|n[uú]m[eé]ro|nummer|n[or]\.?))?"
+    rf"[:：#* ]{{1,5}}{_COUNT}",
+    re.IGNORECASE,
 )
-_UNIT = (
-    r"(?:(?:moment|sec(?:ond)?|min(?:ute)?|hour|hr|day|week|wk|month|mo|year|yr)s?|[smhdwy]"
-    r"|sekunden?|minuten|stunden?|tag(?:en)?|wochen?|monat(?:en)?|jahr(?:en)?"
-    r"|(?:seconde|heure|jour|semaine|an|segundo|minuto|hora|d[ií]a|semana|año|ano)s?|mois"
-    r"|m[eê]s(?:es)?|(?:second|minut|giorn|ann)[oi]|or[ae]|settiman[ae]|mes[ei]"
-    r"|seconden|minuut|uur|dag(?:en)?|weken|maand(?:en)?|jaar"
-    r"|(?:секунд|минут|час|недел|месяц|год)[а-я]{0,2}|день|дн(?:я|ей)|лет)"
-)
-_SPAN = rf"{_AMOUNT} ?{_UNIT}\.?(?:(?:,| and)? {_AMOUNT} ?{_UNIT}){{0,3}}"
-_AGO = "ago|fa|geleden|назад"
-_BEFORE = "vor|il y a|hace|há"
-_JUST_NOW = "just now|gerade eben|à l['’]instant|только что"
-_RELATIVE_TIME = (
-    rf"\b(?:(?:(?:about|almost|over|less than) )?(?:{_SPAN}|moments|seconds)"
-    rf" (?:{_AGO})"
-    rf"|(?:{_BEFORE}) {_SPAN}(?<!\.)"
-    rf"|{_JUST_NOW})\b"
-    r"|\d{1,4} ?(?:秒|分钟?|分鐘|時間|小时|小時|日|天|週間|周|か月|个月|초|분|시간|일) ?[前전]"
-)
-_DATING_VERB = "updated|posted|published|edited|modified|asked|answered|seen"
-# "Yesterday" is what "23 hours ago" turns into, but only where it dates the page.
-_NEAR_DAY = (
-    rf"\b(?P<verb>(?:{_DATING_VERB})[:* ]{{1,4}})"
-    r"(?:today|yesterday|last (?:week|month|year))\b(?: at \d\d?:\d\d(?: ?[ap]m)?)?"
-)
-_DATE_PART = (
-    r"(?:on|at|is|today|yesterday|\d{1,4}(?:st|nd|rd|th|\b|(?=T))"
-    r"|(?:mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6})"
-)
-_CLOCK_CUE = (
-    "generated|rendered|retrieved|fetched|refreshed|cached|last (?:updated?|checked)"
-    "|(?:server|current) time"
-)
-_CLOCK = (
-    rf"\b(?P<cue>(?:{_CLOCK_CUE})(?:\\?_at)?[\"*:, ]{{1,5}})"
-    rf"(?:(?:{_DATE_PART}[ ,./T-]{{1,3}}){{0,8}}"
-    r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m\b)?(?:Z|[+-]\d\d:?\d\d)?"
-    r"|in \d{1,6}(?:\.\d+)? ?(?:ms|s|secs?|(?:milli)?seconds)\b)"
-)
-# A site that is rebuilt each night stamps every page. The label may have a line of its own.
-_STAMP_LABEL = r"\blast (?:updated?|modified|built)(?: on)?[*: ]{0,4}"
-_DATE = rf"(?=.{{0,24}}\b\d{{4}}\b){_DATE_PART}(?:[ ,./-]{{1,3}}{_DATE_PART}\b){{1,4}}"
-_STAMP_BELOW_LABEL = re.compile(rf"^(\W{{0,8}}{_STAMP_LABEL}\n){_DATE}$", re.I | re.M)
-_TOKEN_NAME = (
-    r"token|nonce|csrf|xsrf|\bsession|(?:session|request|ray|trace|correlation|visitor)"
-    r"[ \\_-]{0,2}id"
-)
-_NAMED_TOKEN = (
-    rf"(?P<name>(?:{_TOKEN_NAME})(?: is)?[\"*`:=# ]{{1,6}})"
-    # Not an amount, a date or a word: it has a digit, or a capital after a small letter.
-    r"(?!\d{1,9}[.:/-]\d\d?\b|\d\.\d)(?=[a-z_+/\\-]{0,64}(?:\d|(?-i:[a-z][A-Z])))"
-    r"[\w.+/=\\-]{8,}(?<!\.)"
-)
-_BARE_TOKEN = (
-    r"(?<![\w/=.-])(?:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[\da-f]{32}"
-    r"|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})(?![\w/-])"
-)
-# Each mask follows its cue: something that all its matches have, and that few lines do.
-_RULES = [
-    (rf" (?:{_AGO})(?:\W|$)|(?:{_BEFORE}) |{_JUST_NOW}|[前전]", _RELATIVE_TIME, "[time]"),
-    (_DATING_VERB, _NEAR_DAY, r"\g<verb>[time]"),
-    (_CLOCK_CUE, _CLOCK, r"\g<cue>[time]"),
-    (_STAMP_LABEL, rf"(?P<label>{_STAMP_LABEL}){_DATE}", r"\g<label>[time]"),
-    (_TOKEN_NAME, _NAMED_TOKEN, r"\g<name>[token]"),
-    (r"[\da-f]{8}|eyJ", _BARE_TOKEN, "[token]"),
-]
-_CUES = Phrases(*(f"(?i){cue}" for cue, _, _ in _RULES))
-_MASKS = [(re.compile(pattern, re.I), replacement) for _, pattern, replacement in _RULES]
 
 
-def remove_noise(text: str, ignore_patterns: Sequence[str] = ()) -> str:
-    """Markdown or plain text as it is hashed and diffed: a line for each block, none blank."""
-    text = _tidied(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)))
-    # An MD5 checksum looks just like a token.
-    has_checksums = "md5" in text.lower()
-    text = _STAMP_BELOW_LABEL.sub(r"\1[time]", erase(ignore_patterns, text))
-    return _tidied("\n".join([_masked(line, has_checksums) for line in text.splitlines()]))
+@dataclass(frozen=True, kw_only=True)
+class Noise:
+    """A place on a page whose edits were ignored. It is stored with the baseline."""
+
+    reason: NoiseReason
+    # The line as it last read, and the shape of the line before it.
+    text: str
+    place: str
+    # Which of the line's values vary, or else checksums of the lines that take turns there.
+    slots: list[int] = field(default_factory=list)
+    seen: list[int] = field(default_factory=list)
+    # Until a second check has seen it move: the edit that is held back, as the old and new line.
+    # Two real edits in a row look just like noise, but then the place stands still.
+    held: list[str | None] | None = None
+    idle: int = 0
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        return self.reason, self.place, "" if self.seen else shape_of(self.text)
 
 
-def _masked(line: str, has_checksums: bool) -> str:
-    if _AD.fullmatch(line):
-        return ""
-    line = _URL.sub(lambda url: steady_url(url[0]), line)
-    for place in _CUES.found_in(line.encode(errors="replace")):
-        pattern, replacement = _MASKS[place]
-        if not (has_checksums and pattern.pattern == _BARE_TOKEN):
-            line = pattern.sub(replacement, line)
-    return line
+def with_held_edits_undone(lines: list[str], known: Sequence[Noise]) -> list[str]:
+    lines = list(lines)
+    for noise in reversed(known):
+        if noise.held and (at := _find(lines, noise)) is not None:
+            old, new = noise.held
+            lines[at : at + (new is not None)] = [] if old is None else [old]
+    return lines
 
 
-def _tidied(text: str) -> str:
-    """White space means nothing, except for the indentation of code."""
-    lines, in_code = [], False
-    for line in text.splitlines():
-        if words := line.split():
-            in_code ^= words[0].startswith("```")
-            indentation = line[: line.index(words[0])] if in_code else ""
-            lines.append(indentation + " ".join(words))
-    return "\n".join(lines)
+def _find(lines: list[str], noise: Noise) -> int | None:
+    assert noise.held
+    new = noise.held[1]
+    found = [at for at, line in enumerate([*lines, None]) if new in (None, line)]
+    in_place = next((at for at in found if place_of(lines, at) == noise.place), None)
+    return found[0] if in_place is None and new and found else in_place
+
+
+class NoiseFilter:
+    """For one comparison. `times` are those of the old fetch and the new one."""
+
+    def __init__(
+        self,
+        old: Sequence[str],
+        new: Sequence[str],
+        times: tuple[float, float],
+        motion: Motion,
+        known: Sequence[Noise],
+    ) -> None:
+        self._new, self._times, self._motion = new, times, motion
+        self._counts = Counter(old), Counter(new)
+        self._known = {noise.key: noise for noise in known}
+        self._seen = {digest: noise for noise in known if not noise.held for digest in noise.seen}
+        self._found: list[Noise] = []
+
+    def learnt(self) -> list[Noise]:
+        """What the next comparison is given."""
+        used = {noise.key for noise in self._found}
+        resting = [
+            replace(noise, idle=noise.idle + 1, held=None)
+            for key, noise in self._known.items()
+            if key not in used
+            and noise.idle < _MOST_IDLE
+            and (not noise.held or self._has_come_round(noise))
+        ]
+        # Each held edit is needed. Of the rest, one for each place will do.
+        found = {(noise.key, noise.held and at): noise for at, noise in enumerate(self._found)}
+        return [*found.values(), *resting][:_MOST_KEPT]
+
+    def _has_come_round(self, noise: Noise) -> bool:
+        """A block that is back at its old text has moved again, though the edit is gone."""
+        assert noise.held
+        return bool(noise.seen and noise.held[0] and self._counts[1][noise.held[0]])
+
+    def ignores(self, edit: Edit, *, is_explained: bool = False) -> bool:
+        """An edit `is_explained` if it is known not to be two real ones in a row."""
+        if (edit.new or edit.old or "").startswith((PRODUCT, OFFER)):
+            return False
+        if not (noise := self._in_one_line(edit) or self._in_block(edit)):
+            return False
+        if noise.reason == "varies":
+            earlier = self._known.get(noise.key)
+            if earlier and noise.seen:
+                seen = list(dict.fromkeys(noise.seen + earlier.seen))[:_MOST_SEEN]
+                noise = replace(noise, seen=seen)
+            if not (earlier or is_explained or self._is_beside_known_noise(edit)):
+                noise = replace(noise, held=[edit.old, edit.new])
+        self._found.append(noise)
+        return True
+
+    def _is_beside_known_noise(self, edit: Edit) -> bool:
+        """Within a block that rotates, the line before is another one each time."""
+        place = place_of(self._new, edit.run.start)
+        is_block = not (edit.old and edit.new and moved_slots(edit.old, edit.new))
+        return is_block and ("varies", place, "") in self._known
+
+    def _in_one_line(self, edit: Edit) -> Noise | None:
+        """A line may have several kinds of noise, so each is taken out in turn."""
+        if not (edit.old and edit.new) or len(edit.new) > _LONGEST_LINE:
+            return None
+        if prices_in(edit.old) != prices_in(edit.new):
+            return None
+        noise = Noise(reason="varies", text=edit.new, place=place_of(self._new, edit.at))
+        label = self._new[edit.at - 1] if edit.at else ""
+        is_clock = replace(noise, reason="clock").key in self._known
+        reason, old, new = without_known_noise(edit.old, edit.new, self._times, label, is_clock)
+        if reason and old == new:
+            return replace(noise, reason=reason)
+        earlier = self._known.get(noise.key)
+        slots = set(self._motion.slots.get(edit.at, ()))
+        slots.update(earlier.slots if earlier and not earlier.held else ())
+        moving = {value for slot, value in enumerate(values_in(edit.new)) if slot in slots}
+        changed = moved_slots(edit.old, edit.new)
+        if changed and changed <= slots:
+            return replace(noise, slots=sorted(slots))
+        if reason and (left := moved_slots(old, new)):
+            values = values_in(new)
+            if all(values[slot] in moving for slot in left):
+                return replace(noise, slots=sorted(slots))
+        return None
+
+    def _in_block(self, edit: Edit) -> Noise | None:
+        old, new, motion = edit.old, edit.new, self._motion
+        lines = list(filter(None, (old, new)))
+        place, digests = place_of(self._new, edit.at), list(map(_digest, lines))
+        has_price = prices_in(old or "") != prices_in(new or "")
+        is_reordered = motion.reorders and all(map(self._stayed, lines))
+        if new:
+            has_moved = motion.rewrites(edit.at, old) or (has_price and edit.at in motion.slots)
+        else:
+            has_moved = motion.may_have_held(edit)
+        if has_price:
+            has_moved &= motion.is_in_rotating_block(edit.at)
+        is_known = not has_price and all(digest in self._seen for digest in digests)
+        if not (has_moved or is_reordered or (is_known and self._is_beside_known_noise(edit))):
+            return None
+        digests += map(_digest, motion.variants.get(edit.at, ()))
+        return Noise(reason="varies", text=lines[-1], place=place, seen=digests)
+
+    def _stayed(self, line: str) -> bool:
+        return self._counts[0][line] == self._counts[1][line]
+
+
+def without_known_noise(
+    old: str, new: str, times: tuple[float, float], label: str = "", is_clock: bool = False
+) -> tuple[NoiseReason | None, str, str]:
+    """A line as it was and as it is, without the noise that needs no second fetch to show it,
+    and the last kind that was found. `label` is the line before."""
+    then, now = times
+    found: NoiseReason | None = None
+    reasons: tuple[NoiseReason, ...] = ("url", "clock", "stamp", "age", "counter")
+    for reason in reasons:
+        match reason:
+            case "url":
+                bare = with_steady_urls(old), with_steady_urls(new)
+            case "clock":
+                bare = clocks.without_clocks(old, new, then, now, is_clock)
+            case "stamp":
+                bare = _without_stamps(label, old), _without_stamps(label, new)
+            case "age":
+                bare = clocks.without_ages(old, new, now - then)
+            case _:
+                bare = _without_counters(old, new)
+        if bare != (old, new):
+            found, (old, new) = reason, bare
+        if old == new:
+            break
+    return found, old, new
+
+
+def _without_stamps(label: str, line: str) -> str:
+    return clocks.without_stamps(f"{label[-40:]}\n{line}").partition("\n")[2]
+
+
+def _without_counters(old: str, new: str) -> tuple[str, str]:
+    """A count of views may move too slowly for a second fetch. It only grows, and unlike a plan's
+    allowance it is no round number."""
+    before, after = (
+        [int(re.sub(r"\D", "", "".join(count))) for count in _COUNTER.findall(without_markup(line))]
+        for line in (old, new)
+    )
+    if len(before) != len(after) or not all(
+        was == now or (was < now and (was % 5 or now % 5))
+        for was, now in zip(before, after, strict=True)
+    ):
+        return old, new
+    return _COUNTER.sub("\0", old), _COUNTER.sub("\0", new)
+
+
+def _digest(line: str) -> int:
+    return crc32(line.encode(errors="replace"))

@@ -1,4 +1,4 @@
-"""The prices and availability that a page gives in `structured_data` or `product`."""
+"""The prices and availability that a page gives in `structured_data`."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -19,7 +19,6 @@ _OPENGRAPH = {
     "price:currency": "currency",
     "availability": "availability",
 }
-_PRODUCT = {name: name.replace("_", " ") for name in ("price", "regular_price", "availability")}
 _VOCABULARY = re.compile(r"^(?:https?://(?:www\.)?schema\.org/|schema:)")
 _NUMBER = re.compile(r"\d{1,20}(?:\.\d{1,10})?")
 # Other products, which a shop recommends anew on each visit.
@@ -34,9 +33,6 @@ def offer_lines(page: Mapping[str, Any]) -> list[str]:
     for graph in structured_data.get("opengraph", ()):
         tags = {name.partition(":")[2]: value for name, value in graph["properties"]}
         lines.update(_line("", tags, _OPENGRAPH))
-    if product := page.get("product"):
-        for one in (product, *product.get("variants", ())):
-            lines.update(_line(one.get("sku") or one.get("name") or "", one, _PRODUCT))
     return sorted(lines)
 
 
@@ -56,7 +52,7 @@ def _offers(item: Any, product: str) -> Iterator[str]:
 def _line(product: str, values: dict[str, Any], labels: dict[str, str]) -> Iterator[str]:
     known = {label: _plain(values.get(name)) for name, label in labels.items()}
     if facts := [f"{label} {value}" for label, value in known.items() if value]:
-        yield f"[offer] {product}{product and ': '}{', '.join(facts)}"
+        yield f"{product}{product and ': '}{', '.join(facts)}"
 
 
 def _plain(value: Any) -> str:

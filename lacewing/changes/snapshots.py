@@ -3,35 +3,51 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
 from hashlib import sha256
 from typing import Any, Self
 
 import orjson
 
-from lacewing.changes.diffs import changed_fields, filled_paths, unified_diff
-from lacewing.changes.noise import remove_noise
+from lacewing.changes.diffs import filled_paths
+from lacewing.changes.lines import (
+    ASIDE,
+    CANONICAL_JSON,
+    CONTROL,
+    OFFER,
+    PRODUCT,
+    prices_in,
+    tidy,
+    with_sorted_keys,
+    words_of,
+)
 from lacewing.changes.offers import offer_lines
 from lacewing.problems import Code, Problem
+from lacewing.reading.watching import Watched, product_fields
 
-# These marks depend on which of a block's neighbours are there.
-_NESTING = re.compile(r"^(?: |[-*>] |\d{1,9}\. )+", re.M)
-_CANONICAL_JSON = orjson.OPT_INDENT_2 | orjson.OPT_SORT_KEYS
+_PERCENTAGE = re.compile(r"\d ?%|%\d").search
 
 
 @dataclass(frozen=True)
 class Snapshot:
-    # What is hashed and diffed.
+    # What is hashed and diffed: the main content, then lines that begin with one of `parts`.
     text: str
     # Set where only fields count. `text` is then their JSON.
     fields: dict[str, Any] | None = None
-    # The text of the whole page, navigation and all, if it is known.
+    # The text of the whole page, navigation and all, as far as it is known.
     whole: str = ""
+    # The marks of the other parts that were looked for.
+    parts: Sequence[str] = ()
+    product: dict[str, str] = field(default_factory=dict)
+    # The same for snapshots that were made alike. Empty if that is not known.
+    reader: str = ""
+    fetched_at: float = 0
 
     @classmethod
-    def of_fields(cls, fields: dict[str, Any], ignore_patterns: Sequence[str]) -> Self:
-        steady = _without_noise(fields, ignore_patterns)
-        return cls(orjson.dumps(steady, option=_CANONICAL_JSON).decode(), steady)
+    def of_fields(cls, fields: dict[str, Any], ignore_patterns: Sequence[str], **more: Any) -> Self:
+        steady = _tidied(fields, ignore_patterns)
+        return cls(orjson.dumps(steady, option=CANONICAL_JSON).decode(), steady, **more)
 
     @property
     def hash(self) -> str:
@@ -47,22 +63,68 @@ class Snapshot:
             )
 
 
-@dataclass(frozen=True)
-class Change:
-    diff: str
-    fields: dict[str, dict[str, Any]] | None = None
-
-    def to_dict(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if value is not None}
-
-
-def page_snapshot(page: Mapping[str, Any], ignore_patterns: Sequence[str]) -> Snapshot:
-    """Of a page's JSON: its Markdown or else its text, and its offers."""
-    content = remove_noise(page.get("markdown") or page.get("text") or "", ignore_patterns)
-    offers = remove_noise("\n".join(offer_lines(page)), ignore_patterns)
+def page_snapshot(
+    page: Mapping[str, Any], ignore_patterns: Sequence[str], watched: Watched | None = None
+) -> Snapshot:
+    """Of a page's JSON: its Markdown or else its text, and whatever else is known of it."""
+    watched, form = watched or {}, "markdown" if page.get("markdown") is not None else "text"
+    main = tidy(with_sorted_keys(page.get(form) or ""), ignore_patterns)
+    others = tidy("\n".join(watched.get("others", ())), ignore_patterns)
+    main = _without_lines(main, others)
     texts = (block["text"] for block in page.get("blocks", ()))
-    whole = remove_noise(page.get("full_markdown") or "\n".join(texts), ignore_patterns)
-    return Snapshot("\n".join(filter(None, (content, offers))), whole=whole)
+    whole = watched.get("whole") or page.get("full_markdown") or "\n".join(texts)
+    asides = watched.get("asides", [] if whole else None)
+    product = watched.get("product")
+    if product is None and "product" in page:
+        product = product_fields(page["product"] or {})
+    found = {
+        ASIDE: asides and list(filter(_is_offer, asides)),
+        CONTROL: watched.get("controls"),
+        PRODUCT: None if product is None else [f"{name} {product[name]}" for name in product],
+        OFFER: offer_lines(page) if "structured_data" in page else None,
+    }
+    parts = {mark: lines for mark, lines in found.items() if lines is not None}
+    marked = [mark + " ".join(line.split()) for mark in parts for line in parts[mark]]
+    kept = tidy("\n".join(marked), ignore_patterns).split("\n")
+    kept = [line for line in kept if f"{line} " not in parts]
+    return Snapshot(
+        "\n".join(filter(None, (main, *kept))),
+        whole=tidy(
+            whole or "\n".join([main, others, *asides] if asides is not None else ()),
+            ignore_patterns,
+        ),
+        parts=list(parts),
+        product={
+            name: value
+            for name, value in (product or {}).items()
+            if not ignore_patterns or f"{PRODUCT}{name} {value}" in kept
+        },
+        reader=f"{watched.get('reader', '')} {form}",
+        fetched_at=fetch_time(page),
+    )
+
+
+def fetch_time(page: Mapping[str, Any]) -> float:
+    stamp = page.get("extracted_at")
+    return datetime.fromisoformat(stamp).timestamp() if stamp else 0
+
+
+def _is_offer(text: str) -> bool:
+    from lacewing.reading.data.product.shown import says_stock
+
+    return bool(prices_in(text) or _PERCENTAGE(text) or says_stock(text))
+
+
+def _without_lines(text: str, unwanted: str) -> str:
+    """A line that the text has more often goes from the end, where other products are."""
+    if not unwanted:
+        return text
+    left, kept = Counter(map(words_of, unwanted.split("\n"))), []
+    for line in reversed(text.split("\n")):
+        left[words := words_of(line)] -= 1
+        if left[words] < 0:
+            kept.append(line)
+    return "\n".join(reversed(kept))
 
 
 def half_read(render_error: str) -> Problem:
@@ -83,27 +145,9 @@ def partly_scanned() -> Problem:
     )
 
 
-def compare(old: Snapshot, new: Snapshot) -> Change | None:
-    if old.text == new.text or _only_the_selection_moved(old, new):
-        return None
-    fields = None if new.fields is None else changed_fields(old.fields or {}, new.fields)
-    return Change(unified_diff(old.text, new.text), fields) if fields != {} else None
-
-
-def _only_the_selection_moved(old: Snapshot, new: Snapshot) -> bool:
-    """A new menu can tip a doubtful block into the main content, or out of it. Such a block is on
-    both pages all the same."""
-    before, after, on_old_page, on_new_page = (
-        Counter(_NESTING.sub("", text).splitlines())
-        for text in (old.text, new.text, old.whole, new.whole)
-    )
-    moved = (before - after) + (after - before)
-    return bool(moved) and all(on_old_page[line] == on_new_page[line] > 0 for line in moved)
-
-
-def _without_noise(value: Any, ignore_patterns: Sequence[str]) -> Any:
+def _tidied(value: Any, ignore_patterns: Sequence[str]) -> Any:
     if isinstance(value, dict):
-        return {name: _without_noise(inner, ignore_patterns) for name, inner in value.items()}
+        return {name: _tidied(inner, ignore_patterns) for name, inner in value.items()}
     if isinstance(value, list):
-        return [_without_noise(inner, ignore_patterns) for inner in value]
-    return remove_noise(value, ignore_patterns) if isinstance(value, str) else value
+        return [_tidied(inner, ignore_patterns) for inner in value]
+    return tidy(value, ignore_patterns) if isinstance(value, str) else value

@@ -1,39 +1,46 @@
-"""URLs without the parts that differ from one visit to the next."""
+"""URLs without the parts that say nothing of what they lead to."""
 
 import re
 
 from lacewing.tracking import PATH_SESSION, TRACKING_PAIR
 
+_URL = re.compile(
+    r"(?P<image>!\[[^\]\n]{0,500}\]\()?"
+    r"(?P<url>https?://[^\s<>()\]\"]+(?:\([^\s<>()]*\)[^\s<>()\]\"]*)*(?<![.,;:!?]))"
+)
+# Signatures and sessions last too long for a second fetch to show them.
 _VOLATILE_NAME = re.compile(
-    r"_+|t|ts|time(?:stamp)?|cb|cache\w*|nocache|bust\w*|rand(?:om)?|rnd|hash|etag"
-    r"|(?=\w*(?:token|nonce|csrf|xsrf))\w++|sig(?:nature)?|hmac|exp(?:ires)?|policy|key-pair-id"
-    r"|x-(?:amz|goog)-.*|session(?:_?id)?|sid",
+    r"_+|cb|cache\w*|nocache|bust\w*|(?=\w*(?:token|nonce|csrf|xsrf))\w++|sig(?:nature)?|hmac"
+    r"|exp(?:ires)?|policy|key-pair-id|x-(?:amz|goog)-.*|session(?:_?id)?|sid",
     re.I,
 )
-_VERSION_NAME = re.compile(r"v|ver|version|rev|build", re.I)
-# These say which thing is meant, however random they look.
-_IDENTIFYING_NAME = re.compile(r"(?:.*[_-])?(?:id|uuid|sku|url|src|file|image)", re.I)
-_RANDOM = re.compile(r"[\da-f-]{16,}|1\d{9}(?:\d{3})?|0\.\d{6,}|(?=\D*\d)[\da-z]{24,}", re.I)
-# A bundler's digest in a file's name, as in logo.3f2a9c1b.png.
+# A deployment renews these on every image. On a link they name another download.
+_IMAGE_VERSION = re.compile(r"\d+|(?:v|ver|version|rev|build|t|ts|time(?:stamp)?|hash)=.*", re.I)
 _FILE_DIGEST = re.compile(r"[.-](?=\d*[a-f])(?=[a-f]*\d)[\da-f]{8,64}(?=\.\w{2,5}$)")
+# Cloudflare hides an address behind another key on each page that it serves.
+_HIDDEN_EMAIL = "/cdn-cgi/l/email-protection"
 
 
-def steady_url(url: str) -> str:
-    address, _, fragment = url.partition("#")
+def with_steady_urls(line: str) -> str:
+    return _URL.sub(_steady, line) if "://" in line else line
+
+
+def paths_in(line: str) -> list[str]:
+    return [re.split("[?#;]", _FILE_DIGEST.sub("", url))[0] for _, url in _URL.findall(line)]
+
+
+def _steady(found: re.Match[str]) -> str:
+    address, _, fragment = found["url"].partition("#")
     path, _, query = address.partition("?")
-    path = _FILE_DIGEST.sub("", PATH_SESSION.sub("", path))
-    query = "&".join(sorted(pair for pair in query.split("&") if _is_steady(pair, path)))
-    if _RANDOM.fullmatch(fragment):
-        fragment = ""
-    return path + (query and f"?{query}") + (fragment and f"#{fragment}")
+    path, pairs = PATH_SESSION.sub("", path), list(filter(_is_steady, query.split("&")))
+    if found["image"]:
+        path = found["image"] + _FILE_DIGEST.sub("", path)
+        pairs = [pair for pair in pairs if not _IMAGE_VERSION.fullmatch(pair)]
+    if path.endswith(_HIDDEN_EMAIL):
+        return path
+    return path + ("?" + "&".join(sorted(pairs)) if pairs else "") + (fragment and f"#{fragment}")
 
 
-def _is_steady(pair: str, path: str) -> bool:
-    name, equals, value = pair.partition("=")
-    if not equals:
-        return bool(name) and not name.isdecimal() and not _RANDOM.fullmatch(name)
-    if TRACKING_PAIR.match(pair) or _VOLATILE_NAME.fullmatch(name):
-        return False
-    if _VERSION_NAME.fullmatch(name):
-        return path.endswith("/watch")  # There, `v` names a video.
-    return bool(_IDENTIFYING_NAME.fullmatch(name)) or not _RANDOM.fullmatch(value)
+def _is_steady(pair: str) -> bool:
+    name = pair.partition("=")[0]
+    return bool(name) and not (TRACKING_PAIR.match(pair) or _VOLATILE_NAME.fullmatch(name))

@@ -152,6 +152,7 @@ class Client:
     delete_monitor = _blocking(AsyncClient.delete_monitor)
     check_monitor = _blocking(AsyncClient.check_monitor)
     test_monitor = _blocking(AsyncClient.test_monitor)
+    monitor_baseline = _blocking(AsyncClient.monitor_baseline)
     monitor_checks = _blocking(AsyncClient.monitor_checks)
     monitor_deliveries = _blocking(AsyncClient.monitor_deliveries)
 

@@ -8,7 +8,7 @@ from lacewing.client.calls import Call, making, path_of
 from lacewing.client.connection import Connected
 from lacewing.client.keywords import Idempotent, takes
 from lacewing.job import Delivery
-from lacewing.monitor import AlertTest, Check, CheckStatus, MonitorReport
+from lacewing.monitor import AlertTest, Baseline, Check, CheckStatus, MonitorReport
 from lacewing.options.monitors import MonitorOptions, MonitorUpdate
 
 
@@ -54,6 +54,10 @@ class Monitors(Connected):
     ) -> AsyncGenerator[Check, None]:
         """Its checks, newest first."""
         return self._connection.items(Check, _call("GET", monitor_id, "checks", status=status))
+
+    async def monitor_baseline(self, monitor_id: str, *, url: str | None = None) -> Baseline:
+        """The text that it watches, and what it ignores. `url` is a page of its site."""
+        return await self._connection.get(Baseline, _call("GET", monitor_id, "baseline", url=url))
 
     def monitor_deliveries(self, monitor_id: str) -> AsyncGenerator[Delivery, None]:
         """The attempts to deliver its webhooks and alerts, oldest first."""

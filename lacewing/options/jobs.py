@@ -8,7 +8,7 @@ from typing import Any, Literal
 from lacewing.options.declare import Options, option, required
 from lacewing.options.globs import check_globs
 from lacewing.options.scrape import ScrapeOptions, check_headers
-from lacewing.patterns import check_patterns
+from lacewing.patterns import check_patterns, matches_any
 from lacewing.problems import Problem, invalid
 from lacewing.urls import clean_url
 
@@ -157,6 +157,19 @@ class IgnoreOptions(Options):
     ignore_patterns: list[str] = option(
         [], "Regular expressions (RE2) for text that is no change.", most=50, clean=check_patterns
     )
+    watch_patterns: list[str] = option(
+        [],
+        "Regular expressions (RE2) for lines that always count, even where they look like noise or"
+        " are outside the main content.",
+        most=50,
+        clean=check_patterns,
+    )
+    learn_noise: bool = option(
+        True, "Ignore clocks, counters and whatever differs when a changed page is fetched again."
+    )
+
+    def always_watches(self, line: str) -> bool:
+        return matches_any(self.watch_patterns, line)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -194,7 +207,8 @@ class CrawlRequest(Pace, JobWebhook, CrawlOptions):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not self.since and (given := self.differing_from_default("ignore_patterns", "compare")):
+        given = self.differing_from_default(*IgnoreOptions.declarations(), "compare")
+        if given and not self.since:
             raise invalid(f"`{given[0]}` applies only with `since`.", "Add `since`.")
 
 

@@ -18,6 +18,7 @@ from lacewing.urls import clean_url
 MonitorEvent = Literal["changed", "error", "recovered"]
 _ALL_EVENTS: list[MonitorEvent] = ["changed", "error", "recovered"]
 NEVER_COMPARED = ("screenshot", "images", "summary", "max_age", "store_in_cache", "include_links")
+_OVERRULING = ("watch_patterns", "learn_noise")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,8 +122,12 @@ class MonitorOptions(Schedule, ResourceChoice, IgnoreOptions, Pace, CrawlScope, 
     @property
     def subject(self) -> dict[str, Any]:
         """The options that a baseline holds good for."""
-        incidental = (*_names(Schedule), *_names(Pace), "timeout", "max_duration")
+        incidental = (*_names(Schedule), *_names(Pace), "timeout", "max_duration", *_OVERRULING)
         return {name: value for name, value in dump(self).items() if name not in incidental}
+
+    @property
+    def compares_fields(self) -> bool:
+        return self.scope == "resource" or bool(self.extract_schema)
 
     def for_page(self, strategy: str | None) -> ScrapeOptions:
         """`strategy` is the baseline's: the browser and plain HTTP read one page differently."""
@@ -134,7 +139,7 @@ class MonitorOptions(Schedule, ResourceChoice, IgnoreOptions, Pace, CrawlScope, 
         given = self._reading() | dump(self, CrawlScope) | dump(self, Pace) | {"url": self.url}
         if since:
             compare = "fields" if self.extract_schema else "content"
-            given |= {"since": since, "ignore_patterns": self.ignore_patterns, "compare": compare}
+            given |= dump(self, IgnoreOptions) | {"since": since, "compare": compare}
         return load(CrawlRequest, given)
 
     def for_resource(self) -> ExtractRequest:
@@ -151,9 +156,6 @@ class MonitorOptions(Schedule, ResourceChoice, IgnoreOptions, Pace, CrawlScope, 
         formats: list[Format] = [*self.formats]
         if not self.extract_schema:
             formats.append("structured_data")
-            # The whole page tells a new block from one that has only entered the main content.
-            if self.only_main_content and not self.include_selectors:
-                formats.append("full_markdown" if "markdown" in formats else "blocks")
         return dump(self, ScrapeOptions) | {"formats": formats, "include_links": False}
 
 

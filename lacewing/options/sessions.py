@@ -7,7 +7,8 @@ from urllib.parse import urlsplit
 
 import orjson
 
-from lacewing.options.declare import Options, option
+from lacewing.options.browser import Action
+from lacewing.options.declare import Options, option, required
 from lacewing.options.selectors import check_selector
 from lacewing.problems import invalid
 from lacewing.urls import clean_url, origin_of
@@ -83,6 +84,12 @@ def _fits(pattern: re.Pattern[str], text: Any) -> bool:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Login(Options):
+    url: str = required("The page with the login form.", clean=clean_url)
+    actions: list[Action] = required("The steps that log in.", least=1, most=50)
+
+
+@dataclass(frozen=True, kw_only=True)
 class SessionRequest(Options):
     cookies: list[dict[str, Any]] = option(
         [], "Each with `name`, `value`, and `domain` or `url`.", secret=True, clean=check_cookies
@@ -92,13 +99,16 @@ class SessionRequest(Options):
     )
     ttl: float = option(
         86_400.0,
-        "It is deleted when unused for this long.",
+        "It is deleted when unused for this long, unless a monitor has it.",
         duration=True,
         least=1,
         most=31_536_000,
     )
     logged_in_selector: str | None = option(
         None, "What every page has while the session is logged in.", clean=check_selector
+    )
+    login: Login | None = option(
+        None, "Replayed when a scrape or a monitor finds the session logged out."
     )
 
     def __post_init__(self) -> None:

@@ -21,6 +21,7 @@ from lacewing.reading.refusals import check_page
 from lacewing.reading.refusals.error_pages import check_plain_body, short_page_digest
 from lacewing.reading.source import EmptyPage, Observer, Reading, Source
 from lacewing.reading.text_hash import text_hash
+from lacewing.reading.watching import Detail, find_watched
 
 
 @contextmanager
@@ -68,6 +69,7 @@ def compose(
     *,
     boilerplate: frozenset[int] = frozenset(),
     fingerprints: bool = False,
+    watches: Detail | None = None,
     observe: Observer | None = None,
 ) -> Reading:
     """Choose a document's main content and give it the forms that were asked for.
@@ -98,6 +100,7 @@ def compose(
         hints=hints,
         outline=outline,
         digest=short_page_digest(document),
+        watched=find_watched(document, groups, page, options, watches) if watches else None,
     )
 
 

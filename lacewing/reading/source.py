@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lacewing.page import Page, Screenshot, Strategy
 from lacewing.problems import Problem
+
+if TYPE_CHECKING:
+    from lacewing.reading.watching import Watched
 
 # Told of each stage as it happens: the event's type and its fields.
 Observer = Callable[[str, dict[str, Any]], None]
@@ -27,6 +30,8 @@ class Source:
     render_error: str | None = None
     # What the page must have, or else its session is logged out.
     logged_in_selector: str | None = None
+    # A site's monitor takes a page on which `include_selectors` match nothing for an empty one.
+    may_match_nothing: bool = False
     # When reading must have ended, by `time.monotonic`.
     deadline: float | None = None
 
@@ -102,6 +107,8 @@ class Reading:
     unfilled: frozenset[str] = frozenset()
     # Where the sections of its Markdown begin. See `render.outline`.
     outline: list[tuple[int, int, str]] = field(default_factory=list)
+    # What a comparison needs beside the page. Found only on request.
+    watched: "Watched | None" = None
 
     @property
     def main_text(self) -> str:

@@ -31,7 +31,7 @@ def noisy_page(visit, price="49.90", declared_price="49.90", availability="InSto
 <p><img alt="The kettle" src="/kettle.{token[:7]}a1.jpg?v={visit}&cb={dice.random()}"></p>
 <p>This steel kettle{gap}boils a litre of water in three minutes,{gap}and it switches itself off
 when it is dry. The handle stays cool, and the lid opens wide enough for cleaning.</p>
-<p>Sponsored: {dice.choice(_ADS)}</p>
+<p>Sponsored: {_ADS[visit % len(_ADS)]}</p>
 <p>It costs <span class="price">€{price}</span>, delivery included, and is guaranteed for two
 years. Read <a href="/manual.pdf?utm_source=v{visit}&token={token}&_={1700000000 + visit}">the
 manual</a> before you first use it.</p>

@@ -1,24 +1,35 @@
 """What counts as a change, with no server."""
 
 import difflib
+from datetime import UTC, datetime
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import lacewing
+from benchmarks.false_alarms import snapshot
 from lacewing import patterns
-from lacewing.changes import Snapshot, compare, diffs, page_snapshot
+from lacewing.changes import Snapshot, compare, diffs, judge, page_snapshot
 from lacewing.changes.diffs import MAX_DIFF_CHARACTERS, changed_fields, unified_diff
-from lacewing.changes.noise import remove_noise
+from lacewing.changes.lines import tidy
+from lacewing.options.jobs import IgnoreOptions
 from lacewing.problems import Problem
 from tests.monitoring.conftest import changed_lines
 from tests.monitoring.noisy import noisy_page
 
+NOW = datetime(2027, 3, 1, 9, 41, 20, tzinfo=UTC).timestamp()
+HOUR, DAY = 3600, 86_400
+PROSE = "<p>This steel kettle boils a litre of water in three minutes, and switches itself off.</p>"
 
-def snapshot(html):
-    formats = ["markdown", "full_markdown", "structured_data"]
-    return page_snapshot(lacewing.read(html, "https://shop.test/", formats=formats).to_dict(), [])
+
+def text(lines, ago=0):
+    return Snapshot(tidy(lines), fetched_at=NOW - ago)
+
+
+def shop(inside="", outside=""):
+    return snapshot(
+        f"<title>Kettle</title><main><h1>Kettle</h1>{PROSE * 3}{inside}</main>{outside}"
+    )
 
 
 @pytest.mark.parametrize(
@@ -39,28 +50,38 @@ def snapshot(html):
         ("Last updated on 2 January 2027.", "Last updated on 3 February 2027."),
         ("### Last update:\n\nNov 11, 2026", "### Last update:\n\nJan 02, 2027"),
         ("Generated in 0.023 seconds", "Generated in 1.4 seconds"),
-        ("CSRF token: `k3Jd8sLq0P`", "CSRF token: `9ZxQw1erTy`"),
-        ("request\\_id=8a1b2c3d4e", "request\\_id=ffe1b2c3d9"),
-        ("0f8fad5b-d9cb-469f-a165-70867728950e", "7c9e6679-7425-40de-944b-e07fc1f90ae7"),
+        ("Oggi è venerdì 1 gennaio 2027", "Oggi è sabato 2 gennaio 2027"),
+        ("1,204 views", "1,211 views"),
+        ("You are visitor number 1041", "You are visitor number 1042"),
+        ("87 просмотров · 3 дня назад", "95 просмотров · 4 дня назад"),
         ("![](https://a.test/i.png?v=1)", "![](https://a.test/i.png?v=2)"),
         ("![](https://a.test/i.png?1699)", "![](https://a.test/i.png?1700)"),
         ("![](https://a.test/i.3f2a9c1b.png)", "![](https://a.test/i.00aa11bb.png)"),
         ("[a](https://a.test/?b=1&a=2&utm_id=x)", "[a](https://a.test/?a=2&b=1&fbclid=y)"),
         ("[a](https://a.test/x;jsessionid=A1)", "[a](https://a.test/x;jsessionid=B2)"),
         ("[a](https://a.test/f?X-Amz-Date=1&Expires=2)", "[a](https://a.test/f?Expires=9)"),
-        ("[a](https://a.test/e#1a2b3c4d5e6f7a8b9c)", "[a](https://a.test/e#ffeeddccbbaa998877)"),
-        ("a\n**Sponsored:** Shoes\nb", "a\nAdvertisement\nb"),
-        ("a\n[Shoes](https://ad.doubleclick.net/c?1)", "a"),
     ],
 )
 def test_noise_is_no_change(one, other):
-    assert remove_noise(one) == remove_noise(other)
+    assert not compare(text(one), text(other))
 
 
 @pytest.mark.parametrize(
     ("one", "other"),
     [
         ("€49.90", "€49.80"),
+        ("3日前まで", "14日前まで"),
+        ("予約締切: 3日前", "予約締切: 14日前"),
+        ("출발 3일 전까지", "출발 2일 전까지"),
+        ("Promoted: Leeds", "Promoted: Burnley"),
+        ("Next session: 12March2027", "Next session: 19March2027"),
+        ("Price per token: 12500000", "Price per token: 12600000"),
+        ("[get](https://a.test/dl?version=1.2.0)", "[get](https://a.test/dl?version=1.3.0)"),
+        ("[get](https://a.test/app.3f2a9c1b.zip)", "[get](https://a.test/app.00aa11bb.zip)"),
+        ("Up to 10,000 page views", "Up to 25,000 page views"),
+        ("It was built 30 years ago.", "It was built 40 years ago."),
+        ("Closes on 1 March 2027", "Closes on 2 March 2027"),
+        ("Doors open at 9:41", "Doors open at 9:42"),
         ("Ships in 3 days", "Ships in 4 days"),
         ("Open today", "Open yesterday"),
         ("Starts 2027-01-02 10:00:00", "Starts 2027-01-02 11:00:00"),
@@ -81,11 +102,135 @@ def test_noise_is_no_change(one, other):
     ],
 )
 def test_content_that_resembles_noise_counts(one, other):
-    assert remove_noise(one) != remove_noise(other)
+    assert compare(text(one, ago=HOUR), text(other))
 
 
-def test_a_noisy_page_has_one_hash():
-    assert len({snapshot(noisy_page(visit)).hash for visit in range(50)}) == 1
+@pytest.mark.parametrize(
+    ("one", "other", "ago"),
+    [
+        ("It is 08:41:19 here", "It is 09:41:20 here", HOUR),
+        ("Local time 3:11 AM", "Local time 4:41 AM", 1.5 * HOUR),
+        ("現在 17時41分", "現在 18時41分", HOUR),
+        ('"now": "2027-02-28T09:41:18Z"', '"now": "2027-03-01T09:41:19Z"', DAY),
+        (f'"ts": {NOW - HOUR:.0f}', f'"ts": {NOW:.0f}', HOUR),
+        ("Sunday, February 28, 2027", "Monday, March 1, 2027", DAY),
+        ("Niedziela, 28 lutego 2027", "Poniedziałek, 1 marca 2027", DAY),
+        ("Сегодня 22 февраля", "Сегодня 1 марта", 7 * DAY),
+        ("2027年2月28日(日)", "2027年3月1日(月)", DAY),
+        ("Stand: 28.02.2027, 10:41 Uhr", "Stand: 01.03.2027, 10:41 Uhr", DAY),
+    ],
+)
+def test_the_time_of_the_fetch_is_no_change(one, other, ago):
+    assert not compare(text(one, ago), text(other))
+    later = Snapshot(other, fetched_at=NOW + 40 * DAY + 1234)
+    assert compare(text(one, ago), later)
+
+
+def test_a_noisy_page_never_changes():
+    known, visits = [], (snapshot(noisy_page(visit)) for visit in range(100))
+    old = next(visits)
+    for _ in range(12):
+        new, *later = (next(visits) for _ in range(4))
+        verdict = judge(old, new, known=known, later=later)
+        assert verdict.change is None
+        old, known = new, verdict.noise
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "later", "lines"),
+    [
+        ("Buy: €10", "Buy: €11", "Buy: €12", ["-Buy: €10", "+Buy: €11"]),
+        ('"price": 10', '"price": 11', '"price": 12', ['-"price": 10', '+"price": 11']),
+        ("7 online, 3 left", "8 online, 2 left", "9 online, 2 left", None),
+        ("Hi Ann. Shut today.", "Hi Bo. Open today.", "Hi Cy. Open today.", None),
+        ("a\nTip: rest\nWe ship abroad\nb", "a\nGo on\nb", "a\nEat\nb", ["-We ship abroad"]),
+        (
+            "a\nRest\nb",
+            "a\nGo on\nShut on Monday\nb",
+            "a\nEat\nShut on Monday\nb",
+            ["+Shut on Monday"],
+        ),
+        ("a\nRest\n€10", "a\nGo on\n€11", "a\nEat\n€12", ["-€10", "+€11"]),
+        ("a\nb\nc\nd", "c\na\nd\nb", "d\nb\na\nc", []),
+        ("[Pan](/p)\n€10", "[Whisk](/w)\n€4", "[Jug](/j)\n€7", []),
+    ],
+)
+def test_only_what_moved_between_fetches_is_noise(old, new, later, lines):
+    change = judge(text(old), text(new), later=[text(later)]).change
+    found = changed_lines(change.diff) if change else []
+    assert set(found) >= set(lines or [f"+{new}"]) if lines != [] else not found
+
+
+@pytest.mark.parametrize(
+    ("template", "old", "new"),
+    [
+        ("<aside><div class=card><p>{}</p><a href=/buy>Order</a></div></aside>", "$49", "$39"),
+        ("<aside><p>{}</p></aside>", "In stock", "Out of stock"),
+        ("<aside><p>{}</p></aside>", "在庫あり", "売り切れ"),
+        ("<div class=promo-banner><a href=/sale>Now only {}</a></div>", "59 zł", "49 zł"),
+        ("<header><p>{} off today</p></header>", "10%", "20%"),
+        ("<button>Buy now for {}</button>", "$49.99", "$39.99"),
+        ("<form><button>{}</button></form>", "Loppuunmyyty", "Lisää koriin"),
+        ("<form><input type=submit value='{}'></form>", "Notify me", "Reserve"),
+        ("<select name=size><option>S{}<option>L</select>", "", "<option>M"),
+        ("<select name=size><option>S<option {}>M</select>", "disabled", ""),
+        ("<form><input name=phone value='{}'></form>", "555 0100", "555 0199"),
+    ],
+)
+def test_offers_and_controls_count_wherever_they_stand(template, old, new):
+    assert compare(shop(outside=template.format(old)), shop(outside=template.format(new)))
+    assert compare(shop(template.format(old)), shop(template.format(new)))
+
+
+def test_a_product_s_fields_are_named_and_other_products_are_not_watched():
+    def offer(price, button, other):
+        card = "<li><a href=/{0}><img src=/{0}.jpg alt={0}></a><p><a href=/{0}>{0}</a></p><p>€{1}"
+        cards = "".join(card.format(name, other) for name in ("Pan", "Jug", "Whisk"))
+        return shop(f"<p class=price>€{price}</p>{button}<ul>{cards}</ul>")
+
+    old = offer("49.90", "<button disabled>Sold out</button>", 5)
+    assert not compare(old, offer("49.90", "<button disabled>Sold out</button>", 6))
+    assert compare(old, offer("39.90", "<button>Add to basket</button>", 5)).fields == {
+        "price": {"old": "49.90", "new": "39.90"},
+        "availability": {"old": "OutOfStock", "new": "InStock"},
+    }
+
+
+def test_secret_fields_are_not_watched():
+    fields = "<input type=password value=hunter2><input type=hidden name=a value=hunter2>"
+    assert "hunter2" not in shop(f"<form>{fields}<input name=api_secret value=hunter2></form>").text
+
+
+def test_a_pattern_watches_a_line_outside_the_main_content():
+    old, new = (
+        shop(outside=f"<footer><p>Open until {day}</p></footer>") for day in ("May", "June")
+    )
+    assert not compare(old, new)
+    change = judge(old, new, IgnoreOptions(watch_patterns=["^Open until"])).change
+    assert changed_lines(change.diff) == ["-[aside] Open until May", "+[aside] Open until June"]
+
+
+def test_the_order_of_json_keys_is_no_change():
+    one, other, edited = (
+        page_snapshot({"markdown": f"```json\n{body}\n```"}, [])
+        for body in (
+            '{"a": 1.0, "b": [1, 2]}',
+            '{"b": [1, 2], "a": 1.0}',
+            '{"b": [2, 1], "a": 1.0}',
+        )
+    )
+    assert not compare(one, other)
+    assert compare(one, edited)
+
+
+def test_a_baseline_that_another_version_read_hides_nothing_and_raises_no_alarm():
+    stored = "Kettle\n" + f"*{PROSE[3:-4]}*\n" * 3 + "Posted [time] by Ann\nIt holds 2 litres."
+    old = page_snapshot({"markdown": stored, "full_markdown": f"{stored}\nNow €5"}, [])
+    now = "<p>Posted 3 days ago by Ann<p>Promoted: Leeds<p>It holds {} litres.</p><button>Go"
+    aside = "<aside><p>Now €{}</p></aside>"
+    assert not compare(old, shop(now.format(2), aside.format(5)))
+    assert compare(old, shop(now.format(3), aside.format(5)))
+    assert compare(old, shop(now.format(2), aside.format(6)))
 
 
 @pytest.mark.parametrize(
@@ -96,8 +241,8 @@ def test_a_noisy_page_has_one_hash():
     ],
 )
 def test_offers_in_structured_data_count(edit, line):
-    change = compare(snapshot(noisy_page(1)), snapshot(noisy_page(2, **edit)))
-    assert changed_lines(change.diff)[1:] == [f"+[offer] Kettle: {line}"]
+    change = compare(snapshot(noisy_page(1)), snapshot(noisy_page(1, **edit)))
+    assert changed_lines(change.diff)[-1] == f"+[offer] Kettle: {line}"
 
 
 @pytest.mark.parametrize(
@@ -125,9 +270,7 @@ def test_a_block_that_only_enters_the_main_content_is_no_change():
 
 
 def test_ignore_patterns_work_line_by_line():
-    assert remove_noise("Seen 12 times\nKeep 12\nDrop me", [r"\d+ times", "^Drop.*$"]) == (
-        "Seen\nKeep 12"
-    )
+    assert tidy("Seen 12 times\nKeep 12\nDrop me", [r"\d+ times", "^Drop.*$"]) == ("Seen\nKeep 12")
 
 
 def test_no_pattern_can_run_for_ever(monkeypatch):

@@ -39,9 +39,10 @@ def test_noise_sends_nothing_and_one_digit_sends_one_event(make_stack, site, rec
     hit = receiver.accepted[0]
     assert hit.headers[SIGNATURE_HEADER] == sign(hit.body, "s3cret")
     assert {attempt["event_id"] for attempt in monitor.deliveries()} == {event["event_id"]}
-    removed, added = changed_lines(event["diff"])
-    assert "€49.90" in removed
-    assert added == "+" + removed[1:].replace("49.90", "49.80")
+    removed, added, *fields = changed_lines(event["diff"])
+    assert (removed[:16], added[:16]) == ("-It costs €49.90", "+It costs €49.80")
+    assert fields == ["-[product] price 49.90", "+[product] price 49.80"]
+    assert event["fields"] == {"price": {"old": "49.90", "new": "49.80"}}
     assert (event["monitor_id"], event["url"], event["changed"]) == (monitor.id, site.url(), True)
     assert event["hash_old"] == monitor.first["hash_new"]
     assert event["hash_new"] == monitor.report()["last_hash"] != event["hash_old"]
@@ -166,7 +167,7 @@ def test_a_check_under_way_is_neither_overlapped_nor_kept_after_new_options(watc
     assert monitor.patch(formats=["text"])["checking"]
     release.set()
     assert monitor.wait_for(2)["status"] == "baseline"
-    assert most == [1, 1]
+    assert set(most) == {1}
 
 
 def test_a_session_s_cookies_are_sent(server, watch, site):

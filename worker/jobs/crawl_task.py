@@ -98,6 +98,7 @@ async def _work(runtime: Runtime, job: Job, lease: str, retiring: asyncio.Event)
         headers_origin=job.headers_origin,
         may_render=job.payer.may_render,
         outage_limit=_MONITORS_MAX_OUTAGE_SECONDS if job.monitor else math.inf,
+        is_monitored=bool(job.monitor),
         json_memory=SharedTemplateMemory(runtime.redis, job.id, options.timeout),
         draining=retiring,
     )

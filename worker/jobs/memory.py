@@ -110,4 +110,5 @@ def _unreached(backend: Backend, job_id: str, since: str) -> Iterator[Line]:
             if not place and (page := Remembered.of(line := segment.line(position))):
                 # A 304 would bring back a page in formats that are no longer asked for.
                 memo = {"links": page.links, "validators": page.validators if read_alike else {}}
+                memo["baseline"] = page.baseline
                 yield replace(line, state="completed", body=page.body, memo=memo)

@@ -13,7 +13,7 @@ from lacewing.problems import Code, Problem
 from worker import leases, logs, metrics, queues
 from worker.accounts import ledger
 from worker.hosts import RedisDown
-from worker.monitors import records, sites
+from worker.monitors import logins, records, sites
 from worker.monitors.conditions import judge
 from worker.monitors.pages import check_page, check_resource
 from worker.monitors.recording import record_check
@@ -100,6 +100,7 @@ async def _check(runtime: Runtime, monitor: Monitor) -> Finding | None:
             f"{MAX_CRASHES} workers in a row stopped before they had finished this check.",
             hint="The page may need more memory than a worker has; see the workers' logs.",
         )
+    await logins.hold_session(runtime, monitor)
     if monitor.options.scope == "site":
         return await _check_site(runtime, monitor)
     price = monitor.payer.price_of(monitor.options)
@@ -109,6 +110,7 @@ async def _check(runtime: Runtime, monitor: Monitor) -> Finding | None:
 
 
 async def _check_site(runtime: Runtime, monitor: Monitor) -> Finding | None:
+    await sites.prepare(runtime, monitor)
     job = await asyncio.to_thread(sites.crawl_of, runtime.backend, monitor)
     if not job.is_open:
         return await sites.conclude(runtime.backend, monitor, job)

@@ -1,10 +1,8 @@
 """The check of one page, or of a typed site's resource."""
 
 import asyncio
-import math
 from dataclasses import replace
 from functools import partial
-from http.cookiejar import CookieJar
 from typing import Any
 
 from ada_url import join_url
@@ -12,57 +10,62 @@ from ada_url import join_url
 from crawler.crawling.context import CRASHES_TO_READ_APART
 from crawler.crawling.health import MUCH_SHORTER, made_up_name
 from crawler.fetching.state import Fetch
+from crawler.scraping import Scraped
+from crawler.scraping.comparing import PageComparer, version_of
 from crawler.scraping.templates import TemplateEvidence
-from lacewing.changes import Snapshot, compare, page_snapshot
+from lacewing.changes import Change, Snapshot, judge
 from lacewing.changes.diffs import filled_paths
 from lacewing.changes.snapshots import half_read, partly_scanned
+from lacewing.changes.versions import PageVersion, compared_part
 from lacewing.options.monitors import MonitorOptions
 from lacewing.options.scrape import ScrapeOptions
-from lacewing.page import Page
 from lacewing.problems import Code, Problem
 from lacewing.reading.refusals.error_pages import error_page
 from lacewing.reading.source import Reading
-from lacewing.urls import host_of
+from lacewing.times import iso_time
+from lacewing.version import VERSION
 from worker import metrics
-from worker.monitors import baselines
+from worker.monitors import baselines, logins
 from worker.monitors.conditions import Observed
-from worker.monitors.observing import observe
 from worker.monitors.records import Finding, Monitor
 from worker.runtime import Runtime
-from worker.sessions import using
-from worker.store import Store
 
 
 async def check_page(runtime: Runtime, monitor: Monitor) -> Finding:
     url, options = monitor.options.url, monitor.options.for_page(monitor.baseline.get("strategy"))
-    cookies = await _cookies(runtime, monitor)
-    # `timeout` starts after this wait, so that many monitors of one host do not fail each other.
-    permit = await runtime.limiter.acquire(host_of(url), deadline=math.inf)
-    fetch = Fetch.for_options(
-        options,
-        permit=permit,
-        cookies=cookies,
-        may_render=monitor.payer.may_render,
-        is_quarantined=monitor.crashes >= CRASHES_TO_READ_APART,
-        templates=TemplateEvidence(),
-    )
-    reading = (await runtime.spider.scraper.scrape(url, options, fetch)).reading
+    scraper = runtime.spider.scraper
+
+    async def scrape(fetch: Fetch) -> Scraped:
+        fetch.is_quarantined = monitor.crashes >= CRASHES_TO_READ_APART
+        fetch.templates = TemplateEvidence()
+        return await scraper.scrape(url, options, fetch)
+
+    scraped = await logins.scrape_logged_in(runtime, monitor, scrape)
+    reading, new_fetch = scraped.reading, partial(logins.new_fetch, runtime, monitor)
     page, length = reading.page, len(reading.main_text)
     if page.render_error:
         raise half_read(page.render_error)
     if page.partial:
         raise partly_scanned()
     if _may_be_error_page(reading, monitor):
-        again = Fetch.for_options(options, cookies=cookies, may_render=fetch.may_render)
+        again = await new_fetch()
         if await _digest_of_made_up_page(runtime, url, options, again) == reading.digest:
             raise error_page(503, page.target_status, " It gives that page for any URL.")
     await metrics.add_one(runtime.redis, metrics.page("monitor", page.strategy))
-    task = partial(_snapshot_of, page, monitor.options)
-    snapshot = await runtime.spider.scraper.resources.with_patterns(task, monitor.options)
-    found = await asyncio.to_thread(_against_baseline, runtime.backend.store, monitor, snapshot)
+    is_private = options.is_private or options.redact_pii or url != monitor.url
+    version = version_of(scraped, is_private=is_private, keeps_source=True)
+    version = replace(version, page=compared_part(page.to_dict()))
+    task = partial(_snapshot_of, version, monitor.options)
+    snapshot = await scraper.resources.with_patterns(task, monitor.options)
+    change = None
+    if old := await _baseline(runtime, monitor):
+        by_fields = monitor.options.compares_fields
+        comparer = PageComparer(scraper, monitor.options, options, by_fields, new_fetch)
+        change, version = await comparer.compare(old, version, scraped)
+    found = await _found(runtime, monitor, old, version, snapshot, change)
     found["baseline"] |= {"strategy": page.strategy, "title": page.metadata.title, "length": length}
-    observed = replace(observe(page.to_dict(), snapshot.text), url=monitor.url)
-    found["pages"] = lambda: [observed]
+    fields = snapshot.product if snapshot.fields is None else snapshot.fields
+    found["pages"] = lambda: [Observed(monitor.url, page.metadata.title, snapshot.text, fields)]
     return Finding(**found, credits=page.credits, final_url=page.url, warnings=page.warnings)
 
 
@@ -92,45 +95,57 @@ async def check_resource(runtime: Runtime, monitor: Monitor) -> Finding:
     extraction = await extract(runtime, options.for_resource(), may_render=monitor.payer.may_render)
     if extraction.error:
         raise Problem.from_dict(extraction.error)
-    task = partial(Snapshot.of_fields, extraction.data or {}, options.ignore_patterns)
-    snapshot = await runtime.spider.scraper.resources.with_patterns(task, options)
-    found = await asyncio.to_thread(_against_baseline, runtime.backend.store, monitor, snapshot)
+    page = {"extracted": extraction.data or {}, "extracted_at": iso_time()}
+    version, old = PageVersion(page, {"reader": VERSION}), await _baseline(runtime, monitor)
+    task = partial(_compare_fields, old, version, options)
+    snapshot, change = await runtime.spider.scraper.resources.with_patterns(task, options)
+    found = await _found(runtime, monitor, old, version, snapshot, change)
     found["pages"] = lambda: [Observed(monitor.url, None, snapshot.text, extraction.data or {})]
     return Finding(**found, credits=extraction.credits)
 
 
-async def _cookies(runtime: Runtime, monitor: Monitor) -> CookieJar:
-    if not (session := monitor.options.session):
-        return CookieJar()
-    return await asyncio.to_thread(using.snapshot, runtime.backend.redis, monitor.account, session)
+def _compare_fields(
+    old: PageVersion | None, new: PageVersion, options: MonitorOptions
+) -> tuple[Snapshot, Change | None]:
+    after = new.snapshot(options, by_fields=True)
+    return after, judge(
+        old.snapshot(options, by_fields=True), after, options
+    ).change if old else None
 
 
-def _snapshot_of(page: Page, options: MonitorOptions) -> Snapshot:
-    if page.extracted is not None:
-        if not filled_paths(page.extracted):
-            detail = "No selector in `extract_schema` matches the page."
-            raise Problem(Code.EMPTY, detail, hint="Try them in a scrape, and correct them.")
-        return Snapshot.of_fields(page.extracted, options.ignore_patterns)
-    snapshot = page_snapshot(page.to_dict(), options.ignore_patterns)
+def _snapshot_of(version: PageVersion, options: MonitorOptions) -> Snapshot:
+    if options.compares_fields and not filled_paths(version.page["extracted"]):
+        detail = "No selector in `extract_schema` matches the page."
+        raise Problem(Code.EMPTY, detail, hint="Try them in a scrape, and correct them.")
+    snapshot = version.snapshot(options, by_fields=options.compares_fields)
     if not snapshot.text:
-        detail = "Nothing is left of the page without its noise and `ignore_patterns`."
+        detail = "Nothing is left of the page without its `ignore_patterns`."
         raise Problem(Code.EMPTY, detail, hint="Narrow the patterns or the selectors.")
     return snapshot
 
 
-def _against_baseline(store: Store, monitor: Monitor, snapshot: Snapshot) -> dict[str, Any]:
-    """A finding's `hash`, `baseline` and `changes`."""
-    as_before = {"hash": monitor.hash, "baseline": monitor.baseline}
-    if snapshot.hash == monitor.hash:
-        return as_before
-    changes = {}
-    if monitor.baseline:
-        before = baselines.read(store, monitor.baseline["snapshot"])
-        if monitor.options.extract_schema:
-            snapshot.check_selectors_still_match(before)
-        if not (change := compare(before, snapshot)):
-            return as_before
-        changes = change.to_dict()
-    number, lease = monitor.checks + 1, monitor.lease
-    path = baselines.write(store, monitor.id, number, lease, snapshot)
-    return {"hash": snapshot.hash, "baseline": {"snapshot": path}, "changes": changes}
+async def _baseline(runtime: Runtime, monitor: Monitor) -> PageVersion | None:
+    path = monitor.baseline.get("snapshot")
+    return await asyncio.to_thread(baselines.read, runtime.backend.store, path) if path else None
+
+
+async def _found(
+    runtime: Runtime,
+    monitor: Monitor,
+    old: PageVersion | None,
+    new: PageVersion,
+    snapshot: Snapshot,
+    change: Change | None,
+) -> dict[str, Any]:
+    """A finding's `hash`, `baseline` and `changes`. Noise renews the baseline, but not its hash."""
+    path = monitor.baseline.get("snapshot")
+    if change or not old or old.memo != new.memo:
+        store, number = runtime.backend.store, monitor.checks + 1
+        path = await asyncio.to_thread(
+            baselines.write, store, monitor.id, number, monitor.lease, new
+        )
+    return {
+        "hash": snapshot.hash if change or not old else monitor.hash,
+        "baseline": {"snapshot": path},
+        "changes": change.to_dict() if change else {},
+    }

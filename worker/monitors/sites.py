@@ -20,8 +20,10 @@ from worker.jobs import records as jobs
 from worker.jobs import results, submit
 from worker.jobs.earlier import StoredCrawl
 from worker.jobs.records import Job
+from worker.monitors import logins
 from worker.monitors.observing import observe
 from worker.monitors.records import Finding, Monitor
+from worker.runtime import Runtime
 
 Body = dict[str, Any]
 
@@ -34,6 +36,13 @@ class _Changed(NamedTuple):
     page: PageChange
     change: str | None
     citation: dict[str, str] | None
+
+
+async def prepare(runtime: Runtime, monitor: Monitor) -> None:
+    if monitor.options.session and not await asyncio.to_thread(
+        jobs.find, runtime.backend, monitor.crawl
+    ):
+        await logins.log_in_for_crawl(runtime, monitor)
 
 
 def crawl_of(backend: Backend, monitor: Monitor) -> Job:
@@ -83,6 +92,10 @@ def _check_crawl(backend: Backend, monitor: Monitor, job: Job) -> list[Body]:
         raise Problem(code, "The crawl stopped before it had read its first page.")
     if not seed.ok:
         raise Problem.from_dict(seed.error)
+    pages = (line for line in results.parsed_lines(backend, job) if line.ok)
+    if monitor.options.include_selectors and all(map(_is_empty, pages)):
+        detail = "`include_selectors` match nothing on any page of the site."
+        raise Problem(Code.EMPTY, detail, hint="Try them in a scrape, and correct them.")
     failures = jobs.report(backend, job).failed_urls or []
     newly_failed = job.tally.failed - monitor.baseline.get("failed", job.tally.failed)
     if newly_failed > job.tally.completed:
@@ -98,9 +111,10 @@ def _hash_and_changes(lines: Iterable[ResultLine]) -> tuple[str, list[_Changed]]
     for line in lines:
         if line.ok:
             offers = offer_lines(line)
-            state = [line.url, line.extracted or line.content_hash, offers]
+            state = [line.url, line.extracted or line.content_hash, offers, line.get("diff")]
             digests.append(sha256(orjson.dumps(state)).digest())
-        if line.change in CHANGES:
+        # A new page on which `include_selectors` match nothing is no news.
+        if line.change in CHANGES and not (line.change == "added" and _is_empty(line)):
             details = {name: line[name] for name in ("diff", "fields") if name in line}
             if line.change == "added":
                 details["content"] = (line.markdown or line.text or "")[:MAX_DIFF_CHARACTERS]
@@ -110,6 +124,10 @@ def _hash_and_changes(lines: Iterable[ResultLine]) -> tuple[str, list[_Changed]]
             page = PageChange(url=line.url, title=line.title, **details)
             changed.append(_Changed(page, line.change, line.citation))
     return sha256(b"".join(sorted(digests))).hexdigest(), changed
+
+
+def _is_empty(line: ResultLine) -> bool:
+    return "" in (line.markdown, line.text) and not (line.markdown or line.text or line.extracted)
 
 
 def _listed(changed: list[_Changed], change: str) -> list[Body]:

@@ -140,7 +140,7 @@ class _Tracker:
 
 
 def _snapshot(reading: Mapping[str, Any]) -> Snapshot:
-    return page_snapshot({"markdown": reading["markdown"]}, [])
+    return page_snapshot({"markdown": reading["markdown"], "extracted_at": reading["at"]}, [])
 
 
 def _fields(reading: Mapping[str, Any]) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from lacewing.options.scrape import ScrapeOptions
 from lacewing.reading.formats.supplied import supplied_source
 from worker.calls.call import Call
 from worker.runtime import Runtime
+from worker.sessions.logins import logged_in
 from worker.sessions.using import writing
 
 
@@ -27,10 +28,21 @@ async def scrape_page(
     options = load(ScrapeOptions, given)
     fetch = _fetch_for(options, call)
     scraper = runtime.spider.scraper
+
+    async def attempt() -> Scraped:
+        return await scraper.scrape(
+            url, options, replace(fetch, redirected_from=[]), observe=call.observe
+        )
+
     try:
         async with _cookies_for(runtime, call, options, fetch) as fetch.cookies:
             with call.timing("scrape"):
-                scraped = await scraper.scrape(url, options, fetch, observe=call.observe)
+                if options.session and not options.actions:
+                    scraped = await logged_in(
+                        runtime, call.account, options.session, fetch, attempt
+                    )
+                else:
+                    scraped = await scraper.scrape(url, options, fetch, observe=call.observe)
     finally:
         call.trace.hops += map(vars, fetch.hops)
     return _page_of(scraped, call)

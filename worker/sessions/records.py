@@ -7,6 +7,7 @@ import orjson
 from redis import Redis
 from ulid import ULID
 
+from lacewing.options.schema import dump
 from lacewing.options.sessions import SessionRequest
 from lacewing.problems import Code, Problem
 from lacewing.session import CookieBrief, SessionReport
@@ -28,6 +29,7 @@ def create(client: Redis, account: str, request: SessionRequest) -> SessionRepor
         state=orjson.dumps(request.state).decode(),
         ttl=request.ttl,
         logged_in_selector=request.logged_in_selector or "",
+        login=orjson.dumps(dump(request.login)).decode() if request.login else "",
         most=MAX_SESSIONS,
     ):
         detail = f"This account has {MAX_SESSIONS:,} sessions, the most allowed."
@@ -36,8 +38,10 @@ def create(client: Redis, account: str, request: SessionRequest) -> SessionRepor
 
 
 def find(client: Redis, account: str, session_id: str) -> SessionReport | None:
-    record = read_hash(client, _key(session_id)) if session_id.isalnum() else {}
-    return _report(session_id, record) if record.get("account") == account else None
+    record = read_hash(client, session_key(session_id)) if session_id.isalnum() else {}
+    if record.get("account") != account:
+        return None
+    return _report(session_id, record, is_held=bool(client.exists(_holders(session_id))))
 
 
 def get(client: Redis, account: str, session_id: str) -> SessionReport:
@@ -56,7 +60,7 @@ def newest(client: Redis, account: str, before: str | None) -> Iterator[SessionR
 
 def delete(client: Redis, account: str, session_id: str) -> SessionReport:
     report = get(client, account, session_id)
-    client.delete(_key(session_id))
+    client.delete(session_key(session_id), _holders(session_id))
     client.zrem(_index(account), session_id)
     return report
 
@@ -69,7 +73,7 @@ def no_such_session(session_id: str) -> Problem:
     )
 
 
-def _report(session_id: str, record: dict[str, str]) -> SessionReport:
+def _report(session_id: str, record: dict[str, str], *, is_held: bool) -> SessionReport:
     state, ttl, used = orjson.loads(record["state"]), float(record["ttl"]), float(record["used"])
     return SessionReport(
         id=session_id,
@@ -79,7 +83,8 @@ def _report(session_id: str, record: dict[str, str]) -> SessionReport:
         origins=[origin["origin"] for origin in state["origins"]],
         created_at=iso_time(float(record["created"])),
         last_used_at=iso_time(used),
-        expires_at=iso_time(used + ttl),
+        expires_at=None if is_held else iso_time(used + ttl),
+        can_log_in="login" in record,
     )
 
 
@@ -88,8 +93,12 @@ def _brief(cookie: dict[str, Any]) -> CookieBrief:
     return CookieBrief(cookie["name"], cookie["domain"], cookie["path"], expires_at)
 
 
-def _key(session_id: str) -> str:
+def session_key(session_id: str) -> str:
     return f"lw:session:{session_id}"
+
+
+def _holders(session_id: str) -> str:
+    return f"{session_key(session_id)}:monitors"
 
 
 def _index(account: str) -> str:

@@ -24,6 +24,7 @@ _POLL_SECONDS = 0.02
 
 _BORROW = Script("sessions/lua/borrow.lua")
 _SAVE = Script("sessions/lua/save.lua")
+_HOLD = Script("sessions/lua/hold.lua")
 _COPY = Script("sessions/lua/copy.lua")
 
 
@@ -64,6 +65,14 @@ def snapshot(
     for_job = {"job": job_id, "seconds": _COPY_SECONDS} if job_id else {}
     login = _COPY(client, id=_checked(session_id), account=account, **for_job)
     return _session(login, session_id, is_saved=False)
+
+
+def hold(
+    client: redis.Redis, account: str, session_id: str | None, monitor_id: str, holds: bool = True
+) -> None:
+    """A session stays for as long as a monitor holds it, however seldom that checks."""
+    if session_id and session_id.isalnum():
+        _HOLD(client, id=session_id, account=account, monitor=monitor_id, holds=holds)
 
 
 def _session(login: Any, session_id: str, *, is_saved: bool) -> Session:

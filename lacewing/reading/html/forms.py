@@ -77,9 +77,15 @@ def _is_shown(attributes: Attributes) -> bool:
     return not (is_unseen or is_hidden(attributes, role_of(attributes.get("class"))))
 
 
-def _add_value(builder: Builder, attributes: Attributes, value: str) -> None:
+def shows_value(attributes: Attributes) -> bool:
+    """Whether a field has a value that a reader sees, and that is no secret."""
     names = " ".join(attributes.get(name) or "" for name in ("name", "id", "autocomplete"))
-    if value.strip() and _is_shown(attributes) and not _SECRET(names):
+    kind = (attributes.get("type") or "").lower()
+    return kind not in _NO_VALUE_SHOWN and _is_shown(attributes) and not _SECRET(names)
+
+
+def _add_value(builder: Builder, attributes: Attributes, value: str) -> None:
+    if value.strip() and shows_value(attributes):
         builder.add_lines(f" {value.strip()} ")
         builder.box.has_value = True
 

@@ -28,11 +28,7 @@ def apply_selectors(document: Document, options: ReadingOptions) -> Document:
     included = _matches(tree, "include_selectors", options.include_selectors, warnings)
     kept = _matches(tree, "keep_selectors", options.keep_selectors, warnings)
     excluded = _matches(tree, "exclude_selectors", options.exclude_selectors, warnings)
-    for element in excluded:
-        if element.tag == "html":
-            element.inner_html = ""
-        else:
-            element.decompose(recursive=False)
+    _remove(excluded)
     resolver = Resolver(document.base_url)
     blocks = walk(tree.root, resolver, options) if excluded else document.blocks
     narrowed = replace(document, blocks=blocks, warnings=warnings)
@@ -46,7 +42,8 @@ def apply_selectors(document: Document, options: ReadingOptions) -> Document:
         else:
             ends = (end for _, end in locate(blocks, matched))
             narrowed.also_kept = frozenset(blocks[end - 1] for end in ends if end)
-    if not (blocks if narrowed.included is None else narrowed.included):
+    is_optional = document.source.may_match_nothing and bool(blocks)
+    if not (blocks if narrowed.included is None else narrowed.included or is_optional):
         raise EmptyPage(
             Code.EMPTY,
             " ".join(["The selectors leave nothing of the page.", *warnings]),
@@ -55,6 +52,23 @@ def apply_selectors(document: Document, options: ReadingOptions) -> Document:
             target_status=document.source.status,
         )
     return narrowed
+
+
+def without_excluded(document: Document, options: ReadingOptions) -> Document:
+    """`apply_selectors` leaves the tree whole. This prunes it too."""
+    if not options.exclude_selectors:
+        return document
+    tree = _copy_of(document.tree)
+    _remove(_matches(tree, "exclude_selectors", options.exclude_selectors, []))
+    return replace(document, tree=tree)
+
+
+def _remove(elements: list[LexborNode]) -> None:
+    for element in elements:
+        if element.tag == "html":
+            element.inner_html = ""
+        else:
+            element.decompose(recursive=False)
 
 
 def _copy_of(tree: LexborHTMLParser) -> LexborHTMLParser:

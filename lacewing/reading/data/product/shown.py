@@ -47,6 +47,7 @@ _STOCK_LINE = re.compile(
     + "|".join(f"(?P<{state}>{words})" for state, words in _STOCK.items())
     + r")(?![^\W\d_]).{0,30}$"
 )
+_STOCK_WORDS = re.compile(rf"(?i)(?<![a-z])(?:{'|'.join(_STOCK.values())})(?![a-z])").search
 _BUYING = re.compile(
     r"(?im)^(?:add to (?:my |shopping )?(?:cart|bag|basket|trolley)|buy(?: it)? now"
     r"|in den warenkorb|ajouter au panier|(?:añadir|agregar) al? (?:la )?(?:carr\w+|cesta)"
@@ -83,6 +84,10 @@ def availability_in(line: str) -> Availability | None:
 
 def buy_buttons(page: PageText) -> list[int]:
     return [page.index_at(match.start()) for match in _own(page, _BUYING)]
+
+
+def says_stock(text: str) -> bool:
+    return bool(_STOCK_WORDS(text) or _BUYING.search(text))
 
 
 def _own(page: PageText, pattern: re.Pattern[str], *, far: bool = False) -> Iterator[re.Match[str]]:
