@@ -8,8 +8,7 @@ signals all find the request's `Output` in `current_output`, and their log lines
 """
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Callable
 from contextvars import ContextVar, copy_context
 from typing import Any
 
@@ -183,19 +182,20 @@ def problem_of(error: BaseException) -> Problem:
     return Problem(Code.INTERNAL, detail, hint="The log has the traceback.")
 
 
-@contextmanager
-def cancellable() -> Iterator[None]:
+class cancellable:
     """Within this block, cancelling the current request's sender cancels this task too."""
-    if not (output := current_output.get()):
-        yield
-        return
-    if output.is_cancelled:
-        raise asyncio.CancelledError
-    output._tasks.add(task := _current_task())
-    try:
-        yield
-    finally:
-        output._tasks.discard(task)
+
+    def __enter__(self) -> None:
+        self._output = current_output.get()
+        if self._output:
+            if self._output.is_cancelled:
+                raise asyncio.CancelledError
+            self._task = _current_task()
+            self._output._tasks.add(self._task)
+
+    def __exit__(self, *_: object) -> None:
+        if self._output:
+            self._output._tasks.discard(self._task)
 
 
 def collect_outputs(crawler: Crawler) -> None:

@@ -1,6 +1,7 @@
 """URLs as people type them, turned into URLs that can be fetched."""
 
 import re
+from functools import lru_cache
 
 from ada_url import normalize_url
 
@@ -20,6 +21,24 @@ _USERINFO = re.compile(
     """,
     re.VERBOSE,
 )
+# A path and query that normalising leaves as they are: no dot segment, and nothing to escape.
+_PLAIN_URL = re.compile(
+    r"(https?://[\w.:-]{1,260}+)((?:/(?!\.|%2[eE])[\w.~%+,=@:;-]*+)++(?:\?[\w.~%+,=@:;&/-]*+)?)",
+    re.ASCII,
+)
+
+
+def normal_url(absolute: str) -> str:
+    """The form that the URL Standard gives it. Raises `ValueError` if it is no URL."""
+    if plain := _PLAIN_URL.fullmatch(absolute):
+        return _normal_origin(plain[1]) + plain[2]
+    return normalize_url(absolute)
+
+
+@lru_cache(maxsize=1024)
+def _normal_origin(origin: str) -> str:
+    """A call to the parser costs five times as much as the match that saves it."""
+    return normalize_url(origin).removesuffix("/")
 
 
 def clean_url(typed: str) -> str:
@@ -35,7 +54,7 @@ def clean_url(typed: str) -> str:
     if not _SCHEME.match(text):
         text = ("https:" if text.startswith("//") else "https://") + text
     try:
-        url = normalize_url(text)
+        url = normal_url(text)
     except ValueError:
         raise invalid(
             f"{_quoted(text)} is not a valid URL.", "Give a URL such as https://example.com/."

@@ -38,12 +38,13 @@ class Script:
         self._path = path
         self._call = f"return {function}(input)" if function else ""
 
-    def __call__(self, client: redis.Redis, **given: Any) -> Any:
+    def __call__(self, client: redis.Redis, *bulk: bytes, **given: Any) -> Any:
+        """`bulk` is ARGV[2] and on, for text so long that its copies in JSON would matter."""
         argument = orjson.dumps(given)
         try:
-            return orjson.loads(client.evalsha(self._digest, 0, argument))
+            return orjson.loads(client.evalsha(self._digest, 0, argument, *bulk))
         except NoScriptError:
-            return orjson.loads(client.eval(self._source, 0, argument))
+            return orjson.loads(client.eval(self._source, 0, argument, *bulk))
 
     async def run_async(self, client: redis.asyncio.Redis, **given: Any) -> Any:
         argument = orjson.dumps(given)

@@ -1,5 +1,6 @@
 """Which of the URLs that a visit found go into the frontier, and why the rest do not."""
 
+import sys
 import time
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
@@ -60,14 +61,16 @@ class LinkFilter:
     ) -> None:
         """Add the links found at the URL `source` to the outcome's `found` or `left_out`."""
         parent = outcome.entry
-        traps = Traps(source, parent.memo if parent.kind == "page" else None, reading)
         depth = self._options.sitemap_depth if parent.kind == "sitemaps" else parent.depth + 1
         # After a redirect the page may prove a repeat, whose links the frontier drops.
         may_be_dropped = parent.kind == "page" and self.key(source) != parent.key
-        new = [(url, text) for url, text in links.items() if url not in self._known]
+        if not (new := [url for url in links if url not in self._known]):
+            return
+        traps = Traps(source, parent.memo if parent.kind == "page" else None, reading)
         # `timeout` is a page's, and a large sitemap stands for several.
         pages = 1 + len(new) // _SITEMAP_URLS_PER_TIMEOUT if parent.kind == "sitemaps" else 1
-        async for url, text in in_time_slices(new, pages * self._options.timeout):
+        async for url in in_time_slices(new, pages * self._options.timeout):
+            text = links[url]
             citation = _citation(source, text)
             refusal, trail = self.refusal(url, depth, text), None
             if not refusal:
@@ -145,7 +148,7 @@ class LinkFilter:
         return Entry(
             key=self.key(url),
             url=url,
-            host=host_of(url),
+            host=sys.intern(host_of(url)),
             level=level,
             depth=depth,
             citation=citation,

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, Self
 
+from crawler.copying import updated
 from crawler.crawling.frontier import (
     TRIAL_SECONDS,
     Claim,
@@ -43,7 +44,7 @@ class Committed:
     def journal(self) -> list[Outcome]:
         """The commit without its pages' content. As JSON, `LocalFrontier.restore` replays it."""
         return [
-            replace(outcome, events=[], line=outcome.line and _without_content(outcome.line))
+            updated(outcome, events=[], line=outcome.line and _without_content(outcome.line))
             for outcome in self.outcomes
         ]
 
@@ -305,7 +306,7 @@ def _without_content(line: Line) -> Line:
     facts = {name: line.body[name] for name in _LINE_FACTS if name in line.body}
     if line.may_pass:
         facts["error"] = {"retryable": True}
-    return replace(line, body=ResultLine(facts), memo={})
+    return updated(line, body=ResultLine(facts), memo={})
 
 
 def _undone_if_passing(outcome: Outcome) -> Outcome:

@@ -78,8 +78,11 @@ def read_with(options: CrawlOptions) -> dict[str, Any]:
 
 
 class CrawlPages:
-    def __init__(self, job: JobContext, options: CrawlOptions, plan: Plan) -> None:
+    def __init__(
+        self, job: JobContext, options: CrawlOptions, plan: Plan, *, follows_links: bool = True
+    ) -> None:
         self._job = job
+        self._follows_links = follows_links and options.sitemap != "only"
         self._options = options
         self._plan = plan
         self._earlier = job.earlier
@@ -323,7 +326,7 @@ class CrawlPages:
         self, outcome: Outcome, url: str, links: dict[str, str], read: Scraped | None = None
     ) -> None:
         entry = outcome.entry
-        if self._options.sitemap == "only":
+        if not self._follows_links:
             return
         # Its links are held back if it was fetched before it was due, or if they might take
         # the place of a sitemap's URLs that are nearer than they are.

@@ -114,11 +114,17 @@ class SiteProbe:
                     await self._look_around(pages, linked, findings)
                 # A seed whose links could not be followed stays a failure.
                 if reader.fingerprints and not (seed.line and seed.line.state == "failed"):
-                    again, pages = Outcome(entry=seed.entry), self._pages()
-                    await pages.record(again, await pages.read_again(seed.entry, result))
-                    seed.line = again.line
+                    await self._read_again(seed, result)
         for item in await visit.items():
             yield item
+
+    async def _read_again(self, seed: Outcome, result: Result) -> None:
+        """Without the boilerplate. Its links have been followed already."""
+        pages = CrawlPages(self._job, self._options, self._plan, follows_links=False)
+        if (read := await pages.read_again(seed.entry, result)) is not result:
+            again = Outcome(entry=seed.entry, left_out=list(seed.left_out))
+            await pages.record(again, read)
+            seed.line = again.line
 
     async def _look_around(
         self, pages: CrawlPages, linked: list[Entry], seed: _Findings, permit: Permit | None = None

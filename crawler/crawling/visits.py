@@ -2,13 +2,14 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
 from scrapy import Request
 
 from crawler.callbacks import Output
+from crawler.copying import updated
 from crawler.crawling.context import MAX_CRASHES, JobContext, Result, as_page_failure
 from crawler.crawling.frontier import Claim, Outcome
 from crawler.crawling.links import LinkFilter
@@ -94,13 +95,13 @@ class Visit:
             outcome.found, outcome.left_out = [], []
         return []
 
-    def requests(self) -> list[Request]:
+    def requests(self) -> Iterator[Request]:
         """One for each link that the outcome would add to the frontier."""
         self._offered = self.links.offered(self.outcome) if self.links else {}
-        return [
+        return (
             Request(url, meta={"verbatim_url": True, "link_text": text})
             for url, text in self._offered.items()
-        ]
+        )
 
     async def finish(self, source: str | None = None) -> Outcome:
         """The outcome as Scrapy's components left it. Its links were found at `source`."""
@@ -114,7 +115,7 @@ class Visit:
                 line.memo["links"] = {url: kept[url] for url in kept if url not in dropped}
         try:
             if line and self._pending:
-                outcome.line = replace(line, body=self._pending.after_pipelines(self.output))
+                outcome.line = updated(line, body=self._pending.after_pipelines(self.output))
             elif self._offered is None or line:
                 raise self.output.problem()
         except Problem as problem:

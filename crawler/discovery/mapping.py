@@ -184,7 +184,7 @@ class _Mapping:
 
         output = Output(self._scraper.crawler)
         await output.process(items())
-        kept = [as_json(item) for item in output.items if item]
+        kept = as_json({"items": list(filter(None, output.items))})["items"]
         if lost := len(links) - len(kept):
             self._warnings.append(f"{lost:,} URLs are left out. {output.problem().detail}")
         return [

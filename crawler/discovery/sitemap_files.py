@@ -10,13 +10,13 @@ from email.utils import parsedate_to_datetime
 from itertools import chain
 from typing import NamedTuple
 
-from ada_url import join_url, normalize_url
+from ada_url import join_url
 from w3lib.encoding import read_bom, resolve_encoding
 
 from crawler.discovery.records import ROOT, CutShort, Record, records, without_sections
 from lacewing.problems import Code, Problem
 from lacewing.times import iso_time
-from lacewing.urls import MAX_URL_LENGTH, bare_host
+from lacewing.urls import MAX_URL_LENGTH, bare_host, normal_url
 
 # The protocol allows 50,000 URLs and 50 MB; real files overstep both.
 MAX_SITEMAP_URLS = 250_000
@@ -152,11 +152,10 @@ def _absolute(written: str, base: str) -> str | None:
         return None
     try:
         if _ABSOLUTE.match(written):
-            url = normalize_url(written)
-        else:
-            # On example.com, `example.com/a` lacks its scheme and is no relative path.
-            has_host = written.removeprefix("www.").startswith(bare_host(base) + "/")
-            url = join_url(base, "//" + written if has_host else written)
+            return normal_url(written)
+        # On example.com, `example.com/a` lacks its scheme and is no relative path.
+        has_host = written.removeprefix("www.").startswith(bare_host(base) + "/")
+        url = join_url(base, "//" + written if has_host else written)
     except ValueError:
         return None
     return url if _ABSOLUTE.match(url) else None

@@ -42,8 +42,8 @@ def resolve_and_read(
     if source.rendering or resolved.render_error:
         page = _with_rendering(reading.page, source, resolved, options)
         reading = replace(reading, page=page, comparison=resolved.comparison)
-    if finds_unfilled:
-        reading = replace(reading, unfilled=unfilled_parts(document))
+    if finds_unfilled and (unfilled := unfilled_parts(document)):
+        reading = replace(reading, unfilled=unfilled)
     if observe:
         if document.source.rendering:
             later["parse"] |= {

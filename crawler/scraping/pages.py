@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from scrapy.http import Response
 
 from crawler.callbacks import Answer, Output
+from crawler.copying import updated
 from crawler.fetching.origins import split_credentials
 from crawler.fetching.responses import check_is_whole_page, plain_headers, retry_after
 from crawler.fetching.state import Fetch
@@ -99,7 +100,7 @@ async def _read(asked: Source, answer: Answer, reader: PageReader) -> Scraped:
         raise NotModified(answer.url)
     check_is_whole_page(answer)
     headers = plain_headers(answer)
-    source = replace(
+    source = updated(
         asked,
         body=answer.body,
         url=keeping_route(asked.url or "", answer.url, any_fragment=reader.fetch.is_route),

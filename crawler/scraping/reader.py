@@ -1,6 +1,5 @@
 """Reading a body, and rendering a page, each where it holds up other work the least."""
 
-import time
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -12,6 +11,7 @@ from scrapy.http import Response
 
 from crawler.browser.executable import require_chromium
 from crawler.callbacks import problem_of
+from crawler.copying import updated
 from crawler.fetching.state import FETCH, Fetch
 from crawler.processes.reading import resolve_and_read
 from crawler.resources import resources_of
@@ -46,7 +46,7 @@ class PageReader:
         self.announce("parse", "Reading the page")
         task = partial(
             resolve_and_read,
-            replace(source, deadline=time.monotonic() + fetch.remaining),
+            updated(source, deadline=fetch.deadline),
             options,
             boilerplate=self.boilerplate,
             fingerprints=self.fingerprints,
@@ -67,13 +67,13 @@ class PageReader:
             reading = await resources.batches.read(task, len(source.body))
         is_rendered = reading.page.strategy in ("dynamic", "union")
         credits = prices.RENDERED_PAGE if is_rendered else prices.STATIC_PAGE
-        page = replace(reading.page, credits=credits)
+        page = updated(reading.page, credits=credits)
         if fetch.warning:
             page = replace(page, warnings=[*page.warnings, fetch.warning])
         if options.image_format == "blob":
             self.announce("images", "Downloading images")
             page = await ImageDownloads(self.download, pool, options, fetch).add_to(page)
-        return replace(reading, page=page)
+        return updated(reading, page=page)
 
     def check_has_model(self) -> None:
         if "json" in self.options.formats:

@@ -1,6 +1,8 @@
 """Frontier entries as Redis holds them."""
 
-from dataclasses import MISSING, fields
+from collections.abc import Iterable
+from dataclasses import fields
+from io import BytesIO
 
 import orjson
 
@@ -9,15 +11,15 @@ from crawler.crawling.frontier import Entry
 _DEFAULTS = {spec.name: spec.default for spec in fields(Entry)}
 
 
-def encode(entry: Entry) -> list[str]:
-    """The form that job.lua takes: key, host queue, JSON and, if it gives a line, depth."""
-    compact = {
-        name: value
-        for name, value in vars(entry).items()
-        if _DEFAULTS[name] is MISSING or value != _DEFAULTS[name]
-    }
-    encoded = [entry.key, f"{entry.level}:{entry.host}", orjson.dumps(compact).decode()]
-    return [*encoded, str(entry.depth)] if entry.gives_line else encoded
+def encode(entries: Iterable[Entry]) -> bytes:
+    """A line for each, as `entries_in` of job.lua takes them. In Lua, tables take far more room."""
+    lines = BytesIO()
+    for entry in entries:
+        compact = {name: value for name, value in vars(entry).items() if value != _DEFAULTS[name]}
+        depth = entry.depth if entry.gives_line else ""
+        lines.write(f"{entry.key} {entry.level}:{entry.host} {depth} ".encode())
+        lines.write(orjson.dumps(compact, option=orjson.OPT_APPEND_NEWLINE))
+    return lines.getvalue()
 
 
 def decode(encoded: str) -> Entry:

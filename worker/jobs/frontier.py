@@ -105,6 +105,7 @@ class RedisFrontier:
         name = blobs.write(self._backend.store, self._job_id, outcomes)
         accepted = _COMMIT(
             self._backend.redis,
+            *(entries.encode(outcome.found) for outcome in outcomes),
             id=self._job_id,
             lease=self._lease,
             blob=name,
@@ -117,15 +118,14 @@ class RedisFrontier:
 
 def _facts(outcome: Outcome, kind: Kind) -> dict[str, Any]:
     facts = {
-        "entry": entries.encode(outcome.entry),
+        "entry": entries.encode([outcome.entry]).decode(),
         "adopted": outcome.adopted,
         "line": outcome.line and _line_facts(outcome.line, kind),
         "skip": outcome.skip and outcome.skip.reason,
-        "found": [entries.encode(entry) for entry in outcome.found],
         "left_out": [(skip.key, skip.seen_as, skip.reason, skip.kind) for skip in outcome.left_out],
         "plan": outcome.plan and orjson.dumps(outcome.plan).decode(),
         "credits": outcome.credits or None,
-        "again": outcome.again and entries.encode(outcome.again),
+        "again": outcome.again and entries.encode([outcome.again]).decode(),
         "outage": outcome.outage and orjson.dumps(outcome.outage).decode(),
         "pause": outcome.outage and outcome.outage.pause,
         "good_page": outcome.good_page and orjson.dumps(outcome.good_page).decode(),

@@ -176,7 +176,7 @@ def _create(
         backend.redis,
         id=job_id,
         record={name: str(value) for name, value in record.items() if value is not None},
-        seeds=[entries.encode(seed) for seed in seeds],
+        seeds=entries.encode(seeds).decode(),
         max_open_jobs=backend.job_settings.max_open_jobs,
         **idempotency(who, [given, urls, *([record["since"]] if "resumed" in record else [])]),
     )

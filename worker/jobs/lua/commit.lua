@@ -1,5 +1,6 @@
 --include jobs/lua/pending.lua
 -- While a lease lasts, all that was taken under it is still pending, so each outcome counts once.
+-- ARGV[2] and on hold the entries that each outcome found.
 local id = input.id
 local job = job_key(id)
 if not may_work(input.lease, id) then return false end
@@ -52,13 +53,13 @@ local function note_health(outcome)
   end
 end
 
-local function apply(outcome)
+local function apply(outcome, found)
   note_health(outcome)
   redis.call('HDEL', job .. ':pending', outcome.entry[1])
   spent = spent + (outcome.credits or 0)
   if outcome.plan then redis.call('HSET', job, 'plan', outcome.plan) end
   if outcome.again then
-    return enqueue(job, outcome.again[2], outcome.again[1] .. ' ' .. outcome.again[3])
+    return enqueue(job, outcome.again[2], {outcome.again[1] .. ' ' .. outcome.again[3]})
   end
   if outcome.entry[4] then count('remaining', -1) end
   local accepted = outcome.line and accept(outcome.line, outcome.entry[1])
@@ -71,11 +72,12 @@ local function apply(outcome)
     end
   end
   local follows = accepted or not (outcome.line and outcome.skip)
-  for _, entry in ipairs(outcome.found) do
+  for entry in entries_in(found) do
     local new = follows and (admit(job, entry) or adopted[entry[1]])
     adopted[entry[1]] = nil
     if entry[4] then mark('found', new) end
   end
+  save_admitted(job)
   for _, skip in ipairs(outcome.left_out) do
     local key, seen_as, reason, kind = unpack(skip)
     local new = follows and redis.call('SISMEMBER', job .. ':seen', key) == 0
@@ -89,14 +91,16 @@ local function apply(outcome)
 end
 
 for _, outcome in ipairs(input.outcomes) do
+  outcome.entry = entries_in(outcome.entry)()
+  outcome.again = outcome.again and entries_in(outcome.again)()
   if outcome.adopted then adopted[outcome.entry[1]] = see(job, outcome.entry) end
 end
-for _, outcome in ipairs(input.outcomes) do
+for at, outcome in ipairs(input.outcomes) do
   if lines >= limit then break end
   -- This outcome and those after it get no marks, and their entries still count as remaining.
   is_short = spent + (outcome.credits or outcome.line and outcome.line.credits or 0) > budget
   if is_short then break end
-  apply(outcome)
+  apply(outcome, ARGV[at + 1])
 end
 charge(payer, spent)
 count('credits', spent)

@@ -21,7 +21,8 @@ redis.call('ZREM', 'lw:jobs:unswept', id)
 redis.call('HSET', job, 'status', 'queued', 'created', now)
 for field, value in pairs(record) do redis.call('HSET', job, field, value) end
 if record.patience then redis.call('HSET', job, 'listened', now) end
-for _, entry in ipairs(input.seeds) do admit(job, entry) end
+for entry in entries_in(input.seeds) do admit(job, entry) end
+save_admitted(job)
 save_counts(job)
 if not record.monitor then
   redis.call('ZADD', 'lw:account:' .. record.account .. ':' .. record.kind, 0, id)

@@ -44,8 +44,8 @@ local function payer_of(job) return cjson.decode(redis.call('HGET', job, 'payer'
 -- An account's monitors take turns apart from its own jobs, and do not count as open jobs.
 local function turn_taker(account, monitor) return monitor and account .. ':monitors' or account end
 
-local function enqueue(job, queue, item, push)
-  if redis.call(push or 'RPUSH', queue_key(job, queue), item) > 1 then return end
+local function enqueue(job, queue, items, push)
+  if redis.call(push or 'RPUSH', queue_key(job, queue), unpack(items)) > #items then return end
   local level = tonumber(string.match(queue, '^%d+'))
   if level <= count_of(job, 'level') then
     redis.call('ZADD', job .. ':ready', now, queue)
@@ -66,7 +66,16 @@ local function save_counts(job)
   counts = {}
 end
 
--- `entry` is {key, queue, JSON, depth}; only an entry that gives a line has a depth.
+-- Yields each line of the text as {key, queue, JSON, depth}. Only an entry that gives a result
+-- line has a depth.
+local function entries_in(text)
+  local next_line = string.gmatch(text, '(%S+) (%S+) (%d*) ([^\n]+)')
+  return function()
+    local key, queue, depth, json = next_line()
+    return key and {key, queue, json, depth ~= '' and depth or nil}
+  end
+end
+
 local function see(job, entry)
   if redis.call('SADD', job .. ':seen', entry[1]) == 0 then return false end
   if entry[4] then
@@ -77,9 +86,20 @@ local function see(job, entry)
   return true
 end
 
+-- Redis keeps a script's commands in memory until it ends, so one queue's entries go in together.
+local MOST_ADMITTED = 1000
+local admitted, admitted_to = {}, nil
+
+local function save_admitted(job)
+  if #admitted > 0 then enqueue(job, admitted_to, admitted) end
+  admitted = {}
+end
+
+-- Call `save_admitted` after the last.
 local function admit(job, entry)
   if not see(job, entry) then return false end
-  enqueue(job, entry[2], entry[1] .. ' ' .. entry[3])
+  if entry[2] ~= admitted_to or #admitted >= MOST_ADMITTED then save_admitted(job) end
+  admitted[#admitted + 1], admitted_to = entry[1] .. ' ' .. entry[3], entry[2]
   return true
 end
 

@@ -30,7 +30,7 @@ local function put_back(job, entries, crashed)
     if crashes >= CRASHES_TO_QUARANTINE then
       redis.call('RPUSH', job .. ':suspects', entry.queue .. ' ' .. entry.item)
     else
-      enqueue(job, entry.queue, entry.item, 'LPUSH')
+      enqueue(job, entry.queue, {entry.item}, 'LPUSH')
     end
   end
 end
