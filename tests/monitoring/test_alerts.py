@@ -62,6 +62,14 @@ def test_an_edit_deep_in_a_paragraph_is_shown_with_its_old_and_new_words():
     assert "example[.]com/2" in moved[1]
 
 
+def test_an_old_line_is_never_shown_without_the_new_one():
+    diff = unified_diff("\n".join("abcdef"), "\n".join("uvwxyz"))
+    pages = [{"url": f"{URL}/{number}", "title": "Tea", "diff": diff} for number in range(12)]
+    sections = alert_for({"modified": pages}, scope="site").sections
+    assert sections[0].lines == ["Page modified: Tea", "Was: a", "Now: u", "Was: b", "Now: v", "…"]
+    assert sections[-1].lines == ["And 2 more pages."]
+
+
 def test_ordinary_text_is_left_as_it_is():
     text = "Node.js 1.2.3 costs $4.50, e.g. at 10:30. Größe: 大"
     assert inert(text) == text
@@ -185,6 +193,15 @@ def test_failures_are_told_in_words(watch, site, receiver):
     failing, working = receiver.events(2)
     assert failing["text"] == "Shop: checks are failing" and "403" in str(failing["blocks"])
     assert working["text"] == "Shop: checks work again"
+
+
+def test_a_record_of_format_1_keeps_its_webhook(server, watch, site, receiver):
+    site["/"] = article("One")
+    monitor = watch(site.url(), webhook_url=receiver.url)
+    server.redis().hdel(f"lw:monitor:{monitor.id}", "channels", "cron", "cron_due", "keep_results")
+    site["/"] = article("Two")
+    monitor.check()
+    assert receiver.events(1)[0]["event"] == "changed" and monitor.report()["next_check"]
 
 
 def test_what_cannot_be_delivered_is_refused(server, site, refused_site):

@@ -52,6 +52,8 @@ def test_a_threshold_alerts_each_time_that_it_is_crossed():
     assert said(drift, below=40)[3] == "price fell below 40: 40 → 39.99"
     assert alerted(drift, below=36, above=44) == [0, 0, 0, 0, 1, 1, 0]
     assert said(prices("30", "30"), below=40) == ["price is already below 40: 30", ""]
+    sold_out = {"price": "5", "currency": "GBP", "availability": "SoldOut"}
+    assert said([sold_out], below=9) == ["price is already below 9: 5 GBP, but not in stock"]
     assert alerted(prices(1, 0, -1), below=0) == [0, 0, 1]
 
 
@@ -96,6 +98,7 @@ def test_back_in_stock():
     states = ["OutOfStock", "PreOrder", "InStock", "LimitedAvailability", None, "Only 3 in stock"]
     pages = [{"availability": state} for state in states]
     assert alerted(pages, back_in_stock=True) == [0, 0, 1, 0, 0, 1]
+    assert "No availability" in next(verdicts([{}], back_in_stock=True)).warnings[0]
     counts = [{"stock": count} for count in (0, 4, "0 in stock", "Add to basket")]
     assert alerted(counts, back_in_stock=True) == [0, 1, 0, 1]
 
@@ -115,6 +118,16 @@ def test_text_is_found_as_a_reader_would_find_it():
     assert alerted(texts, text_disappears="Sold out") == [0, 0, 1, 0, 0, 1]
     assert alerted(["商品は売り切れです", "商品は在庫ありです"], text_appears="在庫あり") == [0, 1]
     assert said(["Buy"], text_disappears="Sold uot") == ['"Sold uot" is already absent']
+
+
+def test_a_sites_text_goes_with_its_page():
+    options = load(MonitorOptions, {"url": URL, "scope": "site", "text_disappears": "Welder"})
+    home, job = Observed(URL, "Jobs", "Jobs", {}), Observed(f"{URL}7", "Job", "A welder", {})
+    first = judge(options, lambda: [home, job], {}, {})
+    assert not first.alerts and not judge(options, lambda: [home], {}, first.readings).alerts
+    removed = {"removed": [{"url": job.url, "title": None}]}
+    (match,) = judge(options, lambda: [home], removed, first.readings).matches
+    assert match.url == job.url
 
 
 def test_only_additions_and_ignore_order():
@@ -156,7 +169,7 @@ def test_a_shopper_hears_of_the_price_that_they_wait_for(watch, site, receiver):
     crossed, already = receiver.events(2)
     assert [(one["old"], one["new"]) for one in crossed["matches"]] == [("44.90", "39.90")]
     assert (crossed["changed"], already["changed"]) == (True, False)
-    assert already["matches"][0]["message"] == "price is already below 39: 38.90"
+    assert already["matches"][0]["message"] == "price is already below 39: 38.90 EUR"
 
 
 def test_a_condition_that_cannot_be_read_is_reported(watch, site, receiver):

@@ -16,8 +16,8 @@ from worker.alerts.text import ELLIPSIS, clip, inert, plain
 from worker.monitors.conditions import Verdict
 
 _MOST_PAGES = 10
-_MOST_LINES = 16
-_MOST_LINES_OF_MANY_PAGES = 4
+# Shared among the pages, though each may have the fewer.
+_MOST_LINES, _FEWEST_LINES = 20, 4
 _LONGEST_LINE = 300
 _LONGEST_LINK = 900
 _CONTEXT = 60
@@ -33,7 +33,7 @@ class Section:
 
 @dataclass(frozen=True)
 class Alert:
-    """Its title and lines are `inert`, and its URLs hold nothing that ends a link."""
+    """Its title and lines quote only `inert` text, and its URLs hold nothing that ends a link."""
 
     event_id: str
     event: str
@@ -44,15 +44,16 @@ class Alert:
 
 def alert_of(event: dict[str, Any], verdict: Verdict) -> Alert:
     headline, pages = _news(event, verdict)
-    most = _MOST_LINES if len(pages) == 1 else _MOST_LINES_OF_MANY_PAGES
+    most = max(_FEWEST_LINES, _MOST_LINES // len(pages))
     sections = [
         Section([_safe(line) for line in _first(lines, most)], _link(url))
         for url, lines in islice(pages.items(), _MOST_PAGES)
     ]
     if len(pages) > _MOST_PAGES:
         sections.append(Section([f"And {len(pages) - _MOST_PAGES:,} more pages."], None))
-    name = event["name"] or verdict.title or host_of(event["url"])
-    title = f"{_safe(name, 60)}: {_safe(headline, 80)}"
+    name = event["name"] or verdict.title
+    name = _safe(name, 60) if name else clip(host_of(event["url"]), 60)
+    title = f"{name}: {_safe(headline, 80)}"
     return Alert(event["event_id"], event["event"], title, _link(event["url"]), sections)
 
 
@@ -83,7 +84,7 @@ def _changes(event: dict[str, Any], verdict: Verdict) -> tuple[str, dict[str, It
     for kind in ("modified", "added", "removed"):
         for page in changes.get(kind, ()):
             changed[page["url"]] = page
-            said.setdefault(page["url"], [f"{kind.title()}: {page['title'] or 'a page'}"])
+            said.setdefault(page["url"], [f"Page {kind}: {page['title'] or ''}".rstrip(": ")])
         if count := len(changes.get(kind, ())):
             counts.append(f"{count:,} {'page' if count == 1 else 'pages'} {kind}")
     headline = ", ".join(counts) or "changed"
@@ -147,7 +148,10 @@ def _where_they_differ(old: str, new: str) -> tuple[str, str]:
 
 def _first(lines: Iterator[str], most: int) -> list[str]:
     kept = list(islice((line for line in lines if line.strip()), most + 1))
-    return kept if len(kept) <= most else [*kept[:most], ELLIPSIS]
+    if len(kept) <= most:
+        return kept
+    # An old line stays with the new one.
+    return [*kept[: most + kept[most].startswith("Now: ")], ELLIPSIS]
 
 
 def _safe(text: str, most: int = _LONGEST_LINE) -> str:

@@ -14,7 +14,7 @@ _INLINE_MARKS = re.compile(
 )
 # Each is what some mail or chat program makes a link of, without being asked.
 _SCHEME = re.compile(r":(?=[/\\]{2})|(?:(?<=mailto)|(?<=\btel)|(?<=\bsms)):(?=\S)", re.I)
-_DOT = re.compile(r"(?<=[\w-])\.(?=([\w-]+))")
+_DOT = re.compile(r"(?<=\S)\.(?=([\w-]+))")
 _IP_ADDRESS = re.compile(r"\b(\d{1,3}\.\d{1,3}\.\d{1,3})\.(?=\d{1,3}\b)")
 _WWW = re.compile(r"(www)\.(?=\S)", re.I)
 _JOINERS = "\u200c\u200d"

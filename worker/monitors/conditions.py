@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from hashlib import blake2b
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import orjson
@@ -56,6 +56,7 @@ class Verdict:
     readings: Readings = field(default_factory=dict)
     # Why a condition could not be judged.
     problem: Problem | None = None
+    warnings: list[str] = field(default_factory=list)
     # A page's or a resource's.
     title: str | None = None
     values: dict[str, Any] = field(default_factory=dict)
@@ -64,10 +65,6 @@ class Verdict:
     @property
     def alerts(self) -> bool:
         return bool(self.matches or self.changes)
-
-    @property
-    def warnings(self) -> list[str]:
-        return [f"condition: {self.problem.detail} {self.problem.hint}"] if self.problem else []
 
     @property
     def stored_readings(self) -> str:
@@ -106,16 +103,18 @@ def judge(
     # A page that this check did not read keeps its readings.
     names = [one.became for one in conditions] + [_CONTENTS] * options.ignore_order
     verdict.readings = {name: dict(before.get(name, {})) for name in names}
-    has_number, reworked = False, set()
-    for page in pages() if names or not is_site else ():
+    readable, reworked = set(), set()
+    removed = (Observed(one["url"], one["title"], "", {}) for one in changes.get("removed", ()))
+    for page in chain(pages(), removed) if names or not is_site else ():
         if not is_site:
             _note_values(verdict, page)
         key = _digest(page.url) if is_site else ""
         for condition in conditions:
             found = condition.read(page)
+            if found:
+                readable.add(condition.option)
             # A price that is missing for a while has not crossed back.
             if found or not condition.is_threshold:
-                has_number |= condition.is_threshold
                 known = before.get(condition.became, {}).get(key)
                 if known is not None or not (is_site and condition.is_return):
                     is_first = condition.became not in before
@@ -129,8 +128,15 @@ def judge(
                 reworked.add(page.url)
             verdict.readings[_CONTENTS][key] = {contents: (True, None)}
         del verdict.matches[MAX_MATCHES:]
-    if not has_number and any(one.is_threshold for one in conditions):
+    if any(one.is_threshold and one.option not in readable for one in conditions):
         verdict.problem = _no_number(options, None if is_site else next(iter(pages()), None))
+    if problem := verdict.problem:
+        verdict.warnings.append(f"condition: {problem.detail} {problem.hint}")
+    if options.back_in_stock and "back_in_stock" not in readable:
+        verdict.warnings.append(
+            "condition: No availability was found, which counts as not in stock. If it is in"
+            " stock, use `text_appears` or `text_disappears` with the shop's own words."
+        )
     if options.only_additions or not conditions:
         verdict.changes = _wanted(options, changes, reworked)
     return verdict
@@ -215,7 +221,17 @@ def _matches(
             told.add((old, value.value))
         new, row = _brief(value.value), f" ({_brief(', '.join(value.rows))})" if value.rows else ""
         shown = new if old is None else f"{old} \u2192 {new}"
-        yield match(message=f"{said}{row}: {shown}", field=value.path, old=old, new=new)
+        note = _beside_price(value, page) if condition.is_threshold else ""
+        yield match(message=f"{said}{row}: {shown}{note}", field=value.path, old=old, new=new)
+
+
+def _beside_price(value: Value, page: Observed) -> str:
+    """What a shopper would ask next."""
+    if value.path != "price":
+        return ""
+    currency = page.fields.get("currency")
+    is_sold_out = is_in_stock(page.fields.get("availability")) is False
+    return (f" {_brief(currency)}" if currency else "") + ", but not in stock" * is_sold_out
 
 
 def _no_number(options: MonitorOptions, page: Observed | None) -> Problem | None:
