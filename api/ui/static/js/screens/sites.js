@@ -107,7 +107,8 @@ function localeField({ available, default: usual }) {
 /** `before` is what the earlier pages of the list gave. */
 async function extract(request, before = { data: null, pages: 0, credits: 0 }) {
   const answer = await call("POST", "/v1/extract", { ...request, cursor: before.cursor });
-  const { status, error, url, cached, pagination } = answer;
+  const { status, error, cached, pagination } = answer;
+  const url = before.url ?? answer.url;
   // The pages so far stay on the screen, and the button tries again.
   if (before.data && !answer.data) throw new Problem(error);
   const data = before.data ? joined(before.data, answer.data) : answer.data;
@@ -116,7 +117,7 @@ async function extract(request, before = { data: null, pages: 0, credits: 0 }) {
   const text = () => JSON.stringify(data, null, 2);
   const trouble = el("div", error && problemNotice(error));
   async function getMore() {
-    await extract(request, { data, pages, credits, cursor: pagination.cursor });
+    await extract(request, { url, data, pages, credits, cursor: pagination.cursor });
     $("#result button").focus();
   }
   const head = el(
