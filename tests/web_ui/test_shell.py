@@ -32,6 +32,14 @@ def test_back_shows_nothing_of_a_forgotten_key(open_tab, whole_stack, site):
     assert site.paths() == ["/"]
 
 
+def test_a_screen_that_back_brings_from_memory_is_drawn_again(tab):
+    tab.goto("/jobs")
+    # Playwright turns the back/forward cache off.
+    with tab.expect_navigation():
+        tab.evaluate("dispatchEvent(new PageTransitionEvent('pageshow', { persisted: true }))")
+    expect(tab.get_by_role("heading", name="Jobs")).to_be_visible()
+
+
 def test_a_scrape_key_gets_a_typed_list_to_its_end(open_tab, whole_stack):
     made = whole_stack.client.post(
         "/v1/auth/keys", json={"scopes": ["scrape"]}, headers={"X-API-Key": KEY}
