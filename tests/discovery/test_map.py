@@ -67,6 +67,7 @@ def test_sitemaps_and_links_are_merged(small):
         ({"sitemap": "only"}, ["/listed", "/both", "/Caf%C3%A9"], None),
         ({"sitemap": "skip"}, ["/", "/both", "/linked"], None),
         ({"search": "café", "limit": 1}, ["/Caf%C3%A9"], None),
+        ({"search": "CAFE\u0301"}, ["/Caf%C3%A9"], None),
         ({"limit": 4}, ["/", "/both", "/linked", "/listed"], "limit"),
         ({"limit": 2}, ["/", "/both"], "limit"),
     ],
