@@ -58,6 +58,8 @@ class Check:
     added: list[PageChange] | None = None
     removed: list[PageChange] | None = None
     modified: list[PageChange] | None = None
+    # How many of a site's pages were read.
+    pages_read: int | None = None
     # A page's or resource's watched fields by dotted path, and those that are numbers, parsed.
     values: dict[str, Any] | None = None
     numbers: dict[str, float] | None = None

@@ -2,11 +2,14 @@
 
 from flask import Blueprint
 
-from api.firecrawl import answers, routes, strays
+from api.firecrawl import answers, monitor_routes, routes, strays
 
 mounts = Blueprint("firecrawl", __name__)
 for name, prefix in answers.PREFIXES.items():
     mounts.register_blueprint(routes.routes, name=name, url_prefix=prefix)
+    mounts.register_blueprint(
+        monitor_routes.routes, name=f"{name}_monitors", url_prefix=f"{prefix}/monitor"
+    )
 # App-wide, since an unknown path has no blueprint.
 mounts.after_app_request(answers.as_firecrawl_error)
 mounts.before_app_request(strays.redirect_search)

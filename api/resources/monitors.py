@@ -66,14 +66,14 @@ def list_monitors(paging: Paging) -> Listing[MonitorReport]:
 @monitors.serve("GET", "/<monitor_id>")
 def report(monitor_id: str) -> MonitorReport:
     """A monitor's options and state."""
-    return _report(_own(monitor_id))
+    return _report(own_monitor(monitor_id))
 
 
 @monitors.serve(
     "PATCH",
     "/<monitor_id>",
     takes=MonitorUpdate,
-    revises=lambda monitor_id: _own(monitor_id).options,
+    revises=lambda monitor_id: own_monitor(monitor_id).options,
 )
 def update(options: MonitorOptions, monitor_id: str) -> MonitorReport:
     """Change or pause a monitor. A change to what it reads takes a new baseline, quietly."""
@@ -120,23 +120,23 @@ def send_test(monitor_id: str) -> AlertTest:
 def list_checks(paging: CheckPaging, monitor_id: str) -> Listing[Check]:
     """The latest checks and the latest changes, newest first."""
     (before,) = numbers_in(paging.cursor, 1)
-    history = records.checks(services().backend, _own(monitor_id), paging.status, before)
+    history = records.checks(services().backend, own_monitor(monitor_id), paging.status, before)
     return page_of(((str(check["number"]), check) for check in history), paging)
 
 
 @monitors.serve("GET", "/<monitor_id>/baseline")
 def get_baseline(choice: PageChoice, monitor_id: str) -> Baseline:
     """The text that a monitor watches on a page, and what it has learnt to ignore there."""
-    return baseline_of(services().backend, _own(monitor_id), choice.url)
+    return baseline_of(services().backend, own_monitor(monitor_id), choice.url)
 
 
 @monitors.serve("GET", "/<monitor_id>/deliveries")
 def list_deliveries(paging: Paging, monitor_id: str) -> Listing[Delivery]:
     """The attempts to deliver a monitor's webhooks and alerts, oldest first."""
-    return deliveries_of(records.outboxes(_own(monitor_id)), paging)
+    return deliveries_of(records.outboxes(own_monitor(monitor_id)), paging)
 
 
-def _own(monitor_id: str) -> Monitor:
+def own_monitor(monitor_id: str) -> Monitor:
     """Read once for a request, so that a PATCH replaces the very options that it revised."""
     if "monitor" not in g:
         g.monitor = records.get(services().backend, caller().account, monitor_id)
@@ -145,7 +145,7 @@ def _own(monitor_id: str) -> Monitor:
 
 
 def _editable(monitor_id: str) -> Monitor:
-    monitor = _own(monitor_id)
+    monitor = own_monitor(monitor_id)
     if caller().payer.kind == "test" and monitor.payer.kind == "live":
         raise Problem(
             Code.INSUFFICIENT_SCOPE,

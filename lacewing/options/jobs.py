@@ -131,10 +131,11 @@ class WebhookTarget(Options):
     webhook_headers: dict[str, str] = option(
         {}, "Headers to send with each event.", most=50, secret=True, clean=check_headers
     )
+    webhook_metadata: dict[str, Any] = option({}, "Sent back as each event's `metadata`.", most=50)
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        given = self.differing_from_default("webhook_secret", "webhook_headers")
+        given = self.differing_from_default("webhook_secret", "webhook_headers", "webhook_metadata")
         if given and not self.webhook_url:
             raise invalid(f"`{given[0]}` needs `webhook_url`.", "Add `webhook_url`.")
 
@@ -142,12 +143,11 @@ class WebhookTarget(Options):
 @dataclass(frozen=True, kw_only=True)
 class JobWebhook(WebhookTarget):
     webhook_events: list[JobEvent] = option(_DONE_ONLY, "Which events to send.", least=1)
-    webhook_metadata: dict[str, Any] = option({}, "Sent back as each event's `metadata`.", most=50)
     webhook_format: Literal["lacewing", "firecrawl"] = option("lacewing", "The events' shape.")
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        given = self.differing_from_default("webhook_events", "webhook_metadata", "webhook_format")
+        given = self.differing_from_default("webhook_events", "webhook_format")
         if given and not self.webhook_url:
             raise invalid(f"`{given[0]}` needs `webhook_url`.", "Add `webhook_url`.")
 

@@ -51,6 +51,9 @@ class Schedule(Conditions, Channels):
     webhook_events: list[MonitorEvent] = option(
         _ALL_EVENTS, "Which events to send, to every channel.", least=1
     )
+    firecrawl_events: list[Literal["monitor.page", "monitor.check.completed"]] = option(
+        [], "Send the webhook these events of Firecrawl's, at every check, in place of ours."
+    )
     error_after: int = option(3, "Failed checks in a row that send `error`.", least=1, most=1000)
 
     def __post_init__(self) -> None:
@@ -59,6 +62,8 @@ class Schedule(Conditions, Channels):
             raise invalid(
                 "`webhook_events` needs `webhook_url` or another channel.", "Add `webhook_url`."
             )
+        if self.firecrawl_events and not self.webhook_url:
+            raise invalid("`firecrawl_events` needs `webhook_url`.", "Add `webhook_url`.")
         if self.schedule and self.differing_from_default("interval_seconds"):
             raise invalid(
                 "`schedule` cannot be used with `interval_seconds`.",

@@ -19,7 +19,13 @@ OWNED = {
     "session_id": lambda member, url: member.post("/v1/sessions").json()["id"],
 }
 # What is the same for every caller who may ask.
-SHARED = {"domain": SHOP, "resource": "products", "name": "Product", "consumer_id": "operator"}
+SHARED = {
+    "check_id": "1",
+    "domain": SHOP,
+    "resource": "products",
+    "name": "Product",
+    "consumer_id": "operator",
+}
 
 _VARIABLE = re.compile(r"<(?:\w+:)?(\w+)>")
 

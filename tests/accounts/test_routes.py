@@ -171,6 +171,7 @@ def paid_requests(url):
         "/v2/crawl": {"url": url},
         "/v2/extract": {"urls": [url], "prompt": "The title"},
         "/v2/map": {"url": url},
+        "/v2/monitor": {"targets": [{"type": "scrape", "urls": [url]}]},
         "/v2/parse": {"file": ("notes.html", article(f"Notes on {url}"))},
         "/v2/scrape": {"url": url},
         "/v2/search": {"query": url},

@@ -5,6 +5,7 @@ from typing import Any
 
 import orjson
 
+from lacewing.firecrawl.checks import check_events
 from lacewing.monitor import Check, CheckStatus
 from lacewing.problems import Problem
 from lacewing.times import iso_time
@@ -14,14 +15,10 @@ from worker.backend import Backend
 from worker.jobs import records as jobs
 from worker.monitors import baselines, records
 from worker.monitors.conditions import Verdict
-from worker.monitors.records import Finding, Monitor
+from worker.monitors.records import HISTORY_BYTES, HISTORY_LENGTH, Finding, Monitor
 from worker.scripts import Script
 from worker.webhooks.outbox import Webhook
 
-# Each holds for the checks that found a change, and again for the others. So a quiet week does
-# not push the last change out of the history.
-HISTORY_LENGTH = 100
-HISTORY_BYTES = 2_000_000
 # Kept results outlast the next check by this much, so that an export under way can finish.
 _RESULTS_GRACE_SECONDS = 900
 
@@ -88,6 +85,7 @@ def _check(monitor: Monitor, outcome: Finding | Problem, credits: int) -> Check:
     return Check(
         status=status if monitor.hash else "baseline",
         final_url=outcome.final_url,
+        pages_read=outcome.pages_read,
         hash_new=outcome.hash,
         warnings=outcome.warnings + outcome.verdict.warnings,
         values=outcome.verdict.values or None,
@@ -145,9 +143,15 @@ def _events(
     items = []
     for name, details in events.items():
         body = event_body(monitor, name, check.number, check.checked_at) | details
-        items.append({"name": name, "body": orjson.dumps(body).decode()})
+        items.append({"name": name})
+        if not monitor.options.firecrawl_events:
+            items[-1]["body"] = orjson.dumps(body).decode()
         if set(monitor.options.channels) - {"webhook"}:
             items[-1]["alert"] = orjson.dumps(alert_of(body, verdict)).decode()
+    if wanted := monitor.options.firecrawl_events:
+        theirs = check_events(monitor.id, monitor.url, orjson.loads(orjson.dumps(check)), wanted)
+        # With no name, `webhook_events` does not hold them back.
+        items += [{"name": "", "body": orjson.dumps(body).decode()} for body in theirs]
     return items
 
 
@@ -171,6 +175,8 @@ def monitor_webhook(backend: Backend, monitor_id: str, item: str) -> Webhook | N
     if not monitor or not monitor.options.webhook_url:
         return None
     options, body = monitor.options, orjson.loads(item)
+    if options.webhook_metadata:
+        body["metadata"] = options.webhook_metadata
     return Webhook(
         monitor.options.webhook_url, options.webhook_secret, body, options.webhook_headers
     )

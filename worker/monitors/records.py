@@ -17,6 +17,11 @@ from worker.accounts.payer import Payer
 from worker.backend import Backend, newest_ids, read_hash
 from worker.monitors.conditions import Observed, Readings, Verdict
 
+# Each holds for the checks that found a change, and again for the others. So a quiet week does
+# not push the last change out of the history.
+HISTORY_LENGTH = 100
+HISTORY_BYTES = 2_000_000
+
 _DUE = "lw:monitors:due"
 
 
@@ -146,6 +151,14 @@ def outboxes(monitor: Monitor) -> list[str]:
     return [f"monitor:{monitor.id}", *(f"alert:{monitor.id}:{channel}" for channel in alerts)]
 
 
+def check(backend: Backend, monitor: Monitor, number: int) -> dict[str, Any] | None:
+    """One check of the history."""
+    with backend.redis.pipeline() as pipeline:
+        for part in ("checks", "changes"):
+            pipeline.zrangebyscore(f"{monitor_key(monitor.id)}:{part}", number, number)
+        return next((orjson.loads(found[0]) for found in pipeline.execute() if found), None)
+
+
 def report(backend: Backend, monitor: Monitor) -> MonitorReport:
     return MonitorReport(
         id=monitor.id,
@@ -197,6 +210,7 @@ class Finding:
     changes: dict[str, Any] = field(default_factory=dict)
     credits: int
     final_url: str | None = None
+    pages_read: int | None = None
     warnings: list[str] = field(default_factory=list)
     # What the conditions read. A site's pages are loaded only if there are conditions.
     pages: Callable[[], Iterable[Observed]] = tuple

@@ -75,6 +75,7 @@ async def conclude(backend: Backend, monitor: Monitor, job: Job) -> Finding:
         baseline={"complete": complete, "failed": job.tally.failed},
         changes=changes,
         credits=job.tally.credits,
+        pages_read=job.tally.completed,
         warnings=_warnings(job, failures),
         pages=lambda: (observe(line) for line in results.parsed_lines(backend, job) if line.ok),
     )

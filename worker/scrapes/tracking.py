@@ -112,7 +112,7 @@ class _Tracker:
         current = {
             "at": page["extracted_at"],
             "job": self._job_id,
-            "markdown": page["markdown"],
+            "markdown": page.get("markdown"),
             "json": page.get("json") if "json" in self._modes else (previous or {}).get("json"),
         }
         is_doubtful = not previous and self._readings.is_full()

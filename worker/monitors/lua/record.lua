@@ -40,7 +40,7 @@ local wanted = redis.call('HGET', monitor, 'events')
 for _, event in ipairs(input.events) do
   if wanted:find(event.name, 1, true) then
     for channel in channels_of(id):gmatch('%S+') do
-      local item = channel == 'webhook' and event.body or event.alert
+      local item = event[channel == 'webhook' and 'body' or 'alert']
       if item then queue_webhook(outbox_of(id, channel), item) end
     end
   end
