@@ -1,4 +1,8 @@
-"""The frontier that all workers share, as the holder of one lease sees it."""
+"""The frontier that all workers share, as the holder of one lease sees it.
+
+Each job and host has a list. A stream would track pending entries for us, but takes many times the
+memory for a host, and claiming a dead worker's entries would mean visiting every stream.
+"""
 
 import asyncio
 from collections.abc import Collection

@@ -1,4 +1,8 @@
-"""PDFs: words with positions, then tables and lines in reading order, then paragraphs."""
+"""PDFs: words with positions, then tables and lines in reading order, then paragraphs.
+
+The layout is our own, on PDFium, because LiteParse 2.21 gives no spans, scrambles Arabic and drops
+the hyphens of compounds.
+"""
 
 import re
 from codecs import BOM_UTF8
