@@ -5,7 +5,7 @@ PIP = $(BIN)/python -m pip install --quiet --disable-pip-version-check
 PIN = $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 READING = $(wildcard lacewing/reading/*.py lacewing/reading/*/*.py)
 
-.PHONY: run dashboard test test-quick test-install lint programs requirements
+.PHONY: run dashboard docs docs-serve test test-quick test-install lint programs requirements
 
 run: programs $(VENV)/.installed
 	@exec $(BIN)/lacewing serve $(ARGS)
@@ -32,6 +32,13 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/lint-imports
 	$(BIN)/mypy
 	$(BIN)/mypy tests/python_client/typing_cases.py
+
+# Builds the manual into build/manual. A broken link or anchor fails it.
+docs: $(VENV)/.installed-dev
+	$(BIN)/zensical build --clean --strict
+
+docs-serve: $(VENV)/.installed-dev
+	@exec $(BIN)/zensical serve $(ARGS)
 
 programs:
 	@sh scripts/setup.sh programs

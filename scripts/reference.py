@@ -74,6 +74,7 @@ _OTHER_VARIABLES = """\
 | `LACEWING_URL` | The Python client's server, by default `http://127.0.0.1:8000`. |
 | `LACEWING_API_KEY` | The key that clients of a server send. |
 | `LACEWING_OCR_LANGUAGES` | Tesseract's languages for scanned pages, such as `deu,eng`. |
+| `LACEWING_COMPILED` | 0 turns off the compiled reader, when installing or running. |
 | `AWS_ACCESS_KEY_ID`, `AWS_SECRET_ACCESS_KEY`, `AWS_REGION`, `AWS_ENDPOINT` | For an S3 store. |
 | `SSL_CERT_FILE` | A bundle of trusted certificates. |
 """

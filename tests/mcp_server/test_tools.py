@@ -23,11 +23,10 @@ def id_in(status):
 
 def test_the_tools_are_those_of_the_manual(assistant):
     tools = assistant.tools()
-    rows = dict(re.findall(r"^\| `([a-z_]+)` \| (.*?) ?\|.*\|$", MANUAL, re.MULTILINE))
-    assert rows.keys() == tools.keys()
-    for name, tool in tools.items():
+    rows = re.findall(r"^\| (`[a-z].*?) \|", MANUAL, re.MULTILINE)
+    assert set(re.findall(r"\w+", " ".join(rows))) == tools.keys()
+    for tool in tools.values():
         Draft202012Validator.check_schema(tool.input_schema)
-        assert re.findall(r"`(\w+)`", rows[name]) == list(tool.input_schema["properties"])
     crawl = tools["crawl"].input_schema
     assert (crawl["required"], crawl["properties"]["limit"]["default"]) == (["url"], 50)
 

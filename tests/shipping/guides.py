@@ -35,7 +35,7 @@ class Reader(ExitStack):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_text(code)
             elif language == "text":
-                parts = code.strip().replace("\n…\n", "…").split("…")
+                parts = re.split(r"\n?…\n?", code.strip())
                 assert re.search(".*".join(map(re.escape, parts)), printed, re.DOTALL), printed
             elif _SERVER.search(code):
                 self._start(code)

@@ -15,7 +15,7 @@ from tests.harness.stack import environment
 from tests.shipping.guides import Reader
 
 ROOT = Path(__file__).parents[2]
-GUIDES = sorted(ROOT.glob("docs/guides/*.md"))
+GUIDES = [*sorted(ROOT.glob("docs/guides/*.md")), ROOT / "docs/typed-tutorial.md"]
 DEMO = "```sh\nlacewing demo\n```\n"
 
 
@@ -41,3 +41,8 @@ def test_guide(reader, page):
     assert "`lacewing demo`" in text or DEMO in text
     assert "```text" in text, "A guide shows what its reader should see."
     reader.follow(text if DEMO in text else DEMO + text)
+
+
+def test_the_readme(reader):
+    reader.follow((ROOT / "README.md").read_text().partition("## Try it")[2])
+    assert (reader.folder / "shop.xlsx").exists()

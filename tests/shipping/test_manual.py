@@ -10,7 +10,7 @@ from lacewing.version import VERSION
 from scripts import reference
 
 ROOT = Path(__file__).parents[2]
-PAGES = sorted(ROOT.glob("docs/*.md"))
+PAGES = sorted(ROOT.glob("docs/**/*.md"))
 PACKAGES = ["api", "cli", "crawler", "lacewing", "sites", "worker"]
 SOURCES = [path for package in PACKAGES for path in (ROOT / package).rglob("*.py")]
 VARIABLE = re.compile(rf"{PREFIX}[A-Z_]*[A-Z]")
@@ -40,7 +40,12 @@ def test_every_setting_has_one_row_and_no_page_names_another():
 
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text()
-    assert [page.name for page in PAGES if f"(docs/{page.name})" not in readme] == []
+    assert [page.name for page in PAGES if f"({page.relative_to(ROOT)})" not in readme] == []
+
+
+def test_the_sites_menu_lists_every_page():
+    listed = re.findall(r"[\w/-]+\.md", (ROOT / "mkdocs.yml").read_text())
+    assert sorted(ROOT / "docs" / name for name in listed) == PAGES
 
 
 def test_the_changelog_has_this_version():
@@ -52,7 +57,9 @@ def anchors_of(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", *PAGES], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", ROOT / "CHANGELOG.md", *PAGES], ids=lambda page: page.name
+)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(), flags=re.S)
     for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):

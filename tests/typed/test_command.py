@@ -1,4 +1,4 @@
-"""`lacewing sites`, and the tutorial as it is written."""
+"""`lacewing sites`. tests/shipping/test_guides.py runs the tutorial as it is written."""
 
 import json
 import re
@@ -20,7 +20,7 @@ def block(language):
     return re.search(f"```{language}\n(.*?)```", TUTORIAL, re.DOTALL)[1]
 
 
-def test_the_tutorial(lacewing, tmp_path, shop_origin, make_stack):
+def test_a_changed_spider_fails_the_tutorials_fixtures(lacewing, tmp_path, shop_origin):
     env = {
         name: value.strip('"')
         .replace("$PWD", str(tmp_path))
@@ -35,17 +35,11 @@ def test_the_tutorial(lacewing, tmp_path, shop_origin, make_stack):
     assert [one.returncode for one in done] == [0, 0, 0]
     assert "2 passed, 0 failed" in done[-1].stderr
 
-    client = make_stack(env).client
-    paths = re.findall(r"^curl 'localhost:8000(.*)'", TUTORIAL, re.MULTILINE)
-    by_resource, by_url, cards = (client.get(path).json() for path in paths)
-    assert by_resource["data"]["product"]["offers"][0]["price"] == 43.25
-    assert (by_url["data"], by_url["cached"]) == (by_resource["data"], True)
-    assert len(cards["data"]["cards"]) == 24
-
     spider.write_text(block("python").replace(".description", ".gone"))
     failed = lacewing(*others[-1], env=env)
     assert failed.returncode == 1
-    assert block("text") in failed.stdout
+    assert "FAIL garden.example products-clay-trellis" in failed.stdout
+    assert 'description: expected "A trellis of **clay**' in failed.stdout
     command = [sys.executable, "-m", "pytest", "my-sites"]
     tested = subprocess.run(
         command, cwd=tmp_path, env=environment({}), capture_output=True, text=True
