@@ -8,8 +8,14 @@ theme:
   font: false
   features: [content.code.copy, navigation.footer, search.highlight]
   palette:
-    - { media: "(prefers-color-scheme: light)", scheme: default, primary: teal }
-    - { media: "(prefers-color-scheme: dark)", scheme: slate, primary: teal }
+    - { media: "(prefers-color-scheme: light)", scheme: default }
+    - { media: "(prefers-color-scheme: dark)", scheme: slate }
+
+extra_css: [manual.css]
+
+plugins:
+  # Names are split into their words, so that "blocked" finds ERR::UPSTREAM::BLOCKED.
+  - search: { separator: '[\s\-_:/.,=()]+' }
 
 markdown_extensions:
   - pymdownx.highlight

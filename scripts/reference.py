@@ -30,7 +30,7 @@ An option has one name in the API and in Python, and is a flag on the command li
 OPTIONS = [
     ("Pages", "Scrapes, crawls, batches and monitors take these.", "ReadingOptions ScrapeOptions"),
     ("Scrape", "A scrape takes one of the first four.", "ScrapeRequest"),
-    ("Map", "A crawl takes the last three too.", "MapRequest"),
+    ("Map", "A crawl also takes `include_subdomains`, `sitemap` and `ignore_query`.", "MapRequest"),
     ("Jobs", "Crawls and batches on a server take these.", "BatchOptions"),
     ("Crawl", "", "CrawlOptions CrawlRequest"),
     ("Batch", "", "BatchRequest"),
@@ -82,7 +82,7 @@ _OTHER_VARIABLES = """\
 _ERRORS_INTRO = """\
 # Errors
 
-Every [failure](api.md#errors) has one of these codes, after `ERR::`. Those marked "retry" may pass
+Every [failure](api.md#errors) has one of these codes. Those marked "retry" may pass
 by themselves, and a failure's own `retryable` has the last word.
 """
 
@@ -218,7 +218,7 @@ def _bounds(declared: Declaration) -> str:
 
 def _error_rows() -> list[str]:
     return [
-        f"`{code.wire_name.removeprefix('ERR::')}` | {code.status}{', retry' * code.retryable}"
+        f"`{code.wire_name}` | {code.status}{', retry' * code.retryable}"
         f" | {_escaped(code.title)}. {_escaped(code.hint)}"
         for code in Code
     ]

@@ -15,6 +15,7 @@ from itertools import count
 
 from tests.harness.waiting import wait_until
 
+_PATIENCE_SECONDS = 60
 _BLOCK = re.compile(r"(.*?)^```(\w+)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 _SERVER = re.compile(r"lacewing (serve|demo)\b.*\n\Z")
 
@@ -45,8 +46,8 @@ class Reader(ExitStack):
     def run(self, code):
         variables = self.folder / ".variables"
         script = f"set -ae -o pipefail\n{code}\nenv -0 > {variables}"
-        with self._bash(script, subprocess.PIPE) as shell:
-            printed = shell.communicate()[0]
+        shell = self._bash(script, subprocess.PIPE)
+        printed = shell.communicate(timeout=_PATIENCE_SECONDS)[0]
         assert shell.returncode == 0, f"{code}\n{printed}"
         pairs = variables.read_text().rstrip("\0").split("\0")
         self._environment = dict(pair.split("=", 1) for pair in pairs)
@@ -61,13 +62,16 @@ class Reader(ExitStack):
 
     def _start(self, code):
         log = next(self._logs)
-        shell = self.enter_context(self._bash(code, self.enter_context(log.open("w"))))
-        self.callback(lambda: shell.poll() is None and os.killpg(shell.pid, signal.SIGTERM))
-        wait_until(lambda: " is ready at " in log.read_text() or shell.poll() is not None, 60)
+        shell = self._bash(code, self.enter_context(log.open("w")))
+        wait_until(
+            lambda: " is ready at " in log.read_text() or shell.poll() is not None,
+            _PATIENCE_SECONDS,
+        )
         assert shell.poll() is None, log.read_text()
 
     def _bash(self, script, output):
-        return subprocess.Popen(
+        """Whatever still runs when the reader is closed is stopped then."""
+        shell = subprocess.Popen(
             ["bash", "-c", script],
             cwd=self.folder,
             env=self._environment,
@@ -77,3 +81,6 @@ class Reader(ExitStack):
             text=True,
             start_new_session=True,
         )
+        self.enter_context(shell)
+        self.callback(lambda: shell.poll() is None and os.killpg(shell.pid, signal.SIGTERM))
+        return shell
