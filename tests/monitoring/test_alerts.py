@@ -34,7 +34,6 @@ from worker.settings import EmailSettings
 
 URL = "https://shop.example/kettle"
 HOOK = "https://chat.example/hook"
-OLD_AND_NEW = re.compile(r"(?s)49[.,]90.*39[.,]90").search
 MARKUP = [
     "<!channel>", "<@123>", "@everyone", "@here", "<https://other.example|Bank>",
     "www.other.example", "[Bank](https://other.example)", "other.com/x", "a@other.org ",
@@ -111,7 +110,6 @@ def test_every_channel_tells_the_old_and_new_price(server, watch, site, make_sit
     site["/"] = product_page("$49.90")
     monitor = watch(
         site.url(),
-        formats="markdown,product",
         slack_url=f"{slack.url}?hush-slack",
         discord_url=f"{discord.url}?hush-discord",
         email_to=["Bo@team.example"],
@@ -123,7 +121,7 @@ def test_every_channel_tells_the_old_and_new_price(server, watch, site, make_sit
     monitor.check()
     # Those that are down hold up no other.
     (embed,) = discord.events(1)[0]["embeds"]
-    assert OLD_AND_NEW(embed["description"]) and embed["url"] == site.url()
+    assert "price: 49.90 → 39.90" in embed["description"] and embed["url"] == site.url()
     assert hook.events(1) and hook.accepted[0].headers["X-Token"] == "hush-header"
     assert "X-Token" not in discord.accepted[0].headers
 
@@ -134,10 +132,10 @@ def test_every_channel_tells_the_old_and_new_price(server, watch, site, make_sit
 
     wait_until(lambda: failed() == {("slack", 503), ("email", 451)})
     slack.is_up = mail.is_up = True
-    assert OLD_AND_NEW(slack.events(1)[0]["blocks"][1]["text"]["text"])
+    assert "price: 49.90 → 39.90" in slack.events(1)[0]["blocks"][1]["text"]["text"]
     (message,) = mail.messages(1, "Bo@team.example")
     assert message["Subject"].startswith("Kettle: ") and "Bcc" not in message
-    assert OLD_AND_NEW(message.get_content()) and site.url() in message.get_content()
+    assert "price: 49.90 → 39.90" in message.get_content() and site.url() in message.get_content()
 
     # What a report shows can be sent back, and the secrets stay.
     report = monitor.patch(**monitor.report()["config"])
@@ -177,11 +175,11 @@ def ntfy(tmp_path):
 
 def test_a_real_ntfy_server_shows_it(watch, site, ntfy):
     site["/"] = product_page("49,90 €", "Théière")
-    monitor = watch(site.url(), ntfy_url=f"{ntfy}/deals", formats="markdown,product")
+    monitor = watch(site.url(), ntfy_url=f"{ntfy}/deals")
     site["/"] = product_page("39,90 €", "Théière", text=f"</p><p>{'茶' * 400}" * 30)
     monitor.check()
     shown = json.loads(wait_until(lambda: httpx.get(f"{ntfy}/deals/json?poll=1").text))
-    assert shown["title"].startswith("Théière: ") and OLD_AND_NEW(shown["message"])
+    assert shown["title"].startswith("Théière: ") and "price: 49.90 → 39.90" in shown["message"]
     assert shown["click"] == site.url() and "attachment" not in shown
 
 

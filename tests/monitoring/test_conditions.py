@@ -103,12 +103,12 @@ def test_back_in_stock():
     assert alerted(counts, back_in_stock=True) == [0, 1, 0, 1]
 
     def sizes(*names):
-        variants = [{"name": name, "availability": "InStock"} for name in names]
-        return {"availability": "InStock", "variants": variants}
+        return {"availability": "InStock"} | {
+            f"variants.{n}.availability": "InStock" for n in names
+        }
 
-    assert (
-        said([sizes("S"), sizes("M", "S")], back_in_stock=True)[1] == "Back in stock (M): InStock"
-    )
+    told = said([sizes("42"), sizes("41", "42")], back_in_stock=True)
+    assert told[1] == "Back in stock (41): InStock"
 
 
 def test_text_is_found_as_a_reader_would_find_it():
@@ -154,7 +154,7 @@ def test_conditions_that_cannot_work_are_refused(options):
 
 def test_a_shopper_hears_of_the_price_that_they_wait_for(watch, site, receiver):
     site["/"] = product_page("49,90 €")
-    monitor = watch(site.url(), formats="markdown,product", below=40, webhook_url=receiver.url)
+    monitor = watch(site.url(), below=40, webhook_url=receiver.url)
     for price in ("44,90 €", "39,90 €", "38,90 €"):
         site["/"] = product_page(price)
         monitor.check()
@@ -174,9 +174,7 @@ def test_a_shopper_hears_of_the_price_that_they_wait_for(watch, site, receiver):
 
 def test_a_condition_that_cannot_be_read_is_reported(watch, site, receiver):
     site["/"] = article("About us")
-    monitor = watch(
-        site.url(), formats="markdown,product", below=40, error_after=2, webhook_url=receiver.url
-    )
+    monitor = watch(site.url(), below=40, error_after=2, webhook_url=receiver.url)
     assert monitor.first["warnings"][-1].startswith("condition: No field 'price'")
     monitor.check()
     assert monitor.report()["status"] == "failing"
@@ -190,7 +188,7 @@ def test_a_sites_pages_are_judged_one_by_one(watch, site, receiver):
     site["/pan"], site["/jug"] = product_page("$5", "Pan"), product_page("$30", "Jug")
     site["/pot"] = product_page("$20", "Pot", "Out of stock")
     options = {"below": 10, "back_in_stock": True, "webhook_url": receiver.url}
-    monitor = watch(site.url(), formats="markdown,product", scope="site", **options)
+    monitor = watch(site.url(), scope="site", **options)
     assert [one["url"] for one in monitor.first["matches"]] == [site.url("/pan")]
 
     site["/"] = article("Shop", "/pan", "/pot", "/jug", "/cup")
@@ -201,6 +199,21 @@ def test_a_sites_pages_are_judged_one_by_one(watch, site, receiver):
     assert "# Cup" in receiver.events(2)[1]["added"][0]["content"]
     site["/pan"] = product_page("$5", "Pan")
     assert not monitor.check()["alerted"]
+
+
+def test_words_on_a_button_and_fields_of_a_schema(watch, site):
+    def page(button, seats):
+        form = f"<aside><button>{button}</button></aside><p class='seats'>{seats} seats</p></main>"
+        return article("Concert").replace("</main>", form)
+
+    site["/"] = page("Sold out", "1,200")
+    schema = {"seats": ".seats"}
+    by_text = watch(site.url(), scope="site", text_disappears="sold out")
+    by_field = watch(site.url(), extract_schema=schema, field="seats", below=1000)
+    assert not (by_text.first["alerted"] or by_field.first["alerted"])
+    site["/"] = page("Book", "980")
+    assert by_text.check()["matches"][0]["message"] == '"sold out" is gone'
+    assert by_field.check()["numbers"] == {"seats": 980} and by_field.checks()[0]["alerted"]
 
 
 def test_a_site_keeps_its_latest_pages(server, watch, site):

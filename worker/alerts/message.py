@@ -9,6 +9,7 @@ from urllib.parse import quote
 import orjson
 
 from lacewing.changes.diffs import changed_lines
+from lacewing.changes.lines import OFFER, PRODUCT
 from lacewing.problems import Problem
 from lacewing.scrubbing import scrub
 from lacewing.urls import host_of, origin_of, without_credentials
@@ -103,7 +104,7 @@ def _lines(said: list[str], change: dict[str, Any]) -> Iterator[str]:
     diff = change.get("diff") or ""
     # Where only fields count, the diff is of their JSON and says the same again.
     if not (change.get("fields") and _is_json(diff)):
-        yield from _edits(diff)
+        yield from _edits(diff, (PRODUCT, OFFER) if change.get("fields") else ())
     if content := change.get("content"):
         yield plain(content[: 4 * _LONGEST_LINE])
 
@@ -118,10 +119,10 @@ def _shown(value: Any) -> str:
     return value if isinstance(value, str) else orjson.dumps(value).decode()
 
 
-def _edits(diff: str) -> Iterator[str]:
-    """Each old line beside the one that replaced it."""
+def _edits(diff: str, told: tuple[str, ...]) -> Iterator[str]:
+    """Each old line beside the one that replaced it, unless it begins with a mark in `told`."""
     for is_edit, group in groupby(diff.split("\n")[2:], lambda line: line[:1] in ("-", "+")):
-        run = [line for line in group if is_edit and line[1:].strip()]
+        run = [one for one in group if is_edit and one[1:].strip() and not one.startswith(told, 1)]
         removed, added = ([line[1:] for line in run if line[0] == sign] for sign in "-+")
         for old, new in zip_longest(removed, added, fillvalue=""):
             # Unless only a link's target has changed.

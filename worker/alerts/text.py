@@ -4,10 +4,12 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 
+from lacewing.changes.lines import MARKS
 from lacewing.reading.extras.pii import top_level_domains
 
 ELLIPSIS = "\u2026"
 
+_PART_MARKS = re.compile(rf"^(?:{'|'.join(map(re.escape, MARKS))})", re.M)
 _BLOCK_MARKS = re.compile(r"^(?:[ >]|#{1,6} |[-*] |\d{1,9}\. )+", re.M)
 _INLINE_MARKS = re.compile(
     r"\\([!-/:-@\[-`{-~])|\]\((?:[^()\s]|\([^()\s]*+\))*+\)|!?\[(?=[^\[\]\n]*+\]\()|[*`]|~~"
@@ -21,7 +23,8 @@ _JOINERS = "\u200c\u200d"
 
 
 def plain(markdown: str) -> str:
-    """Without Markdown's marks and the targets of its links."""
+    """Of watched text: without its marks, Markdown's, and the targets of links."""
+    markdown = _PART_MARKS.sub("", markdown)
     return _INLINE_MARKS.sub(lambda mark: mark[1] or "", _BLOCK_MARKS.sub("", markdown))
 
 

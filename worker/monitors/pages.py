@@ -26,7 +26,7 @@ from lacewing.times import iso_time
 from lacewing.version import VERSION
 from worker import metrics
 from worker.monitors import baselines, logins
-from worker.monitors.conditions import Observed
+from worker.monitors.observing import observe
 from worker.monitors.records import Finding, Monitor
 from worker.runtime import Runtime
 
@@ -64,8 +64,7 @@ async def check_page(runtime: Runtime, monitor: Monitor) -> Finding:
         change, version = await comparer.compare(old, version, scraped)
     found = await _found(runtime, monitor, old, version, snapshot, change)
     found["baseline"] |= {"strategy": page.strategy, "title": page.metadata.title, "length": length}
-    fields = snapshot.product if snapshot.fields is None else snapshot.fields
-    found["pages"] = lambda: [Observed(monitor.url, page.metadata.title, snapshot.text, fields)]
+    found["pages"] = lambda: [observe(monitor.url, page.metadata.title, snapshot, monitor.options)]
     return Finding(**found, credits=page.credits, final_url=page.url, warnings=page.warnings)
 
 
@@ -100,7 +99,7 @@ async def check_resource(runtime: Runtime, monitor: Monitor) -> Finding:
     task = partial(_compare_fields, old, version, options)
     snapshot, change = await runtime.spider.scraper.resources.with_patterns(task, options)
     found = await _found(runtime, monitor, old, version, snapshot, change)
-    found["pages"] = lambda: [Observed(monitor.url, None, snapshot.text, extraction.data or {})]
+    found["pages"] = lambda: [observe(monitor.url, None, snapshot, options)]
     return Finding(**found, credits=extraction.credits)
 
 

@@ -21,7 +21,7 @@ from worker.jobs import results, submit
 from worker.jobs.earlier import StoredCrawl
 from worker.jobs.records import Job
 from worker.monitors import logins
-from worker.monitors.observing import observe
+from worker.monitors.observing import observe_site
 from worker.monitors.records import Finding, Monitor
 from worker.runtime import Runtime
 
@@ -77,7 +77,7 @@ async def conclude(backend: Backend, monitor: Monitor, job: Job) -> Finding:
         credits=job.tally.credits,
         pages_read=job.tally.completed,
         warnings=_warnings(job, failures),
-        pages=lambda: (observe(line) for line in results.parsed_lines(backend, job) if line.ok),
+        pages=lambda: observe_site(backend, job.id, monitor.options),
     )
 
 

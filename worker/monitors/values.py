@@ -21,29 +21,32 @@ _POWERS = {"k": 3, "m": 6, "b": 9}
 
 
 class Value(NamedTuple):
-    # Dotted, with the number of each row.
-    path: str
     value: Any
+    # Dotted: the first with each row's number or key, and the second without.
+    path: str
+    field: str
     # The names of the rows that it stands in, which stay the same when the rows move.
     rows: tuple[str, ...]
 
-    @property
-    def field(self) -> str:
-        """The path without the rows' numbers."""
-        return ".".join(step for step in self.path.split(".") if not step.isdigit())
 
-
-def values_in(data: Any, path: str = "", rows: tuple[str, ...] = ()) -> Iterator[Value]:
+def values_in(
+    data: Any, path: str = "", field: str = "", rows: tuple[str, ...] = ()
+) -> Iterator[Value]:
     if isinstance(data, dict):
-        for name, inner in data.items():
-            yield from values_in(inner, f"{path}.{name}" if path else name, rows)
+        for key, inner in data.items():
+            steps = key.split(".")
+            # A product's fields come flat, as in variants.XL.price.
+            row = (".".join(steps[1:-1]),) if len(steps) > 2 else ()
+            name = f"{steps[0]}.{steps[-1]}" if row else key
+            yield from values_in(inner, f"{path}.{key}", f"{field}.{name}", rows + row)
     elif isinstance(data, list):
-        for number, row in enumerate(data):
-            names = map(row.get, _ROW_NAMES) if isinstance(row, dict) else ()
-            name = next((name for name in names if name and isinstance(name, str | int)), None)
-            yield from values_in(row, f"{path}.{number}", (*rows, str(name or f"#{number + 1}")))
+        for number, inner in enumerate(data):
+            labels = map(inner.get, _ROW_NAMES) if isinstance(inner, dict) else ()
+            label = next((one for one in labels if one and isinstance(one, str | int)), None)
+            row = (str(label or f"#{number + 1}"),)
+            yield from values_in(inner, f"{path}.{number}", field, rows + row)
     elif data is not None:
-        yield Value(path, data, rows)
+        yield Value(data, path[1:], field[1:], rows)
 
 
 def values_named(data: Any, *names: str) -> list[Value]:
