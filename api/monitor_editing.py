@@ -15,7 +15,7 @@ from lacewing.problems import Code, Problem, invalid
 from lacewing.urls import host_of
 from worker.accounts import ledger
 from worker.accounts.payer import Payer
-from worker.alerts.mail import check_recipients
+from worker.alerts.recipients import check_recipients
 from worker.backend import Backend
 from worker.jobs.submit import Submitter, idempotency, reused_key
 from worker.monitors import baselines, records

@@ -26,8 +26,9 @@ from tests.harness.stack import LACEWING, environment
 from tests.harness.waiting import wait_until
 from tests.monitoring.conftest import MailServer, Receiver, product_page
 from worker.alerts import chat
-from worker.alerts.mail import Email, check_recipients, send
+from worker.alerts.mail import Email, send
 from worker.alerts.message import alert_of
+from worker.alerts.recipients import check_recipients
 from worker.alerts.text import inert, utf16_length
 from worker.monitors.conditions import Verdict
 from worker.settings import EmailSettings

@@ -1,4 +1,4 @@
-"""Alerts by email, through the operator's SMTP server and only to whom the operator allows."""
+"""Alerts by email, through the operator's SMTP server."""
 
 import asyncio
 import logging
@@ -14,9 +14,9 @@ from urllib.parse import unquote, urlsplit
 
 from lacewing.job import Channel
 from lacewing.loopback import is_loopback
-from lacewing.problems import Code, Problem, invalid
 from worker.alerts.chat import pieces
 from worker.alerts.message import Alert
+from worker.alerts.recipients import check_recipients, is_allowed
 from worker.runtime import Runtime
 from worker.settings import EmailSettings
 
@@ -42,32 +42,11 @@ class Email:
         return vars(self.alert)
 
 
-def check_recipients(addresses: list[str], settings: EmailSettings) -> None:
-    if addresses and not settings.smtp_url:
-        raise Problem(
-            Code.NOT_CONFIGURED,
-            "This server has no mail server, so `email_to` cannot be used.",
-            hint="The operator sets LACEWING_SMTP_URL, LACEWING_EMAIL_FROM and"
-            " LACEWING_EMAIL_RECIPIENTS.",
-        )
-    for address in addresses:
-        if not _is_allowed(address, settings):
-            raise invalid(
-                f"`email_to` has {address}, which this server may not write to.",
-                "Ask the operator to add it, or its @domain, to LACEWING_EMAIL_RECIPIENTS.",
-            )
-
-
-def _is_allowed(address: str, settings: EmailSettings) -> bool:
-    entries = {address.lower(), address[address.index("@") :].lower()}
-    return not entries.isdisjoint(settings.email_recipients)
-
-
 async def send(runtime: Runtime, email: Email, timeout: float) -> dict[str, Any]:
     """A delivery's `delivered`, `status` and `error`."""
     settings = runtime.email_settings
     # The operator may have taken an address off the list since.
-    recipients = [one for one in email.recipients if _is_allowed(one, settings)]
+    recipients = [one for one in email.recipients if is_allowed(one, settings)]
     check_recipients(recipients or email.recipients, settings)
     if await _count(runtime, email.account, 1) > settings.emails_per_hour:
         await _count(runtime, email.account, -1)

@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Callable, Iterable
 
 from lacewing.changes.lines import MARKS
-from lacewing.reading.extras.pii import top_level_domains
 
 ELLIPSIS = "\u2026"
 
@@ -42,6 +41,9 @@ def inert(text: str) -> str:
 
 
 def _is_domain_ending(label: str) -> bool:
+    # Slow to load, and needed only once there is an alert.
+    from lacewing.reading.extras.pii import top_level_domains
+
     ending = re.split(r"[-_]", label.lower())[0]
     return ending == "xn" or ending in top_level_domains()
 

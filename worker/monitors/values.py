@@ -6,10 +6,6 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from lacewing.reading.data.money import find_money
-from lacewing.reading.data.product.facts import availability_of
-from lacewing.reading.data.product.shown import availability_in
-
 _ROW_NAMES = ("name", "title", "sku", "id", "url")
 _CAN_BE_BOUGHT = ("InStock", "LimitedAvailability", "OnlineOnly", "InStoreOnly", "MadeToOrder")
 _LONGEST_NUMBER_TEXT = 200
@@ -64,6 +60,9 @@ def number_of(value: Any) -> float | None:
         return float(value) if math.isfinite(value) else None
     if decimal := _DECIMAL.fullmatch(text):
         return float(_scaled(text, Decimal(decimal[1]), *decimal.span(1)) if decimal[1] else text)
+    # Slow to load, and the API and most workers never need it.
+    from lacewing.reading.data.money import find_money
+
     found = list(find_money(text, bare=True))
     prices = [money for money in found if money.sign] or found
     amounts = {_scaled(text, money.amount, money.start, money.end) for money in prices}
@@ -79,6 +78,9 @@ def _scaled(text: str, amount: Decimal, start: int, end: int) -> Decimal:
 
 def is_in_stock(value: Any) -> bool | None:
     """From schema.org's word, a shop's words, a flag or a count. None if it does not say."""
+    from lacewing.reading.data.product.facts import availability_of
+    from lacewing.reading.data.product.shown import availability_in
+
     if isinstance(value, bool | int | float):
         return value > 0
     text = " ".join(str(value).split())
