@@ -26,6 +26,7 @@ from crawler.policy.scope import Scope
 from crawler.scraping import NotModified, Scraped
 from crawler.scraping.comparing import PageComparer, version_of
 from crawler.scraping.reader import PageReader
+from lacewing import prices
 from lacewing.options.jobs import CrawlOptions
 from lacewing.options.reading import ReadingOptions
 from lacewing.options.schema import dump
@@ -204,7 +205,9 @@ class CrawlPages:
         elif isinstance(result, NotModified):
             known = await self._job.recall(entry.key)
             assert known
-            await self._record_page(outcome, known, UNCHANGED)
+            # A line that was carried over from an ended crawl says that it cost nothing.
+            body = ResultLine(known.body | {"credits": prices.STATIC_PAGE})
+            await self._record_page(outcome, replace(known, body=body), UNCHANGED)
         elif isinstance(result, Scraped):
             await self._record_scraped(outcome, result)
 

@@ -186,6 +186,19 @@ def test_a_crawl_goes_on_past_its_limit(stack, site, max_depth):
     assert_is_whole(jobs.results(stack, third["id"]))
 
 
+def test_a_refresh_pays_for_the_pages_that_were_carried_over(stack, site):
+    def tagged(page):
+        fresh = Reply(page, headers={"ETag": '"1"'})
+        return lambda hit: Reply(status=304) if hit.headers["If-None-Match"] else fresh
+
+    site["/"], site["/a"] = tagged(article("Home", "/a", "/b")), tagged(article("A"))
+    first = jobs.finished(stack, jobs.start(stack, url=site.url()))
+    site["/b"] = tagged(article("B"))
+    second = retried(stack, first["id"])
+    refresh = jobs.finished(stack, jobs.start(stack, url=site.url(), since=second["id"]))
+    assert (refresh["changes"], refresh["credits"]) == ({"unchanged": 3}, 3)
+
+
 def test_a_cancelled_crawl_goes_on_with_its_sitemaps_pages(stack, site):
     outage = Outage(site, "503", seconds=600)
     site["/sitemap.xml"] = sitemap(*map(site.url, EVERY_PAGE))
