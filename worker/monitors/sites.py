@@ -29,6 +29,7 @@ Body = dict[str, Any]
 
 CHANGES = ("added", "removed", "modified")
 MAX_DIFF_BYTES = 1_000_000
+MAX_CONTENT_BYTES = 500_000
 _GONE = (404, 410)
 
 
@@ -109,6 +110,7 @@ def _check_crawl(backend: Backend, monitor: Monitor, job: Job) -> list[Body]:
 def _hash_and_changes(lines: Iterable[ResultLine]) -> tuple[str, list[_Changed]]:
     """The site's hash, and its changed lines in brief, with as many diffs as there is room for."""
     digests, changed, room = [], [], MAX_DIFF_BYTES
+    content_room = MAX_CONTENT_BYTES
     for line in lines:
         if line.ok:
             offers = offer_lines(line)
@@ -117,11 +119,13 @@ def _hash_and_changes(lines: Iterable[ResultLine]) -> tuple[str, list[_Changed]]
         # A new page on which `include_selectors` match nothing is no news.
         if line.change in CHANGES and not (line.change == "added" and _is_empty(line)):
             details = {name: line[name] for name in ("diff", "fields") if name in line}
-            if line.change == "added":
-                details["content"] = (line.markdown or line.text or "")[:MAX_DIFF_CHARACTERS]
             if (size := len(orjson.dumps(details))) > room:
                 details, size = {}, 0
             room -= size
+            # It has room of its own, so that many new pages cannot crowd out the diffs.
+            if line.change == "added" and content_room > 0:
+                details["content"] = (line.markdown or line.text or "")[:MAX_DIFF_CHARACTERS]
+                content_room -= len(orjson.dumps(details["content"]))
             page = PageChange(url=line.url, title=line.title, **details)
             changed.append(_Changed(page, line.change, line.citation))
     return sha256(b"".join(sorted(digests))).hexdigest(), changed

@@ -1,6 +1,5 @@
 """What a monitor watches on a page and what it ignores there, as its user is shown them."""
 
-import asyncio
 import re
 
 from crawler.crawling.earlier import Remembered
@@ -12,7 +11,7 @@ from lacewing.changes.versions import PageVersion
 from lacewing.monitor import Baseline, IgnoredLine
 from lacewing.problems import Code, Problem, invalid
 from worker.backend import Backend
-from worker.jobs.earlier import StoredCrawl
+from worker.jobs import memory
 from worker.monitors import baselines
 from worker.monitors.records import Monitor
 
@@ -47,9 +46,11 @@ def baseline_of(backend: Backend, monitor: Monitor, url: str | None) -> Baseline
 
 def _page_of_site(backend: Backend, monitor: Monitor, url: str) -> PageVersion:
     assert monitor.baseline_crawl
-    crawl = StoredCrawl(backend, monitor.baseline_crawl)
     key = url_key(url, ignore_query=monitor.options.ignore_query, plain_routes=True)
-    if not (page := Remembered.of(asyncio.run(crawl.recall(key)))):
+    segment, line = memory.segment_with(backend, monitor.baseline_crawl, key), None
+    if segment:
+        line = next((segment.line(at) for at in segment.positions if key in segment.keys(at)), None)
+    if not (page := Remembered.of(line)):
         detail = "The monitor's last good check did not read that page."
         raise Problem(Code.NOT_FOUND, detail, hint="Give the `url` of a page that it watches.")
     return PageVersion(page.body, **page.baseline)
