@@ -185,7 +185,9 @@ def report(backend: Backend, monitor: Monitor) -> MonitorReport:
 def _status(monitor: Monitor) -> MonitorStatus:
     if monitor.options.paused:
         return "paused"
-    return "failing" if monitor.in_error else "active"
+    # With no baseline it watches nothing, so one failure is enough.
+    is_failing = monitor.in_error or (monitor.failures and not monitor.hash)
+    return "failing" if is_failing else "active"
 
 
 def _next_check(backend: Backend, monitor: Monitor) -> str | None:

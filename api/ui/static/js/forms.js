@@ -58,7 +58,8 @@ function showApplicable(form) {
   }
   // A closed panel says how many of its options are set.
   for (const panel of form.querySelectorAll(".options")) {
-    const set = controlsOf(panel).filter((one) => valueOf(one) !== undefined).length;
+    const isSet = (one) => valueOf(one) !== undefined && !(one.defaultChecked && one.checked);
+    const set = controlsOf(panel).filter(isSet).length;
     const summary = $("summary", panel);
     fill(summary, summary.firstChild, set > 0 && el("span.badge", `${set} set`));
   }

@@ -128,6 +128,10 @@ function learntView({ extract_schema: schema, pages, warnings }, reading) {
       link("Watch them", "/monitors"),
       copyButton("Copy the schema", () => options.extract_schema),
     ),
+    el(
+      "p.muted.small",
+      "A crawl looks on every page, so other kinds of page may give partial rows.",
+    ),
     folded("The schema", null, json(schema)),
   ];
 }

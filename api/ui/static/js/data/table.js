@@ -65,7 +65,7 @@ function tableView({ columns, rows, has_more }, file, name) {
   const size = count(rows.length, "row");
   const summary = has_more ? `The first ${size}. A download has them all.` : size;
   return [
-    el("div.row", el("span.muted.grow", summary), Object.entries(FILES).map(button)),
+    el("div.heading", el("span.muted", summary), el("div.row", Object.entries(FILES).map(button))),
     trouble,
     dataTable(columns, rows),
   ];
@@ -76,12 +76,14 @@ function dataTable(columns, rows) {
   const cells = rows.map((row) => row.map(cellOf));
   const downwards = () => columns.map((name, index) => [name, cells[0][index]]);
   const view = rows.length === 1 ? table(["Field", "Value"], downwards()) : table(columns, cells);
-  view.classList.add("data");
+  view.classList.add("data", rows.length === 1 ? "fields" : "rows");
   return view;
 }
 
 function cellOf(value) {
   const text = typeof value === "string" ? value : JSON.stringify(value ?? undefined);
   const isLink = /^https?:\S+$/.test(text) && remoteUrl(text);
-  return el("div", { dir: "auto", title: text }, isLink ? remoteLink(text, shortUrl(text)) : text);
+  const isBrief = isLink || /^[[{]/.test(text);
+  const content = isLink ? remoteLink(text, shortUrl(text)) : text;
+  return el(isBrief ? "div.brief" : "div", { dir: "auto", title: text }, content);
 }

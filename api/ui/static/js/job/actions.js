@@ -39,6 +39,9 @@ export function jobActions({ report, isOpen, discovered }) {
   const urls = () => [...discovered.values()].map(({ url }) => url);
   const asCode = () => ({ ...(!isCrawl && { urls: urls() }), ...chosenOptions(report) });
   const edited = addressOf("/", { kind: "site", ...inTheForm(chosenOptions(report)) });
+  const exportButton = el("button.small", { onclick: () => offerExports(path, report) }, "Export");
+  // Only a monitor's crawl never expires, and that can only be read.
+  if (!isOpen && !report.expires_at) return exportButton;
   return [
     !isOpen && [
       (isCutShort || report.failed > 0) &&
@@ -48,7 +51,7 @@ export function jobActions({ report, isOpen, discovered }) {
         action("button.small", "Check for changes", () => start("recrawl")),
       isCrawl && el("a.button.small", { href: edited }, "Change options"),
     ],
-    el("button.small", { onclick: () => offerExports(path, report) }, "Export"),
+    exportButton,
     codeButton(report.kind, asCode),
     isOpen
       ? action("button.small.danger", "Stop", () => call("DELETE", path))

@@ -1,86 +1,89 @@
 import { call, get } from "../api.js";
 import { $, el, fill, setText, setTitle } from "../dom.js";
-import { ago, count, dotted, duration, every, shortUrl } from "../format.js";
-import { changesOf } from "../parts/changes.js";
-import { showListing } from "../parts/listing.js";
-import { attempt, badge, empty, problemNotice, warningNotices } from "../parts/notices.js";
+import { ago, count, dotted, shortUrl } from "../format.js";
+import { alertsView } from "../monitor/alerts.js";
+import { numberCharts } from "../monitor/charts.js";
+import { editor } from "../monitor/editor.js";
+import { failureTitle } from "../monitor/failure.js";
+import { history } from "../monitor/history.js";
+import { scheduleInWords } from "../monitor/schedule.js";
+import { watchedView } from "../monitor/watched.js";
+import { badge, problemNotice } from "../parts/notices.js";
+import { tabs } from "../parts/tabs.js";
+import { poll } from "../polling.js";
+import { goTo, onPress } from "../presses.js";
 
 const POLL_MS = { soonest: 1000, latest: 60_000 };
 const path = `/v1/monitor/${encodeURIComponent(document.body.dataset.id)}`;
+const checks = history(path);
 let monitor;
-let timer;
-// How many checks there will be once the one that was asked for has ended.
+// How many checks are on the screen, and how many there will be once the one asked for has ended.
+let shown;
 let awaited = 0;
 
 const isChecking = () => monitor.checking || monitor.check_count < awaited;
 
-/** Shows the monitor that `request` answers with, and asks again when a check may have ended. */
-function update(request) {
-  return attempt($("#trouble"), async () => {
-    const before = monitor;
-    monitor = await request;
-    fill($("#trouble"));
-    draw();
-    if (monitor.check_count !== before?.check_count) showHistory();
-    const due = monitor.next_check ? new Date(monitor.next_check) - Date.now() : Infinity;
-    const wait = Math.min(Math.max(isChecking() ? 0 : due, POLL_MS.soonest), POLL_MS.latest);
-    clearTimeout(timer);
-    timer = setTimeout(() => update(get(path)), wait);
-  });
+/** Resolves to how long it is until a check may have ended. */
+async function show() {
+  const now = (monitor = await get(path));
+  draw();
+  if (now.check_count !== shown) {
+    await checks.refresh(now);
+    fill($("#charts"), await numberCharts(path, now));
+    const { last_error: error } = now;
+    fill(
+      $("#failure"),
+      error && problemNotice({ ...error, title: failureTitle(now), request_id: null }),
+    );
+    shown = now.check_count;
+  }
+  const due = now.next_check ? new Date(now.next_check) - Date.now() : Infinity;
+  return Math.min(Math.max(isChecking() ? 0 : due, POLL_MS.soonest), POLL_MS.latest);
 }
 
 function draw() {
-  const { url, scope, status, config, check_count, next_check } = monitor;
-  setTitle(shortUrl(url));
-  setText($("#subject"), shortUrl(url));
+  const { name, url, scope, status, config, check_count, next_check, crawl_id } = monitor;
+  setTitle(name || shortUrl(url));
+  setText($("#subject"), name || shortUrl(url));
   setText($("#pause"), status === "paused" ? "Resume" : "Pause");
   const schedule = dotted(
-    `Watches this ${scope} ${every(config.interval_seconds)}`,
+    `Checks ${name ? shortUrl(url) : `this ${scope}`} ${scheduleInWords(config)}`,
     count(check_count, "check"),
   );
   const next = next_check && !isChecking() && [" · next ", ago(next_check)];
   fill($("#state"), badge(isChecking() ? "checking" : status), el("span", schedule, next));
+  Object.assign($("#pages"), { hidden: !crawl_id, href: `/jobs/${crawl_id}` });
+  if ($("#monitor").hidden) fill($("#parts"), parts());
   $("#monitor").hidden = false;
 }
 
-function showHistory() {
-  const changesOnly = $("#changes-only").checked;
-  showListing($("#history"), `${path}/checks`, {
-    query: changesOnly ? { status: "changed" } : {},
-    row,
-    nothing: changesOnly
-      ? empty("No change yet", "Every check has matched the baseline.")
-      : empty("No check has ended yet", "The first one takes the baseline."),
-  });
+const parts = () =>
+  tabs("The monitor", [
+    { label: "History", show: () => checks.element },
+    { label: "Watched text", show: () => watchedView(path, monitor, change) },
+    { label: "Alerts", show: () => alertsView(path, monitor) },
+    { label: "Options", show: () => editor(monitor, change) },
+  ]).element;
+
+async function change(options) {
+  monitor = await call("PATCH", path, options);
+  showNow();
+  return monitor;
 }
 
-function row(check) {
-  const figures = dotted(duration(check.duration_seconds), count(check.credits, "credit"));
-  return el(
-    "li.check.stack",
-    el(
-      "p.row",
-      badge(check.status),
-      ago(check.checked_at),
-      el("span.muted.small", `Check ${check.number} · ${figures}`),
-    ),
-    check.error && problemNotice({ ...check.error, request_id: null }),
-    warningNotices(check.warnings ?? []),
-    changesOf(check),
-  );
-}
-
-$("#check").addEventListener("click", () => {
-  const next = monitor.check_count + 1;
-  update(call("POST", `${path}/check`).then((answer) => ((awaited = next), answer)));
-});
-$("#pause").addEventListener("click", () => {
-  update(call("PATCH", path, { paused: monitor.status !== "paused" }));
-});
-$("#delete").addEventListener("click", () => {
-  if (!confirm("Delete this monitor and its history?")) return;
-  clearTimeout(timer);
-  attempt($("#trouble"), () => call("DELETE", path).then(() => location.assign("/monitors")));
-});
-$("#changes-only").addEventListener("change", showHistory);
-update(get(path));
+const showNow = poll($("#trouble"), show);
+const actions = {
+  async check() {
+    const next = monitor.check_count + 1;
+    await call("POST", `${path}/check`);
+    awaited = next;
+    await showNow();
+  },
+  pause: () => change({ paused: monitor.status !== "paused" }),
+  async delete() {
+    if (!confirm("Delete this monitor and its history?")) return;
+    await call("DELETE", path);
+    return goTo("/monitors");
+  },
+};
+for (const [id, work] of Object.entries(actions)) onPress($(`#${id}`), work, $("#trouble"));

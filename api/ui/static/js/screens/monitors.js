@@ -1,25 +1,41 @@
 import { call } from "../api.js";
 import { $, el } from "../dom.js";
-import { ago, every, shortUrl } from "../format.js";
-import { onSubmit } from "../forms.js";
+import { ago, shortUrl } from "../format.js";
+import { fillFromAddress, onSubmit } from "../forms.js";
+import { failureTitle } from "../monitor/failure.js";
+import { scheduleInWords, setUpTimeZones, withSchedule } from "../monitor/schedule.js";
 import { showListing } from "../parts/listing.js";
 import { badge, empty } from "../parts/notices.js";
 import { entry } from "../parts/tables.js";
+import { goTo } from "../presses.js";
 
-function row({ id, url, scope, status, config, last_change }) {
-  const change = last_change ? ["changed ", ago(last_change)] : "no change yet";
-  const note = [`Checked ${every(config.interval_seconds)} · `, change];
+const form = $("#create");
+
+function news(monitor) {
+  const { last_error, last_hash, last_change } = monitor;
+  if (last_error) return el("span.bad-text", `${failureTitle(monitor)}: ${last_error.title}`);
+  if (last_change) return ["changed ", ago(last_change)];
+  return last_hash ? "no change yet" : "not read yet";
+}
+
+function row(monitor) {
+  const { id, name, url, scope, status, config } = monitor;
   return entry(
-    el("a", { href: `/monitors/${id}` }, shortUrl(url)),
-    note,
+    el("a", { href: `/monitors/${id}` }, name || shortUrl(url)),
+    [`Checked ${scheduleInWords(config)} · `, news(monitor)],
     badge(scope),
     badge(status),
   );
 }
 
-onSubmit($("#create"), async (options) => {
-  location.assign(`/monitors/${(await call("POST", "/v1/monitor", options)).id}`);
+setUpTimeZones(form);
+onSubmit(form, async (values) => {
+  const { id } = await call("POST", "/v1/monitor", withSchedule(values));
+  return goTo(`/monitors/${id}`);
 });
+fillFromAddress(form);
+// Another site's link may have filled the form in, so all that it holds is shown.
+$(".options", form).open = Boolean(location.search);
 showListing($("#list"), "/v1/monitor", {
   row,
   nothing: empty(

@@ -23,7 +23,10 @@ async function showSpiders() {
   describe();
   form.hidden = !spiders.length;
   $("#no-spiders").hidden = spiders.length > 0;
-  fill($("#broken"), warningNotices(broken.map((one) => `${one.source}: ${one.error}`)));
+  fill(
+    $("#broken"),
+    warningNotices(broken.map((one) => `Could not load ${one.source}: ${one.error}`)),
+  );
 }
 
 function argumentOf(line) {
