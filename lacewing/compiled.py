@@ -18,11 +18,12 @@ from zlib import crc32
 # Those that loop over a page's elements or blocks. Array code gains nothing from compiling.
 _BY_PACKAGE = {
     "": "block_groups blocks text_hash white_space",
-    "content.": "copies facts",
+    "content.": "boxes copies facts sampling",
     "html.": "addresses ads aria builder code context cookie_notices elements footnotes forms"
     " hidden hints images inline own_text roles spacing tables typed_math walker",
     "metadata.": "bylines declared",
-    "render.": "escaping inline markdown outline",
+    "refusals.": "view",
+    "render.": "escaping inline markdown outline plain",
 }
 MODULES = [
     f"lacewing.reading.{package}{name}"

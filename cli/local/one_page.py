@@ -48,7 +48,7 @@ def get_page(arguments: Namespace, options: ScrapeOptions) -> tuple[Page, Mappin
 
 def _read(name: str, url: str | None, options: ScrapeOptions) -> Page:
     from lacewing.reading.formats.supplied import file_source
-    from lacewing.reading.pipeline import read_source
+    from lacewing.reading.pipeline import read_page
 
     given = options.differing_from_default(*_ONLY_FOR_URLS, "image_format")
     if "json" in options.formats:
@@ -59,7 +59,7 @@ def _read(name: str, url: str | None, options: ScrapeOptions) -> Page:
     source = file_source(body, name, without_credentials(clean_url(url)) if url else None)
     if "json" in options.formats:
         return _read_with_model(source, options)
-    return read_source(source, options).page
+    return read_page(source, options)
 
 
 def _read_with_model(source: "Source", options: ScrapeOptions) -> Page:

@@ -5,7 +5,7 @@ from typing import Any
 from lacewing.options.reading import ReadingOptions
 from lacewing.page import Page
 from lacewing.problems import invalid
-from lacewing.reading.pipeline import read_source
+from lacewing.reading.pipeline import read_page
 from lacewing.reading.source import Source
 from lacewing.urls import clean_url
 
@@ -18,7 +18,7 @@ def read(html: bytes | str, url: str | None = None, **options: Any) -> Page:
     The options are those of a scrape that concern reading. Raises `Problem`.
     """
     source = Source(body=html, url=clean_url(url) if url else None)
-    return read_source(source, _checked(options) if options else _DEFAULTS).page
+    return read_page(source, _checked(options) if options else _DEFAULTS)
 
 
 def _checked(options: dict[str, Any]) -> ReadingOptions:

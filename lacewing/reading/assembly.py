@@ -31,14 +31,19 @@ _PROSE = ("paragraph", "item", "quote")
 
 
 def assemble(
-    document: Document, verdict: Verdict, groups: BlockGroups, options: ReadingOptions
+    document: Document,
+    verdict: Verdict,
+    groups: BlockGroups,
+    options: ReadingOptions,
+    *,
+    outlined: bool = True,
 ) -> tuple[Page, Outline]:
     source = document.source
     narrowed = options.include_selectors or options.exclude_selectors
     verbatim = None if narrowed else document.body.verbatim
     lines: list[int] = []
-    markdown = verbatim or to_markdown(groups.main, lines)
-    outline = [] if verbatim else outline_of(document, groups.main, lines)
+    markdown = verbatim or to_markdown(groups.main, lines if outlined else None)
+    outline = outline_of(document, groups.main, lines) if lines else []
     if not options.link_targets:
         markdown, outline = without_links(markdown, outline)
 

@@ -22,6 +22,8 @@ NestKind = Literal["item", "quote", "footnote"]
 Mark = tuple[Style, int, int, str]
 # The piece that stands for a line break. The HTML parser lets no NUL through, so no text has it.
 BREAK: Final = "\0"
+# Stands between the pieces of a block. The walk removes it from text.
+SEAM: Final = "\x01"
 
 _SEEDS: Final = {kind: crc32(kind.encode()) for kind in get_args(Kind)}
 _LANDMARK_TAGS: Final = frozenset({
@@ -108,6 +110,8 @@ class Grid(NamedTuple):
     rows: list[list[list["Block"]]]
     header_rows: int = 0
     caption: str | None = None
+    # If not, each cell fills one slot.
+    has_spans: bool = True
 
 
 class Place(NamedTuple):
@@ -124,7 +128,7 @@ class Block:
 
     __slots__ = (
         "grid", "kind", "language", "level", "link_chars", "link_count", "marks", "nesting", "node",
-        "pictures", "pieces", "text",
+        "pictures", "seamed", "text",
     )  # fmt: skip
 
     def __init__(self, kind: Kind, text: str, node: Node, nesting: tuple[Nest, ...] = ()) -> None:
@@ -135,8 +139,9 @@ class Block:
         self.node = node
         # The list items and quotations around it, outermost first.
         self.nesting = nesting
-        # The text as it was found, and the styles on it, innermost first. Unused without marks.
-        self.pieces: tuple[str, ...] = ()
+        # Its `pieces` in one string, which takes a fraction of their memory.
+        self.seamed = ""
+        # The styles on them, innermost first.
         self.marks: tuple[Mark, ...] = ()
         self.pictures: tuple[Picture, ...] = ()
         self.link_count = 0
@@ -145,10 +150,15 @@ class Block:
         self.language = ""  # of code
         self.grid: Grid | None = None
 
+    @property
+    def pieces(self) -> list[str]:
+        """The text as it was found, in a new list. Unused without marks."""
+        return self.seamed.split(SEAM) if self.seamed else []
+
     def in_place_of(self, other: "Block") -> "Block":
         """A copy, with the other's node and nesting."""
         block = Block(self.kind, self.text, other.node, other.nesting)
-        block.pieces, block.marks, block.pictures = self.pieces, self.marks, self.pictures
+        block.seamed, block.marks, block.pictures = self.seamed, self.marks, self.pictures
         block.link_count, block.link_chars = self.link_count, self.link_chars
         block.level, block.language, block.grid = self.level, self.language, self.grid
         return block

@@ -93,15 +93,23 @@ def check_block_count(count: int) -> None:
 
 
 def _check_attributes(html: str) -> None:
-    is_quarantined = len(html) > _LONGEST_PROBED or any(
-        _MANY_ATTRIBUTES(html, start, probe + _PROBE_STEP // 2)
-        for probe in range(_PROBE_STEP, len(html), _PROBE_STEP)
-        for start in _readings(html, probe)
-    )
-    if is_quarantined and any(tag["excess"] for tag in _TAG_AND_EXCESS.finditer(html)):
-        raise Problem(
-            Code.TOO_COMPLEX, f"A tag has too many attributes; the limit is {MAX_ATTRIBUTES:,}."
-        )
+    last = len(html) if len(html) > _LONGEST_PROBED else _last_suspect(html)
+    for tag in _TAG_AND_EXCESS.finditer(html) if last else ():
+        if tag.start() > last:
+            return
+        if tag["excess"]:
+            raise Problem(
+                Code.TOO_COMPLEX, f"A tag has too many attributes; the limit is {MAX_ATTRIBUTES:,}."
+            )
+
+
+def _last_suspect(html: str) -> int:
+    """The last place where a probe finds what may be many attributes, or 0."""
+    for probe in reversed(range(_PROBE_STEP, len(html), _PROBE_STEP)):
+        for start in _readings(html, probe):
+            if _MANY_ATTRIBUTES(html, start, probe + _PROBE_STEP // 2):
+                return probe + _PROBE_STEP // 2
+    return 0
 
 
 def _readings(html: str, probe: int) -> Iterator[int]:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from lacewing.options.reading import ReadingOptions
+from lacewing.page import Page
 from lacewing.problems import Code
 from lacewing.reading.assembly import assemble
 from lacewing.reading.block_groups import BlockGroups
@@ -39,6 +40,15 @@ def _collector_paused() -> Iterator[None]:
 @_collector_paused()
 def read_source(source: Source, options: ReadingOptions) -> Reading:
     return compose(parse(source, options), options)
+
+
+@_collector_paused()
+def read_page(source: Source, options: ReadingOptions) -> Page:
+    """The page alone, without the links, hashes and outline that a job keeps beside it."""
+    document = parse(source, options)
+    verdict = judge(document, frozenset())
+    groups = BlockGroups(document, verdict, options)
+    return assemble(document, verdict, groups, options, outlined="chunks" in options.formats)[0]
 
 
 @_collector_paused()

@@ -1,16 +1,18 @@
 """Which blocks are the main content, and what type of page holds them."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 from lacewing.page import PageType
-from lacewing.reading.blocks import Document
+from lacewing.reading.blocks import Document, index_nodes
 from lacewing.reading.content.copies import find_copies
 from lacewing.reading.content.model import Model, shipped_model
 from lacewing.reading.content.page_features import page_features
 from lacewing.reading.content.page_type import classify, type_features
 from lacewing.reading.content.reasons import Explanation, explain
+from lacewing.reading.content.sampling import MOST_BLOCKS_JUDGED, Sample
 from lacewing.reading.content.selection import select
 
 
@@ -30,7 +32,23 @@ def judge(document: Document, boilerplate: frozenset[int], model: Model | None =
     if not (document.body.is_html and document.blocks):
         # A PDF or a text file has no navigation: all of it is content.
         return Verdict([1.0] * len(document.blocks), [None] * len(document.blocks))
-    model, page = model or shipped_model(), page_features(document)
+    if len(document.blocks) > MOST_BLOCKS_JUDGED:
+        return _judge_by_sample(document, boilerplate, model or shipped_model())
+    return _judge_whole(document, boilerplate, model or shipped_model())
+
+
+def _judge_by_sample(document: Document, boilerplate: frozenset[int], model: Model) -> Verdict:
+    sample = Sample(document)
+    part = replace(document, blocks=[document.blocks[at] for at in sample.positions])
+    verdict = _judge_whole(part, boilerplate, model)
+    # The two documents share their nodes, which now have their places in the part.
+    index_nodes(document.blocks)
+    methods = sample.spread(verdict.dropped_by)
+    return verdict._replace(scores=[0.0 if why else 1.0 for why in methods], dropped_by=methods)
+
+
+def _judge_whole(document: Document, boilerplate: frozenset[int], model: Model) -> Verdict:
+    page = page_features(document)
     kind = classify(type_features(page), model)
     scores, kept, methods = select(page, kind, model, boilerplate)
     copies = find_copies(document, page.facts, kept)

@@ -26,9 +26,9 @@ class Facts:
     """Each array has an entry for each block. `words` are those of the blocks' beginnings."""
 
     def __init__(self, blocks: list[Block], words: Words, url: str) -> None:
-        rows = _counts(blocks, url)
-        kind, landmark, level, links, target, pictures, nesting, bold, hidden = rows[:9]
-        length, linked, address, is_italic, is_cut_short = rows[9:]
+        small, large = _counts(blocks, url)
+        kind, landmark, level, target, nesting, bold, hidden, is_italic, is_cut_short = small
+        links, pictures, length, linked, address = large
         self.words = words
         self.kind: Array = kind
         self.is_data: Array = _IS_DATA[kind]
@@ -59,39 +59,31 @@ class Facts:
         self.is_label: Array = self.size < _WORDS_OF_A_LABEL
 
 
-def _counts(blocks: list[Block], url: str) -> Array:
-    """A row for each thing counted, from one pass over the blocks."""
-    own_site = ("/".join(url.split("/")[:3]), "/")
-    own_page = (url.partition("#")[0] + "#", "#")
-    values: list[int] = []
+def _counts(blocks: list[Block], url: str) -> tuple[Array, Array]:
+    """A row for each thing counted. Those that fit in a byte are quicker to convert."""
+    own_site, own_page = "/".join(url.split("/")[:3]), url.partition("#")[0] + "#"
+    small: list[int] = []
+    large: list[int] = []
     addresses: dict[str, int] = {}
     for block in blocks:
-        target, number, is_bold, is_italic, node = NO_LINK, 0, False, False, block.node
-        for style, _, _, address in block.marks[:2]:
+        target, number, is_bold, is_italic, node = NO_LINK, 0, 0, 0, block.node
+        for at in range(min(len(block.marks), 2)):
+            style, _, _, address = block.marks[at]
             if style == "strong":
-                is_bold = True
+                is_bold = 1
             elif style == "em":
-                is_italic = True
-            elif style == "link" and address.startswith(own_page):
+                is_italic = 1
+            elif style == "link" and address.startswith((own_page, "#")):
                 target = LINK_TO_FRAGMENT
             elif style == "link":
-                target = LINK_TO_SITE if address.startswith(own_site) else LINK_AWAY
+                target = LINK_TO_SITE if address.startswith((own_site, "/")) else LINK_AWAY
                 number = addresses.setdefault(address, len(addresses) + 1)
-        values += (
-            KINDS[block.kind],
-            _LANDMARKS[node.landmark],
-            block.level,
-            block.link_count,
-            target,
-            len(block.pictures),
-            len(block.nesting),
-            is_bold,
-            node.hidden,
-            len(block.text),
-            block.link_chars,
-            number,
-            is_italic,
-            # As a teaser is, perhaps before "Read more".
-            "…" in (ending := block.text[-24:]) or "..." in ending,
-        )
-    return integers(values).reshape(len(blocks), -1).T.copy()
+        # As a teaser is, perhaps before "Read more".
+        is_cut_short = "…" in (ending := block.text[-24:]) or "..." in ending
+        small += (
+            KINDS[block.kind], _LANDMARKS[node.landmark], block.level, target, len(block.nesting),
+            is_bold, int(node.hidden), is_italic, int(is_cut_short),
+        )  # fmt: skip
+        large += (block.link_count, len(block.pictures), len(block.text), block.link_chars, number)
+    rows = np.frombuffer(bytes(small), np.uint8).reshape(len(blocks), -1).T
+    return rows.astype(np.intp, order="C"), integers(large).reshape(len(blocks), -1).T.copy()

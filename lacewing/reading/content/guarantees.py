@@ -10,6 +10,7 @@ from itertools import compress
 import numpy as np
 
 from lacewing.reading.blocks import Block, Node
+from lacewing.reading.content.boxes import footnote_labels
 from lacewing.reading.content.facts import KINDS, NAV
 from lacewing.reading.content.page_features import PageFeatures
 from lacewing.reading.content.roles import Role, has
@@ -96,13 +97,7 @@ def product_essentials(page: PageFeatures, kept: Array) -> Array:
 
 def cited_footnotes(page: PageFeatures, kept: Array) -> Array:
     """The footnotes that kept text cites, wherever the page puts them."""
-    nested = (page.facts.nesting > 0) & ~kept
-    notes = {
-        position: nest.label
-        for position in nested.nonzero()[0].tolist()
-        for nest in page.blocks[position].nesting
-        if nest.kind == "footnote"
-    }
+    notes = footnote_labels(page.blocks)
     found = np.zeros(len(kept), bool)
     if notes:
         marks = (mark for block in compress(page.blocks, kept) for mark in block.marks)

@@ -3,13 +3,12 @@
 import numpy as np
 
 from lacewing.reading.blocks import Document
+from lacewing.reading.content.boxes import Boxes
 from lacewing.reading.content.roles import Role, bits_of, roles_of, union
 from lacewing.reading.content.words import Array, Bags, integers, running_total, slots_of
 
 # A tag and the start of its class tell repeated parts apart; what follows is often unique.
 _WORDS_OF_A_LOOK = 3
-# Boxes are counted to a depth of 32.
-_DEPTH_DOUBLINGS = 5
 
 
 class Outline:
@@ -20,48 +19,34 @@ class Outline:
 
     def __init__(self, document: Document, names: Bags, name: Array) -> None:
         """`names` has the words of each distinct name, and `name` says which each element has."""
-        nodes, count = document.nodes, len(document.blocks)
-        # The last entry stands for the page, so that the parent -1 needs no special case.
-        start = integers([node.start for node in nodes] + [0])
-        end = integers([node.end for node in nodes] + [count])
-        parent = integers([node.parent.index if node.parent else -1 for node in nodes] + [-1])
-        size = end - start
-        is_outermost, is_box = size != size[parent], size > 1
-        begins_box = is_outermost & is_box
-        box = begins_box.cumsum()
-        box[-1] = 0
-        boxes = np.concatenate(([-1], begins_box.nonzero()[0]))
+        count, boxes = len(document.blocks), Boxes(document)
+        columns = integers(boxes.columns).reshape(-1, 6).T.copy()
         # Of each box: it holds `blocks[start:end]`.
-        self.start: Array = start[boxes]
-        self.end: Array = end[boxes]
-        self.parent: Array = box[parent[boxes]]
-
-        self.depth: Array = (self.parent != np.arange(len(boxes))).astype(np.intp)
-        ancestor = self.parent
-        for _ in range(_DEPTH_DOUBLINGS):
-            self.depth, ancestor = self.depth + self.depth[ancestor], ancestor[ancestor]
-
-        wrappers = (is_outermost & ~is_box).nonzero()[0]
-        own_node = integers([block.node.index for block in document.blocks])
+        self.start: Array = columns[0]
+        self.end: Array = columns[1]
+        self.parent: Array = columns[2]
+        self.depth: Array = columns[3]
+        node, parent_node = columns[4:]
+        holder, own_node, around_node = integers(boxes.of_blocks).reshape(-1, 3).T.copy()
         # Of each block: the smallest box around it.
-        self.holder: Array = box[own_node]
-        self.holder[start[wrappers]] = box[parent[wrappers]]
+        self.holder: Array = holder
 
         self.names, self.name = names, name
         # Of each element: the part that it is.
-        self.part: Array = np.where(is_box, box, len(boxes) + start)[:-1]
-        roles = union(roles_of(names)[name], self.part, len(boxes) + count)
+        self.part: Array = integers(boxes.parts)
+        roles = union(roles_of(names)[name], self.part, boxes.count + count)
         # The page's own classes describe its state, not all that is in it.
         roles[0] = 0
-        self.box_roles, self.block_roles = roles[: len(boxes)], roles[len(boxes) :]
+        self.box_roles, self.block_roles = roles[: boxes.count], roles[boxes.count :]
         self._all_roles = int(np.bitwise_or.reduce(roles))
 
         looks = _looks(names)
         look = looks[name]
         # Numbers that are the same for boxes with the same markup and parent, and for blocks with
         # the same markup around them.
-        self.twins = slots_of(look[boxes] + parent[boxes] * 7919)
-        around = look[parent[own_node]] + look[boxes][self.holder] * 7
+        box_look = look[node]
+        self.twins = slots_of(box_look + parent_node * 7919)
+        around = look[around_node] + box_look[self.holder] * 7
         self.peers = slots_of(look[own_node] * 31 + around)
         # How many sorts of markup there are, leaving out the elements with no class or id.
         self.style_count = len(set(looks[names.sizes > 1].tolist()))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from lacewing.reading.blocks import Document
+from lacewing.reading.content.boxes import beginnings, spans_of
 from lacewing.reading.content.claims import Claims, claims_of
 from lacewing.reading.content.facts import CHARACTERS_READ, HEADER, NAV, Facts
 from lacewing.reading.content.outline import Outline
@@ -31,7 +32,8 @@ class PageFeatures:
         # The boxes that hold it, outermost first.
         self.around_headline = outline.around(headline)
         # Whether each block is anywhere inside such a landmark.
-        self.in_main, self.in_article = _main_and_article(document, facts)
+        self.in_main = _inside(document, facts, "main")
+        self.in_article = _inside(document, facts, "article")
         # The words in each box.
         self.box_size = outline.totals(facts.size)
         # Such a box takes its id from its heading, be it "Related objects" or "Comments".
@@ -43,9 +45,8 @@ def page_features(document: Document) -> PageFeatures:
     """The words of the blocks, the elements' names and the claims are all split in one pass."""
     blocks = document.blocks
     name = integers(document.names.of_nodes)
-    beginnings = [block.text[:CHARACTERS_READ] for block in blocks]
     names = [text[:_LONGEST_NAME] for text in document.names.distinct]
-    words = split_words([*beginnings, *names, *claims_of(document)])
+    words = split_words([*beginnings(blocks, CHARACTERS_READ), *names, *claims_of(document)])
     names_end = len(blocks) + len(names)
     facts = Facts(blocks, words.first(len(blocks)), document.source.url or "")
     outline = Outline(document, words.hashes.part(len(blocks), names_end), name)
@@ -69,11 +70,9 @@ def _likeness_to_title(facts: Facts, claims: Claims) -> tuple[Array, Array, Arra
     return in_title, of_title, rank
 
 
-def _main_and_article(document: Document, facts: Facts) -> tuple[Array, Array]:
-    inside = {landmark: np.zeros(len(document.blocks), bool) for landmark in ("main", "article")}
-    ends = dict.fromkeys(inside, 0)
-    for node in document.nodes:
-        if node.landmark in inside and node.end > ends[node.landmark]:
-            inside[node.landmark][node.start : node.end] = facts.is_shown[node.start : node.end]
-            ends[node.landmark] = node.end
-    return inside["main"], inside["article"]
+def _inside(document: Document, facts: Facts, landmark: str) -> Array:
+    inside = np.zeros(len(document.blocks), bool)
+    for start, end in spans_of(document, landmark):
+        inside[start:end] = True
+    inside &= facts.is_shown
+    return inside

@@ -13,6 +13,8 @@ class Body:
     html: str
     # The decoded body. A document has none, so its HTML stands in.
     raw: str
+    # `html` in UTF-8, if that is at hand.
+    encoded: bytes | None = None
     is_html: bool = False
     # Whether it is a PDF, an Office file or the like.
     is_document: bool = False

@@ -1,5 +1,7 @@
 """Opens a body of any readable kind as HTML."""
 
+from codecs import BOM_UTF8
+
 from lacewing.problems import Code, Problem
 from lacewing.reading.formats import texts
 from lacewing.reading.formats.body import Body, decode
@@ -48,20 +50,29 @@ def _open(source: Source) -> Body:
         return file_format.open(body, source)
     if name := binary_name(body):
         raise Problem(Code.UNSUPPORTED, f"The body is {name}.")
-    if isinstance(body, bytes):
-        body = decode(source.content_type, body)[1]
-    elif not body.isascii():
-        # A lone surrogate could not be written out again.
-        body = body.encode(errors="ignore").decode()
-    text = body.removeprefix("\ufeff")
+    text, encoded = _in_both_forms(body, source.content_type)
     kind = kind_of_text(text, declared)
     if kind is Kind.BINARY:
         raise Problem(Code.UNSUPPORTED, f"The body is binary ({declared or 'no type given'}).")
     if kind is Kind.HTML:
-        return Body(media_type=kind.value, html=text, raw=text, is_html=True)
+        return Body(media_type=kind.value, html=text, raw=text, encoded=encoded, is_html=True)
     if not text.strip():
         raise Problem(Code.EMPTY, "The body is empty.", hint="Check the URL or the file.")
     return _open_text(text, kind, declared, source.url)
+
+
+def _in_both_forms(body: bytes | str, content_type: str | None) -> tuple[str, bytes | None]:
+    """The text without a byte order mark, and its UTF-8 unless that would be extra work."""
+    if isinstance(body, str):
+        text = body.removeprefix("\ufeff")
+        try:
+            return text, text.encode()
+        except UnicodeEncodeError:
+            # A lone surrogate could not be written out again.
+            return text.encode(errors="ignore").decode().removeprefix("\ufeff"), None
+    encoding, text = decode(content_type, body)
+    is_as_sent = encoding == "utf-8" and "\ufffd" not in text and not body.startswith(BOM_UTF8)
+    return text.removeprefix("\ufeff"), body if is_as_sent else None
 
 
 def _open_text(text: str, kind: Kind, declared: str, url: str | None) -> Body:

@@ -19,15 +19,17 @@ from lacewing.reading.tags import count_tags
 
 def parse_html(source: Source, options: ReadingOptions) -> Document:
     body = open_body(source)
-    markup = body.html.encode(errors="ignore")
+    markup = body.encoded or body.html.encode(errors="ignore")
     check_tag_count(tags := count_tags(markup))
     if not body.is_checked:
         check_page_markup(body.html, tags)
     tree = LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
-    if b"shadowrootmode" in markup:
-        flatten_shadow_roots(tree)
-    if b"<template id=" in markup:
-        place_streamed_segments(tree)
+    # This is quicker to rule out than either search.
+    if tree.tags("template"):
+        if b"shadowrootmode" in markup:
+            flatten_shadow_roots(tree)
+        if b"<template id=" in markup:
+            place_streamed_segments(tree)
     document = _walked(source, body, tree, options)
     if body.is_html and not source.rendering and place_embedded_article(document):
         return _walked(source, body, tree, options)

@@ -5,6 +5,8 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import Final
 
+import re2
+
 from lacewing.reading.blocks import Block, Document
 from lacewing.reading.html.cookie_notices import find_cookie_notices
 
@@ -21,13 +23,12 @@ _BANNER: Final = re.compile(
     r"|onetrust-(?:banner|consent|pc)|cybotcookiebot|didomi-|qc-cmp|usercentrics|cky-(?:consent|modal)"
     r"|cmplz-cookiebanner|truste[-_]|^cc-window$|osano-cm|iubenda-cs|sp_message_container"
 )
-# A name that either pattern matches has one of these words, "cookie" or "consent" in it.
-_TELLING_WORDS: Final = frozenset({
-    "ad", "ads", "advert", "adverts", "advertisement", "advertisements", "adsbygoogle", "adslot",
-    "adunit", "adcontainer", "adwrapper", "adbox", "dfp", "carbonads", "taboola", "outbrain",
-    "gdpr", "onetrust", "didomi", "cmp", "usercentrics", "cky", "truste", "cc", "osano", "iubenda",
-    "sp",
-})  # fmt: skip
+# A name that either pattern matches has one of these in it. RE2 passes over the others quickly.
+_TELLING: Final = re2.compile(
+    rb"(?i)cookie|consent|[-\s_\0](?:ads?|adverts?|advertisements?|adsbygoogle|adslot|adunit"
+    rb"|adcontainer|adwrapper|adbox|dfp|carbonads|taboola|outbrain|gdpr|onetrust|didomi|cmp"
+    rb"|usercentrics|cky|truste|cc|osano|iubenda|sp)[-\s_\0]"
+)
 # "has-ads" describes a container of the page, not an ad.
 _STATE: Final = re.compile(r"(?:has|with|no|without|show|hide|is|tag|category)[-_]")
 # More text than this is content, whatever it is called.
@@ -63,14 +64,15 @@ def find_ads(document: Document) -> set[Block]:
 
 def _telling(names: list[str]) -> set[int]:
     """The places of the names that are worth matching. The parser leaves no NUL in any."""
-    spaced = "\0".join(names).lower().replace("-", " ").replace("_", " ")
-    if not _tells(spaced.replace("\0", " ")):
-        return set()
-    return {place for place, words in enumerate(spaced.split("\0")) if _tells(words)}
-
-
-def _tells(words: str) -> bool:
-    return "cookie" in words or "consent" in words or not _TELLING_WORDS.isdisjoint(words.split())
+    joined = "\0".join([*names, ""]).encode(errors="replace")
+    places: set[int] = set()
+    place = position = 0
+    while found := _TELLING.search(joined, position):
+        inside = found.start() + 1
+        place += joined.count(0, position, inside)
+        places.add(place)
+        position = joined.index(0, inside)
+    return places
 
 
 @lru_cache(maxsize=1024)

@@ -2,7 +2,7 @@
 
 from selectolax.lexbor import LexborNode
 
-from lacewing.reading.blocks import BREAK, Attributes, Block, Kind, Mark, Nest, Node, Style
+from lacewing.reading.blocks import BREAK, SEAM, Attributes, Block, Kind, Mark, Nest, Node, Style
 from lacewing.reading.html.addresses import Resolver
 from lacewing.reading.html.context import CONTEXT_TAGS, BlockContext
 from lacewing.reading.html.footnotes import Footnotes, is_own_label
@@ -70,7 +70,7 @@ class Builder:
             pieces += [*part.pieces, " "]
             line.link_count += part.link_count
             line.link_chars += part.link_chars
-        line.pieces, line.marks = tuple(pieces), tuple(marks)
+        line.seamed, line.marks = SEAM.join(pieces), tuple(marks)
         line.pictures = tuple(picture for part in parts for picture in part.pictures)
         self.blocks[node.start :] = [line]
 

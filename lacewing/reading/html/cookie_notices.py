@@ -49,7 +49,8 @@ def _speaks_of_cookies(block: Block) -> bool:
     text = block.text.lower()
     if not (words := [word for word in _COOKIE if word in text]):
         return False
-    links = [block.pieces[start:end] for style, start, end, _ in block.marks if style == "link"]
+    pieces = block.pieces
+    links = [pieces[start:end] for style, start, end, _ in block.marks if style == "link"]
     linked = " ".join(map("".join, links)).lower()
     return any(text.count(word) > linked.count(word) for word in words)
 

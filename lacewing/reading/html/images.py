@@ -18,7 +18,7 @@ _CANDIDATE: Final = re.compile(r"[\s,]*(\S*[^\s,])(?:,|\s+([0-9]+(?:\.[0-9]+)?)[
 _PLACEHOLDER: Final = re.compile(
     r"(?:^|/)(?:blank|loading|spacer|pixel|transparent|placeholder|1x1)\.\w+$"
 )
-_EMBEDDED: Final = re.compile(r"data:image/(?:png|jpe?g|gif|webp|avif);base64,[\w+/=\s]+").fullmatch
+_EMBEDDED = re.compile(r"data:image/(?:png|jpe?g|gif|webp|avif);base64,[\w+/=\s]+").fullmatch
 _PIXEL_SIZES: Final = ("0", "1", "1px")
 
 

@@ -1,24 +1,25 @@
 """The inline content that the walk has gathered since the last block ended."""
 
 import re
-from typing import Final
 
-from lacewing.reading.blocks import BREAK, Block, Mark, Node, Picture, Style
+from lacewing.reading.blocks import BREAK, SEAM, Block, Mark, Node, Picture, Style
 from lacewing.reading.html.context import BlockContext
 from lacewing.reading.white_space import collapsed
 
 # Control codes, soft hyphens and zero-width spaces split words; a lone private glyph is an icon.
-_UNSEEN: Final = re.compile(r"[\x01-\x08\x0e-\x1b\x7f\xad\u200b\ufeff]|^\s*[\ue000-\uf8ff](?=\s*$)")
+_UNSEEN = re.compile(r"[\x01-\x08\x0e-\x1b\x7f\xad\u200b\ufeff]|^\s*[\ue000-\uf8ff](?=\s*$)")
 
 
 class InlineBuffer:
     """A style that is open when a block ends carries on into the next one."""
 
-    __slots__ = ("_last_picture", "_marks", "_open", "_pictures", "pieces")
+    __slots__ = ("_last_picture", "_marks", "_open", "_pictures", "_plain_marks", "pieces")
 
     def __init__(self) -> None:
         self.pieces: list[str] = []
         self._marks: list[Mark] = []
+        # Blocks whose marks are the same share them, to save memory.
+        self._plain_marks: dict[tuple[Mark, ...], tuple[Mark, ...]] = {}
         self._pictures: list[Picture] = []
         # The latest image's URL, and how many pieces there were after it was added.
         self._last_picture = ("", 0)
@@ -70,31 +71,38 @@ class InlineBuffer:
             for style, (start, target) in reversed(self._open.items()):
                 self._mark(style, start, target)
                 self._open[style] = (0, target)
-        pieces = tuple(self.pieces)
+        block = self._block(node, context)
         self.pieces.clear()
+        self._marks.clear()
+        self._pictures.clear()
+        return block
+
+    def _block(self, node: Node, context: BlockContext) -> Block | None:
+        pieces = self.pieces
         text = collapsed((pieces[0] if len(pieces) == 1 else "".join(pieces)).replace("\n", " "))
         if not text.isprintable():
-            pieces = tuple([_UNSEEN.sub("", piece) for piece in pieces])
+            pieces = [piece if piece.isprintable() else _UNSEEN.sub("", piece) for piece in pieces]
             lines = [collapsed(line) for line in "".join(pieces).split(BREAK)]
             text = "\n".join([line for line in lines if line])
         self._last_picture = ("" if text else self._last_picture[0], 0)
         if not text and not self._pictures:
-            self._marks.clear()
             return None
         block = Block(context.kind if text else "figure", text, node, context.nesting)
-        block.pieces, block.level = pieces, context.level if text else 0
+        block.seamed, block.level = SEAM.join(pieces), context.level if text else 0
         if self._marks:
-            self._move_marks(block)
+            self._add_marks(block, pieces)
         return block
 
-    def _move_marks(self, block: Block) -> None:
-        for style, start, end, _ in self._marks:
+    def _add_marks(self, block: Block, pieces: list[str]) -> None:
+        has_target = False
+        for style, start, end, target in self._marks:
+            has_target = has_target or bool(target)
             if style == "link":
+                is_all = end - start == len(pieces)
                 block.link_count += 1
-                if end - start == len(block.pieces):
-                    block.link_chars += len(block.text)
-                else:
-                    block.link_chars += len(collapsed("".join(block.pieces[start:end])))
-        block.marks, block.pictures = tuple(self._marks), tuple(self._pictures)
-        self._marks.clear()
-        self._pictures.clear()
+                block.link_chars += len(
+                    block.text if is_all else collapsed("".join(pieces[start:end]))
+                )
+        marks = tuple(self._marks)
+        block.marks = marks if has_target else self._plain_marks.setdefault(marks, marks)
+        block.pictures = tuple(self._pictures)

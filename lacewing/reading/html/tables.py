@@ -56,7 +56,9 @@ class TableDraft:
         if is_for_layout or not (is_known or _holds_data(rows, blocks, header_rows > 0)):
             return
         cells = [[_shown_in(node, blocks) for node in row] for row in rows]
-        text = "\n".join(["\t".join(map(cell_text, row)) for row in cells if any(row)])
+        text = "\n".join(
+            ["\t".join([cell_text(cell) for cell in row]) for row in cells if any(row)]
+        )
         spread = _spread(rows, cells, len(text))
         if not spread or (len(spread[0]) < 2 and not header_rows):
             return
@@ -65,7 +67,7 @@ class TableDraft:
         outside = [blocks[position] for position in self._outside] + blocks[self._cells_end :]
         caption = " ".join(block.text for block in outside) or None
         table = Block("table", text, self._node, nesting)
-        table.grid = Grid(spread, header_rows, caption)
+        table.grid = Grid(spread, header_rows, caption, has_spans=spread is not cells)
         inside = [block for row in cells for cell in row for block in cell]
         table.pictures = tuple(picture for block in inside for picture in block.pictures)
         table.link_count = sum(block.link_count for block in inside)
@@ -108,22 +110,41 @@ def _holds_data(rows: list[Row], blocks: list[Block], has_header: bool) -> bool:
 
 
 def _shown_in(node: Node, blocks: list[Block]) -> Cell:
-    return [block for block in blocks[node.start : node.end] if block.node.hidden == node.hidden]
+    # A slice has no room to spare, as a list that grew has.
+    inside = blocks[node.start : node.end]
+    if all(block.node.hidden == node.hidden for block in inside):
+        return inside
+    return [block for block in inside if block.node.hidden == node.hidden]
 
 
 def _is_bold(row: list[Cell]) -> bool:
-    return any(row) and all(
-        any(
-            style == "strong" and "".join(block.pieces[start:end]).split() == block.text.split()
-            for style, start, end, _ in block.marks
-        )
-        for cell in row
-        for block in cell
+    return any(row) and all(_is_all_bold(block) for cell in row for block in cell)
+
+
+def _is_all_bold(block: Block) -> bool:
+    pieces, words = block.pieces, block.text.split()
+    return any(
+        style == "strong" and "".join(pieces[start:end]).split() == words
+        for style, start, end, _ in block.marks
     )
+
+
+def _has_span(cell: Node) -> bool:
+    return "colspan" in cell.attributes or "rowspan" in cell.attributes
+
+
+def _is_regular(rows: list[Row], cells: list[list[Cell]]) -> bool:
+    """Whether the rows are a grid already, with something in each column."""
+    width = len(rows[0])
+    if any(len(row) != width or any(_has_span(node) for node in row) for row in rows):
+        return False
+    return all(any(row[x] for row in cells) for x in range(width))
 
 
 def _spread(rows: list[Row], cells: list[list[Cell]], chars: int) -> list[list[Cell]] | None:
     """Each cell in every slot that it spans, or None if that would swell the table."""
+    if _is_regular(rows, cells):
+        return cells
     most_across = max(_MAX_GROWTH // 2, *map(len, rows))
     # Each cell has its own slot already.
     budget = (_MAX_GROWTH - 1) * (sum(map(len, rows)) + chars // _CHARS_A_SLOT)
@@ -137,7 +158,7 @@ def _spread(rows: list[Row], cells: list[list[Cell]], chars: int) -> list[list[C
             if cell:
                 filled_columns.add(x)
             taken[x] = cell
-            if "colspan" not in node.attributes and "rowspan" not in node.attributes:
+            if not _has_span(node):
                 continue
             rows_left = len(rows) - y
             across = min(whole_number(node.attributes.get("colspan"), 1) or 1, most_across)
@@ -155,4 +176,6 @@ def _spread(rows: list[Row], cells: list[list[Cell]], chars: int) -> list[list[C
 
 
 def cell_text(cell: Cell) -> str:
+    if len(cell) == 1:
+        return cell[0].text.replace("\n", " ")
     return " ".join([block.text for block in cell if block.text]).replace("\n", " ")

@@ -3,7 +3,7 @@ r"""TeX that stands in a page's text, as `\(x\)` or `$\pi$`, for a script to typ
 import re
 from typing import Final
 
-from lacewing.reading.blocks import Block, Mark
+from lacewing.reading.blocks import SEAM, Block, Mark
 
 _DELIMITED: Final = re.compile(
     r"\\\(((?:(?!\\\().){1,2000}?)\\\)|\\\[((?:(?!\\\[).){1,4000}?)\\\]"
@@ -19,9 +19,11 @@ _LIKELY_TEX: Final = re.compile(r"\\[A-Za-z]{2}|\w[_^]\S|=|\A\w{1,3}\Z")
 
 def mark_typed_math(block: Block) -> None:
     """Give each formula in the block a mark, so that it is not escaped like prose."""
+    if "$" not in block.text and "\\" not in block.text:
+        return
     whole = _DELIMITED.fullmatch(block.text)
     if whole and whole.lastindex in _DISPLAY_GROUPS and not block.marks and (tex := _tex(whole)):
-        block.kind, block.text, block.pieces = "math", " ".join(tex.split()), ()
+        block.kind, block.text, block.seamed = "math", " ".join(tex.split()), ""
         return
     literal = {
         index
@@ -43,7 +45,7 @@ def mark_typed_math(block: Block) -> None:
         pieces.append(piece[position:])
     moved_to.append(len(pieces))
     moved = [(style, moved_to[start], moved_to[end], to) for style, start, end, to in block.marks]
-    block.pieces, block.marks = tuple(pieces), tuple(formulas + moved)
+    block.seamed, block.marks = SEAM.join(pieces), tuple(formulas + moved)
 
 
 def with_formulas_unbroken(text: str) -> str:

@@ -1,24 +1,25 @@
 """A page as the checks see it. Each part is worked out on first use, as few pages need any."""
 
-from functools import cached_property
+from typing import Final
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from lacewing.reading.blocks import Document
+from lacewing.reading.white_space import collapsed
 
 # A page with more text than this is content, unless its status says otherwise.
-LONGEST_STAND_IN = 6000
+LONGEST_STAND_IN: Final = 6000
 
 # Each selector costs a pass over what is left, so those that remove the most come first.
-_NOT_CONTENT = (
+_NOT_CONTENT: Final = (
     "nav, header, footer, svg",
     "aside, script, style, template,"
     " [role=navigation], [role=banner], [role=contentinfo], .nav, .navbar, .menu, .header, .footer,"
     " .sidebar, .site-header, .site-footer, #nav, #header, #footer, #sidebar",
 )
-_MAYBE_HIDDEN = "noscript, [hidden], [style*='display:none'], [style*='display: none']"
-_MOST_HIDDEN = 50
-_MAX_HEADLINE = 200
+_MAYBE_HIDDEN: Final = "noscript, [hidden], [style*='display:none'], [style*='display: none']"
+_MOST_HIDDEN: Final = 50
+_MAX_HEADLINE: Final = 200
 
 
 class PageView:
@@ -31,14 +32,20 @@ class PageView:
         self.title = declared.title[:_MAX_HEADLINE]
         headings = declared.elements["h1"] or declared.elements["h2"]
         self.heading = " ".join(headings[0].text()[:_MAX_HEADLINE].split()) if headings else ""
+        self._content: LexborNode | None = None
+        self._own_length: int | None = None
 
-    @cached_property
+    @property
     def content(self) -> LexborNode:
-        return content_of(self.tree, self.text)
+        if self._content is None:
+            self._content = content_of(self.tree, self.text)
+        return self._content
 
-    @cached_property
+    @property
     def own_length(self) -> int:
-        return min(len(self.text), sum(map(len, texts_in(self.content))))
+        if self._own_length is None:
+            self._own_length = min(len(self.text), sum(map(len, texts_in(self.content))))
+        return self._own_length
 
 
 def _shown_text(document: Document) -> str:
@@ -68,4 +75,4 @@ def content_of(tree: LexborHTMLParser, shown_text: str = "") -> LexborNode:
 
 def texts_in(node: LexborNode) -> list[str]:
     pieces = node.text(separator="\0", strip=True).split("\0")
-    return [" ".join(piece.split()) for piece in pieces if piece]
+    return [collapsed(piece) for piece in pieces if piece]

@@ -4,10 +4,7 @@ import re
 from functools import cache
 from typing import Final
 
-from lacewing.reading.blocks import Block
-
-# Stands between the pieces of a block, where markup may come. The walk removes it from text.
-_SEAM: Final = "\x01"
+from lacewing.reading.blocks import SEAM, Block
 
 # Where each character would be markup. Each pattern starts with its character, for speed.
 _HAZARDS: Final = {
@@ -45,18 +42,18 @@ def escape_text(text: str, *, in_brackets: bool = False) -> str:
     return _escape_brackets(_escape(text, None)) if in_brackets else _escape(text, set())
 
 
-def escape_pieces(block: Block) -> list[str]:
+def escape_pieces(block: Block, pieces: list[str]) -> list[str]:
     """The block's pieces, escaped, but for those of code and math."""
-    pieces = list(block.pieces)
+    pieces = pieces.copy()
     if not _has_hazard(block.text):
         return pieces
     for style, start, end, _ in block.marks:
         if style in ("code", "math", "footnote"):
             pieces[start:end] = "0" * (end - start)
-    joined = _SEAM.join(pieces)
+    joined = SEAM.join(pieces)
     if not _has_hazard(joined):
         return pieces
-    pieces = _escape(joined, {mark[0] for mark in block.marks}).split(_SEAM)
+    pieces = _escape(joined, {mark[0] for mark in block.marks}).split(SEAM)
     if "[" in joined or "]" in joined:
         for style, start, end, _ in block.marks:
             if style == "link":
@@ -74,17 +71,15 @@ def _has_hazard(text: str) -> bool:
 
 def _escape(text: str, styles: set[str] | None) -> str:
     """`styles` are those of the markers around the text; None if they are unknown."""
-    present = "".join(
-        char
-        for char in _HAZARDS
-        if char in text
-        and (
+    present = ""
+    for char in _HAZARDS:
+        if char in text and (
             styles is None
             or char not in _PAIRED
             or text.count(char) > 1
             or not styles.isdisjoint(_PAIRED[char])
-        )
-    )
+        ):
+            present += char
     return _pattern(present).sub(lambda match: "\\" + match[0], text) if present else text
 
 

@@ -97,4 +97,4 @@ def _table(grid: Grid) -> str:
 
 
 def _cell(blocks: list[Block]) -> str:
-    return "<br>".join(_inline(block) if block.pieces else _block(block) for block in blocks)
+    return "<br>".join(_inline(block) if block.seamed else _block(block) for block in blocks)

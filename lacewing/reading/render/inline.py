@@ -16,15 +16,16 @@ def inline_markdown(block: Block, *, bold: bool = False) -> str:
     if not block.marks:
         return escape_text(block.text)
     pieces = block.pieces
-    parts = escape_pieces(block)
-    pictures = iter(block.pictures)
+    parts = escape_pieces(block, pieces)
+    pictures = 0
     for style, start, end, target in block.marks:
         if style == "image":
-            alt = escape_text(next(pictures).alt, in_brackets=True)
+            alt = escape_text(block.pictures[pictures].alt, in_brackets=True)
+            pictures += 1
             parts[start] = f" ![{alt}]({escape_url(target)}) "
             continue
-        is_literal = style in ("code", "math")
-        inner = "".join(pieces[start:end] if is_literal else parts[start:end])
+        source = pieces if style in ("code", "math") else parts
+        inner = source[start] if end - start == 1 else "".join(source[start:end])
         core = inner.strip()
         if BREAK in core:
             # Line breaks at its ends are trimmed like white space.
@@ -52,8 +53,8 @@ def inline_markdown(block: Block, *, bold: bool = False) -> str:
             styled = core if core.startswith("[^") else f"<{style}>{core}</{style}>"
         # White space goes outside the markers, where Markdown needs it.
         parts[end - 1] = styled if len(core) == len(inner) else inner.replace(core, styled, 1)
-        if end - start > 1:
-            parts[start : end - 1] = [""] * (end - 1 - start)
+        for emptied in range(start, end - 1):
+            parts[emptied] = ""
     markdown = collapsed("".join(parts).replace("\n", " "))
     if BREAK in markdown:
         return "\n".join(filter(None, map(str.strip, markdown.split(BREAK))))

@@ -1,7 +1,5 @@
 """Blocks as GitHub-flavoured Markdown."""
 
-from collections.abc import Iterable
-from itertools import accumulate
 from typing import Final
 
 from lacewing.reading.blocks import Block, Grid, Nest
@@ -9,12 +7,15 @@ from lacewing.reading.render.escaping import escape_line_start, escape_tex
 from lacewing.reading.render.inline import code_span, inline_markdown, longest_backtick_run
 
 _INDENTS: Final = {"quote": "> ", "footnote": "    "}
+_MOST_PARTS: Final = 4096
 
 
-def to_markdown(blocks: Iterable[Block], lines: list[int] | None = None) -> str:
+def to_markdown(blocks: list[Block], lines: list[int] | None = None) -> str:
     """`lines` is given the first line of each block, and then the number of lines."""
     parts: list[str] = []
-    ends: list[int] = []
+    # Parts are joined now and then, since each has its overhead in memory.
+    joined: list[str] = []
+    line = 0
     previous: tuple[Nest, ...] = ()
     # Whether the block before was the first of its list item.
     began_item = False
@@ -34,17 +35,24 @@ def to_markdown(blocks: Iterable[Block], lines: list[int] | None = None) -> str:
                 opening += marker
                 indent += " " * len(marker) if nest.kind == "item" else _INDENTS[nest.kind]
                 indents.append(indent)
-            parts += gap, opening, _indented(markdown, indent) if "\n" in markdown else markdown
+            markdown = opening + (_indented(markdown, indent) if "\n" in markdown else markdown)
             began_item = shared < len(nesting) and block.kind != "table"
         else:
-            parts += "\n\n", markdown
+            gap = "\n\n"
         previous = nesting
-        ends.append(len(parts))
+        if parts:
+            if len(parts) > _MOST_PARTS:
+                joined.append("".join(parts))
+                parts.clear()
+            parts.append(gap)
+            line += 1 if gap == "\n" else 2
+        parts.append(markdown)
+        if lines is not None:
+            lines.append(line)
+            line += markdown.count("\n") if "\n" in markdown else 0
     if lines is not None:
-        breaks = [0, 0, *accumulate([part.count("\n") for part in parts[1:]])]
-        lines += [breaks[end - 1] for end in ends]
-        lines.append(breaks[-1] + 1)
-    return "".join(parts[1:])
+        lines.append(line + 1)
+    return "".join(joined + parts)
 
 
 def block_markdown(block: Block) -> str:
@@ -82,9 +90,7 @@ def _term(block: Block) -> str:
 def shared_depth(previous: tuple[Nest, ...], nesting: tuple[Nest, ...]) -> int:
     """How many list items and quotations two blocks are in together."""
     depth = min(len(previous), len(nesting))
-    while previous[:depth] != nesting[:depth]:
-        depth -= 1
-    return depth
+    return next((at for at in range(depth) if previous[at] is not nesting[at]), depth)
 
 
 def _marker(nest: Nest) -> str:
@@ -118,7 +124,8 @@ def _table(grid: Grid, depth: int) -> str:
         cells = []
         for cell in row:
             cells.append("" if id(cell) in written else _cell(cell, depth))
-            written.add(id(cell))
+            if grid.has_spans:
+                written.add(id(cell))
         if any(cells) or (grid.header_rows and not lines):
             lines.append(f"| {' | '.join(cells)} |")
     width = len(grid.rows[0])

@@ -5,8 +5,8 @@ A job stores the outline beside each page, so that the page can be cut into chun
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise
+from collections.abc import Iterator
+from itertools import islice
 from typing import Final
 
 from lacewing.reading.blocks import Block, Document, Node
@@ -26,7 +26,7 @@ _WRAPPERS: Final = 5
 _NOT_LETTERS: Final = re.compile(r"[\W_]+")
 
 
-def outline_of(document: Document, blocks: Sequence[Block], lines: Sequence[int]) -> Outline:
+def outline_of(document: Document, blocks: list[Block], lines: list[int]) -> Outline:
     """`lines` has the first line of each block, and then the number of lines."""
     find = _paged_sections if document.body.is_document else _sections
     found = [(lines[at], level, anchor) for at, level, anchor in find(document, blocks)]
@@ -37,7 +37,7 @@ def letters(text: str) -> str:
     return _NOT_LETTERS.sub("", text)
 
 
-def _paged_sections(document: Document, blocks: Sequence[Block]) -> Iterator[tuple[int, int, str]]:
+def _paged_sections(document: Document, blocks: list[Block]) -> Iterator[tuple[int, int, str]]:
     last = ""
     for at, block in enumerate(blocks):
         place = document.place_of(block)
@@ -47,12 +47,12 @@ def _paged_sections(document: Document, blocks: Sequence[Block]) -> Iterator[tup
         last = anchor
 
 
-def _sections(document: Document, blocks: Sequence[Block]) -> Iterator[tuple[int, int, str]]:
+def _sections(document: Document, blocks: list[Block]) -> Iterator[tuple[int, int, str]]:
     anchors = _Anchors(document)
     # The lists of definitions that are open, outermost first.
     lists: list[Node] = []
-    for at, (before, block) in enumerate(pairwise([None, *blocks])):
-        assert block
+    for at, block in enumerate(blocks):
+        before = blocks[at - 1] if at else None
         depth = len(lists)
         while lists and not _is_inside(block.node, lists[-1]):
             lists.pop()

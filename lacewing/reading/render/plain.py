@@ -41,14 +41,17 @@ def _table(grid: Grid) -> Table:
 
 def _cell_value(cell: list[Block]) -> str:
     """A cell with no words has its images' descriptions, or else their addresses."""
-    pictures = (picture for block in cell for picture in block.pictures)
+    pictures = [picture for block in cell for picture in block.pictures]
     return cell_text(cell) or " ".join(picture.alt or picture.url for picture in pictures)
 
 
 def _links_in(cell: list[Block]) -> list[tuple[str, str]]:
-    return [
-        (" ".join("".join(block.pieces[start:end]).replace(BREAK, " ").split()), url)
-        for block in cell
-        for style, start, end, url in block.marks
-        if style == "link"
-    ]
+    links: list[tuple[str, str]] = []
+    for block in cell:
+        pieces = block.pieces
+        links += [
+            (" ".join("".join(pieces[start:end]).replace(BREAK, " ").split()), url)
+            for style, start, end, url in block.marks
+            if style == "link"
+        ]
+    return links
