@@ -42,7 +42,7 @@ def build(work: Path) -> Path:
         sources.append(str(source))
     (work / "mypy.ini").write_text(_MYPY_CONFIG)
     with chdir(work):
-        extensions = mypycify(sources, opt_level="1", debug_level="0", group_name=compiled.GROUP)
+        extensions = mypycify(sources, opt_level="2", debug_level="0", group_name=compiled.GROUP)
         for extension in extensions:
             # A newer compiler's warning is no reason to go without.
             extension.extra_compile_args = [*extension.extra_compile_args, "-w"]

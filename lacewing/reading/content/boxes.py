@@ -61,5 +61,11 @@ def footnote_labels(blocks: list[Block]) -> dict[int, str]:
     }
 
 
+def first_positions(keys: list[int]) -> list[int]:
+    """For each key, the position of the first that equals it."""
+    first: dict[int, int] = {}
+    return [first.setdefault(key, position) for position, key in enumerate(keys)]
+
+
 def beginnings(blocks: list[Block], length: int) -> list[str]:
     return [block.text[:length] for block in blocks]

@@ -4,7 +4,6 @@ Repeating itself is not enough: a manual describes the same parameter for many f
 """
 
 import re
-from collections import Counter
 from typing import Final
 
 import numpy as np
@@ -36,12 +35,17 @@ _DEEPEST: Final = 24
 
 def find_copies(document: Document, facts: Facts, kept: Array) -> list[int]:
     """The kept blocks that are the spare one of two copies."""
-    positions = (kept & (facts.length > 0)).nonzero()[0].tolist()
-    texts = [document.blocks[position].text for position in positions]
-    if len(set(texts)) == len(texts):
+    positions: list[int] = kept.nonzero()[0].tolist()
+    first: dict[str, int] = {}
+    repeated: set[int] = set()
+    for position in positions:
+        text = document.blocks[position].text
+        if text and (original := first.setdefault(text, position)) != position:
+            repeated.add(original)
+            repeated.add(position)
+    if not repeated:
         return []
-    counts = Counter(texts)
-    repeats = {at: text for at, text in zip(positions, texts, strict=True) if counts[text] > 1}
+    repeats = {position: document.blocks[position].text for position in sorted(repeated)}
     is_repeat = np.zeros(len(kept), bool)
     is_repeat[list(repeats)] = True
     evidence = _Evidence(document, facts.length * kept, facts.length * is_repeat)

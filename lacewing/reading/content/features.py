@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lacewing.reading.content.boxes import first_positions
 from lacewing.reading.content.facts import (
     EACH_KIND,
     FORM,
@@ -21,6 +22,7 @@ from lacewing.reading.content.words import (
     COLON,
     STOP,
     Array,
+    integers,
     is_among,
     running_total,
     slots_of,
@@ -135,21 +137,18 @@ def _of_text(page: PageFeatures) -> list[Array]:
     weight = np.minimum(facts.prose / 30, 1).repeat(words.sizes)
     elsewhere = np.sqrt((np.bincount(slots, weight)[slots] - weight).clip(0, 4))
     described = words.totals(is_among(word_pairs(words.items), word_pairs(page.claims.description)))
-    _, first, copy_set, copies = np.unique(
-        words.totals(words.items) + facts.length,
-        return_index=True,
-        return_inverse=True,
-        return_counts=True,
-    )
-    cells = characters.owners * CHARACTER_CLASSES + characters.items
+    keys = words.totals(words.items).astype(np.intp) + facts.length
+    first = integers(first_positions(keys.tolist()))
+    cells = np.arange(0, count * CHARACTER_CLASSES, CHARACTER_CLASSES).repeat(characters.sizes)
+    cells += characters.items
     classes = np.bincount(cells, minlength=count * CHARACTER_CLASSES).reshape(count, -1).T
     return [
         page.in_title,
         page.of_title,
         described / (words.sizes + 1),
         words.totals(elsewhere * is_topical) / (words.totals(is_topical) + 1),
-        first[copy_set] != np.arange(count),
-        copies[copy_set],
+        first != np.arange(count),
+        np.bincount(first)[first],
         classes / characters.sizes,
         characters.items[np.maximum(characters.bounds[1:] - 2, 0)] == np.array([[STOP], [COLON]]),
     ]

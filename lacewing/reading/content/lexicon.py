@@ -26,14 +26,15 @@ class LogOdds(NamedTuple):
 def log_odds_of(page: PageFeatures, type_chances: Array, model: Model) -> LogOdds:
     outline, boxes = page.outline, len(page.outline.start)
 
-    def weigh(table: str, bags: Bags) -> Array:
-        weights = model.arrays[table].take(model.rows(table, bags.items), axis=0) @ type_chances
-        log_odds: Array = bags.totals(weights) / np.sqrt(bags.sizes + 1)
-        return log_odds
+    def weigh(tables: tuple[str, str], bags: Bags) -> list[Array]:
+        """The two tables have one vocabulary."""
+        rows = model.rows(tables[0], bags.items).astype(np.intp)
+        scale = np.sqrt(bags.sizes + 1)
+        weights = (model.arrays[table].take(rows, axis=0) @ type_chances for table in tables)
+        return [bags.totals(each) / scale for each in weights]
 
-    def of_parts(table: str) -> Array:
-        weights = weigh(table, outline.names)[outline.name]
-        return np.bincount(outline.part, weights, boxes + len(outline.holder))
+    def of_parts(weights: Array) -> Array:
+        return np.bincount(outline.part, weights[outline.name], boxes + len(outline.holder))
 
     def inherited(of_boxes: Array) -> Array:
         of_boxes[0], ancestor = 0, outline.parent
@@ -42,11 +43,12 @@ def log_odds_of(page: PageFeatures, type_chances: Array, model: Model) -> LogOdd
             ancestor = ancestor[ancestor]
         return of_boxes.take(outline.holder)
 
-    lineage = of_parts("lineage")
-    labels = weigh("headings", page.facts.words.hashes) * page.facts.is_label
+    names, lineage = map(of_parts, weigh(("names", "lineage"), outline.names))
+    text, labels = weigh(("text", "headings"), page.facts.words.hashes)
+    labels *= page.facts.is_label
     return LogOdds(
-        of_parts("names")[boxes:],
+        names[boxes:],
         lineage[boxes:] + inherited(lineage[:boxes]),
-        weigh("text", page.facts.words.hashes),
+        text,
         labels[page.facts.last_heading] + inherited(labels[outline.start]),
     )

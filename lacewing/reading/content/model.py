@@ -12,7 +12,7 @@ from lacewing.reading.content.words import HASH_BITS, Array
 MODEL_FILE = files("lacewing.reading.content") / "model.npz"
 WORD_PLACES = ("address", "types", "title", "markup", "wording", "labels")
 # BLAS starts threads for larger products, and they burn more CPU than the products need.
-_LARGEST_PRODUCT = 1 << 18
+_LARGEST_PRODUCT = (1 << 19) - 1
 
 
 class Network(NamedTuple):
@@ -26,7 +26,7 @@ class Network(NamedTuple):
     def chances(self, table: Array) -> Array:
         """For each column of a squashed table of features, the chance that the answer is yes."""
         units = np.empty((table.shape[1], self.hidden.shape[1]), np.float32)
-        step = _LARGEST_PRODUCT // self.hidden.size
+        step = _LARGEST_PRODUCT // self.hidden.size // 8 * 8
         for first in range(0, len(units), step):
             np.matmul(table.T[first : first + step], self.hidden, out=units[first : first + step])
         units += self.hidden_bias
@@ -59,7 +59,7 @@ class Model:
         return np.concatenate(tables), np.cumsum([0, *map(len, tables)])
 
     def network(self, name: str) -> Network:
-        return Network(*(self.arrays[f"{name}.{field}"] for field in Network._fields))
+        return Network._make([self.arrays[f"{name}.{field}"] for field in Network._fields])
 
 
 def rows_by_hash(vocabulary: Array) -> Array:
