@@ -3,12 +3,12 @@
 schema.org lets any value be one or many, and a text, an item or a reference to an item.
 """
 
-from collections.abc import Mapping
 from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
 
 from lacewing.options.schema import snake_case
+from lacewing.reading.html.addresses import Resolver
 from lacewing.reading.metadata.declared import Declared, as_list, tidy, types_of
 from sites.authoring.schemas import Schema, Thing, WebUrl
 
@@ -48,7 +48,7 @@ def from_microdata(value: Any) -> Any:
 class SchemaFitter:
     """`urls` maps a URL as written to its absolute form."""
 
-    def __init__(self, declared: Declared, urls: Mapping[str, str]) -> None:
+    def __init__(self, declared: Declared, urls: Resolver) -> None:
         self._declared = declared
         self._urls = urls
 
