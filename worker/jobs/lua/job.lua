@@ -69,7 +69,7 @@ end
 -- Yields each line of the text as {key, queue, JSON, depth}. Only an entry that gives a result
 -- line has a depth.
 local function entries_in(text)
-  local next_line = string.gmatch(text, '(%S+) (%S+) (%d*) ([^\n]+)')
+  local next_line = string.gmatch(text, '(%S*) (%S+) (%d*) ([^\n]+)')
   return function()
     local key, queue, depth, json = next_line()
     return key and {key, queue, json, depth ~= '' and depth or nil}
