@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from playwright.async_api import Request, Response
 
-from crawler.browser.stability import site_of
+from crawler.browser.stability import is_same_site
 from crawler.browser.tab import Tab
 from lacewing.urls import without_credentials
 
@@ -50,8 +50,7 @@ class FailureWatcher:
             failed.append(FailedRequest(unanswered, "was not answered in time", False))
         if not failed or not (lack := await self._tab.call("lacks")):
             return None
-        site = site_of(self._tab.page.url)
-        own = [one for one in failed if site_of(one.url) == site]
+        own = [one for one in failed if is_same_site(one.url, self._tab.page.url)]
         transient = [one for one in own if one.is_transient]
         if lack == "empty":
             return next(iter(transient), None)

@@ -11,10 +11,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from playwright.async_api import Error, Request, WebSocket, Worker
-from tldextract import TLDExtract
 
 from crawler.browser.interceptor import RequestInterceptor
 from crawler.browser.tab import ScriptFailed, Tab
+from crawler.fetching.cookies import suffix_list
 
 # How long after the text last changed each of these is still waited for.
 OWN_REQUEST_SECONDS = 5.0
@@ -26,13 +26,17 @@ UNEXPLAINED_SECONDS = 1.0
 MOST_SECONDS = 15.0
 _TRAFFIC_POLL_SECONDS = 0.25
 _BRINGS_CONTENT = frozenset({"document", "eventsource", "fetch", "script", "stylesheet", "xhr"})
-_split_host = TLDExtract(cache_dir=None, suffix_list_urls=(), include_psl_private_domains=True)
 
 
-def site_of(url: str) -> str:
-    """What app.example.com shares with the api.example.com that its content comes from."""
-    host = _split_host(url)
-    return host.top_domain_under_public_suffix or host.domain
+def is_same_site(url: str, other: str) -> bool:
+    """As app.example.com is with the api.example.com that its content comes from."""
+    # One origin needs no list, which takes a while to load.
+    return url.split("/", 3)[:3] == other.split("/", 3)[:3] or _site_of(url) == _site_of(other)
+
+
+def _site_of(url: str) -> str:
+    host = suffix_list()(url)
+    return str(host.top_domain_under_public_suffix or host.domain)
 
 
 @dataclass(frozen=True)
@@ -108,8 +112,7 @@ class StabilityWaiter:
         return OTHER_CAUSE_SECONDS if has_cause else 0
 
     def _own_requests(self) -> list[str]:
-        site = site_of(self._tab.page.url)
-        return [url for url in self._open.values() if site_of(url) == site]
+        return [url for url in self._open.values() if is_same_site(url, self._tab.page.url)]
 
     def _give_up(self, *, is_changing: bool) -> None:
         """What is still open is not waited for again after the next action."""

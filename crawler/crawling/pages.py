@@ -20,7 +20,7 @@ from crawler.fetching.state import Fetch, Hop
 from crawler.items import PageItem
 from crawler.policy.fragments import is_plain_route, page_links
 from crawler.policy.keys import split_url
-from crawler.policy.order import RANKS, CrawlOrder
+from crawler.policy.order import RANKS, CrawlOrder, without_index_file
 from crawler.policy.refusal import LeftOut, Refusal
 from crawler.policy.scope import Scope
 from crawler.scraping import NotModified, Scraped
@@ -91,6 +91,8 @@ class CrawlPages:
         self._boilerplate = frozenset(plan.chrome)
         self._scope = Scope(options, options.url, plan.landed, leaf=plan.leaf)
         language = plan.analysis.get("metadata", {}).get("language")
+        is_static = plan.analysis.get("strategy") == "static"
+        self._static_seed = without_index_file(plan.landed) if is_static else None
         skips_destructive = job.has_credentials and not options.include_destructive
         if plan.analysis:
             job.breaker.seed = GoodPage(
@@ -139,6 +141,9 @@ class CrawlPages:
             check_content_type=None if is_any_type else self._check_content_type,
             is_route=is_route,
         )
+        # The seed under another spelling would show nothing new in a browser.
+        if not is_seed and without_index_file(claim.entry.url) == self._static_seed:
+            fetch.templates = None
         boilerplate = self._boilerplate_of(claim.entry)
         return PageReader(self._job.scraper.crawler, options, fetch, boilerplate, fingerprints)
 

@@ -106,11 +106,11 @@ def _is_public_suffix(domain: str, host: str) -> bool:
     if "." not in domain:
         return True
     # The usual case needs no list, which takes a while to load.
-    return host != f"www.{domain}" and not _suffix_list()(domain).domain
+    return host != f"www.{domain}" and not suffix_list()(domain).domain
 
 
 @cache
-def _suffix_list() -> Callable[[str], Any]:
+def suffix_list() -> Callable[[str], Any]:
     from tldextract import TLDExtract
 
     return TLDExtract(cache_dir=None, suffix_list_urls=(), include_psl_private_domains=True)

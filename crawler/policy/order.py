@@ -24,6 +24,11 @@ _OTHER_VIEW = re.compile(r"[/.](?:print|printable|amp)(?:[/.]|$)")
 _INDEX_FILE = re.compile(r"(?<=/)(?:index|default)\.\w{3,5}$")
 
 
+def without_index_file(url: str) -> str:
+    """/docs/ for /docs/index.html."""
+    return _INDEX_FILE.sub("", url)
+
+
 class CrawlOrder:
     def __init__(self, seed: str, seed_language: str | None, wanted: Sequence[str]) -> None:
         self._seed_path = split_url(seed).path + "/"
@@ -61,6 +66,6 @@ class CrawlOrder:
         """A print view, or a longer spelling of another link: /a?ref=menu or /a/index.html."""
         if _OTHER_VIEW.search(path) and not _OTHER_VIEW.search(self._seed_path):
             return True
-        plain = _INDEX_FILE.sub("", url.partition("?")[0])
+        plain = without_index_file(url.partition("?")[0])
         # A list's next page differs by a query too, but it is linked from that list.
         return plain != url and plain in beside and split_url(source).path != path

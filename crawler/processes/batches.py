@@ -5,6 +5,7 @@ frontier therefore cost far less when each is done for several pages in a row.
 """
 
 import asyncio
+import time
 from collections import deque
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -20,8 +21,10 @@ BatchReader = Callable[[list[Task]], Awaitable[list[tuple[int, Any]]]]
 
 PAGES_PER_BATCH = 12
 BYTES_PER_BATCH = 500_000
-# A waiting caller needs many iterations of the loop, and should not wait for a page on each.
-_ITERATIONS_BETWEEN_PAGES = 4
+# The loop runs after this much reading. A waiting caller needs many of its iterations, and should
+# not wait for a slice on each.
+_SLICE_SECONDS = 0.008
+_ITERATIONS_BETWEEN_SLICES = 4
 # Longer than heavy pages, with the longest `timeout`, can keep a batch from a child.
 _SECONDS_IN_POOL = 330
 
@@ -75,10 +78,12 @@ class ReadingBatches:
 
 
 async def _read_here(tasks: list[Task]) -> list[tuple[int, Any]]:
-    outcomes = []
+    outcomes, slice_end = [], 0.0
     for task in tasks:
-        for _ in range(_ITERATIONS_BETWEEN_PAGES):
-            await asyncio.sleep(0)
+        if time.monotonic() >= slice_end:
+            for _ in range(_ITERATIONS_BETWEEN_SLICES):
+                await asyncio.sleep(0)
+            slice_end = time.monotonic() + _SLICE_SECONDS
         outcomes.append(attempt(task))
     return outcomes
 

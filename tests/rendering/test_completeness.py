@@ -145,6 +145,17 @@ def test_a_crawl_learns_which_templates_need_the_browser(browser, site):
     assert "/never.js" not in site.paths()
 
 
+def test_a_seed_that_gained_nothing_is_not_tried_again_under_another_spelling(browser, site):
+    site["/idle.js"] = Reply(
+        "", content_type="text/javascript", headers={"Cache-Control": "no-store"}
+    )
+    extras = "<div id=poll></div><script src=/idle.js></script><a href=/>Home</a>"
+    site["/"] = site["/index.html"] = f"<main><h1>Home</h1>{LONG}{extras}</main>"
+    _, commits = browser.crawl(site.url("/index.html"))
+    assert len(lines_of(commits)) == 2
+    assert site.paths().count("/idle.js") == 1
+
+
 def test_pages_are_whole_after_the_network_process_dies(browser, site):
     def answer(hit):
         if site.paths().count("/api") == 1:

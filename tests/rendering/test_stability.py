@@ -99,7 +99,7 @@ def test_a_request_that_was_given_up_on_is_named(browser, site, monkeypatch):
     ],
 )
 def test_which_requests_go_to_the_pages_own_site(page, asked, is_own):
-    assert (stability.site_of(page) == stability.site_of(asked)) is is_own
+    assert stability.is_same_site(page, asked) is is_own
 
 
 def test_a_script_that_redirects_is_followed(browser, site):
