@@ -3,8 +3,9 @@
 python -m benchmarks.price_changes FOLDER [--wrong]    FOLDER has truth.jsonl.gz and its pages
 
 Only text is edited, and never a page's structured data or scripts. The product's price is each
-number that equals its label. Another product's is an amount in a small element that links to
-another page and has a picture; up to three are tried on a page, and one report counts against it.
+number that equals its label. Another product's is an amount on one of several cards, each with a
+price and a picture that links to another page. Up to three are tried on a page,
+and one report counts against it.
 """
 
 import argparse
@@ -26,7 +27,7 @@ from lacewing.problems import Problem
 from lacewing.reading.data.money import Money, find_money
 
 _NOT_SHOWN = ("script", "style", "noscript", "template", "title", "textarea")
-_CARD_DEPTH, _CARD_CHARACTERS, _MOST_OTHERS = 6, 400, 3
+_CARD_DEPTH, _CARD_CHARACTERS = 8, 400
 
 
 def amounts(tree: LexborHTMLParser) -> Iterator[tuple[LexborNode, Money]]:
@@ -53,15 +54,22 @@ def with_own_price(html: str, prices: list[Decimal]) -> str | None:
     return tree.html if own else None
 
 
+def is_card(element: LexborNode, url: str) -> bool:
+    text = element.text(separator=" ", strip=True)
+    targets = (urljoin(url, link.attrs.get("href") or "") for link in element.css("a:has(img)"))
+    leads_away = any(
+        one.startswith("http") and urlsplit(one).path != urlsplit(url).path for one in targets
+    )
+    return leads_away and len(text) <= _CARD_CHARACTERS and any(find_money(text))
+
+
 def is_on_card(node: LexborNode, url: str) -> bool:
     above = node.parent
     for _ in range(_CARD_DEPTH):
-        if not above or above.css_first("h1") or len(above.text(strip=True)) > _CARD_CHARACTERS:
+        if not (above and above.parent) or above.css_first("h1"):
             return False
-        targets = (urljoin(url, link.attrs.get("href") or "") for link in above.css("a[href]"))
-        paths = {urlsplit(one).path for one in targets if one.startswith("http")}
-        if above.css_first("a img") and paths - {urlsplit(url).path}:
-            return not above.css_first("select, input[name*=q]") and len(paths) <= _MOST_OTHERS
+        if is_card(above, url) and sum(is_card(one, url) for one in above.parent.iter()) > 1:
+            return True
         above = above.parent
     return False
 

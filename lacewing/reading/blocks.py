@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Final, Literal, NamedTuple, get_args
 from zlib import crc32
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from lacewing.reading.formats import Body
 from lacewing.reading.metadata import Declared
@@ -20,6 +20,8 @@ Style = Literal["link", "strong", "em", "del", "sup", "sub", "code", "math", "im
 NestKind = Literal["item", "quote", "footnote"]
 # A style on `pieces[start:end]` of a block, and its target: a URL or a footnote's label.
 Mark = tuple[Style, int, int, str]
+# A button or a field, and the node around it.
+Control = tuple[LexborNode, "Node"]
 # The piece that stands for a line break. The HTML parser lets no NUL through, so no text has it.
 BREAK: Final = "\0"
 # Stands between the pieces of a block. The walk removes it from text.
@@ -188,6 +190,7 @@ class Document:
     # Those of `blocks` that `keep_selectors` matched. They join the main content.
     also_kept: frozenset[Block] = frozenset()
     warnings: list[str] = field(default_factory=list)
+    controls: list[Control] = field(default_factory=list)
     # Every node that holds a block, in document order, so parents come first.
     nodes: list[Node] = field(init=False)
     _names: "Names | None" = field(init=False)

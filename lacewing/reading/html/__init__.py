@@ -3,7 +3,7 @@
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from lacewing.options.reading import ReadingOptions
-from lacewing.reading.blocks import Document
+from lacewing.reading.blocks import Control, Document
 from lacewing.reading.formats import Body, open_body
 from lacewing.reading.html.addresses import Resolver, base_url_of, find_links
 from lacewing.reading.html.embedded import place_embedded_article
@@ -42,9 +42,10 @@ def _walked(
     declared = Declared(tree)
     base_url = base_url_of(declared.elements["base"], body.saved_from or source.url)
     resolver = Resolver(base_url)
-    blocks = walk(tree.root, resolver, options)
+    controls: list[Control] = []
+    blocks = walk(tree.root, resolver, options, controls)
     check_block_count(len(blocks))
     links = find_links(declared.elements["a"], resolver)
-    document = Document(source, body, blocks, tree, declared, base_url, links)
+    document = Document(source, body, blocks, tree, declared, base_url, links, controls=controls)
     reveal_hidden_page(document)
     return document

@@ -2,7 +2,18 @@
 
 from selectolax.lexbor import LexborNode
 
-from lacewing.reading.blocks import BREAK, SEAM, Attributes, Block, Kind, Mark, Nest, Node, Style
+from lacewing.reading.blocks import (
+    BREAK,
+    SEAM,
+    Attributes,
+    Block,
+    Control,
+    Kind,
+    Mark,
+    Nest,
+    Node,
+    Style,
+)
 from lacewing.reading.html.addresses import Resolver
 from lacewing.reading.html.context import CONTEXT_TAGS, BlockContext
 from lacewing.reading.html.footnotes import Footnotes, is_own_label
@@ -19,6 +30,7 @@ class Builder:
         self.resolver = resolver
         self.keep_embedded_images = keep_embedded_images
         self.blocks: list[Block] = []
+        self.controls: list[Control] = []
         self.inline = InlineBuffer()
         self.tables: list[TableDraft] = []
         self.footnotes = Footnotes()

@@ -54,6 +54,7 @@ def _image(builder: Builder, element: LexborNode, attributes: Attributes) -> Non
 
 def _button(builder: Builder, element: LexborNode, attributes: Attributes) -> bool:
     """A button is a block of its own, unless it is a word in a sentence."""
+    builder.controls.append((element, builder.node))
     if builder.inline.pieces and builder.box.tag == "p":
         return builder.open_inline(element, "button", attributes)
     # Blocks are judged by what their elements are called, and a button is taken for a control.

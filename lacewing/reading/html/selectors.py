@@ -30,8 +30,9 @@ def apply_selectors(document: Document, options: ReadingOptions) -> Document:
     excluded = _matches(tree, "exclude_selectors", options.exclude_selectors, warnings)
     _remove(excluded)
     resolver = Resolver(document.base_url)
-    blocks = walk(tree.root, resolver, options) if excluded else document.blocks
-    narrowed = replace(document, blocks=blocks, warnings=warnings)
+    controls = [] if excluded else document.controls
+    blocks = walk(tree.root, resolver, options, controls) if excluded else document.blocks
+    narrowed = replace(document, blocks=blocks, warnings=warnings, controls=controls)
     reveal_hidden_page(narrowed)
     if options.include_selectors or kept:
         _keep_only(tree, included + kept)

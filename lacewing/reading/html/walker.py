@@ -10,7 +10,7 @@ from typing import Final
 from selectolax.lexbor import LexborNode
 
 from lacewing.options.reading import ReadingOptions
-from lacewing.reading.blocks import Attributes, Block
+from lacewing.reading.blocks import Attributes, Block, Control
 from lacewing.reading.html.addresses import Resolver
 from lacewing.reading.html.aria import tag_by_role
 from lacewing.reading.html.builder import Builder
@@ -30,8 +30,13 @@ _NO_ATTRIBUTES: Final[Attributes] = {}
 _TAGS: Final = [""] * 256
 
 
-def walk(root: LexborNode | None, resolver: Resolver, options: ReadingOptions) -> list[Block]:
-    """The blocks inside `root`, in reading order."""
+def walk(
+    root: LexborNode | None,
+    resolver: Resolver,
+    options: ReadingOptions,
+    controls: list[Control] | None = None,
+) -> list[Block]:
+    """The blocks inside `root`, in reading order. Its buttons and fields go to `controls`."""
     builder = Builder(resolver, keep_embedded_images=not options.remove_base64_images)
     pieces, ahead = builder.inline.pieces, builder.ahead
     entered: list[LexborNode] = []
@@ -54,6 +59,7 @@ def walk(root: LexborNode | None, resolver: Resolver, options: ReadingOptions) -
                 pieces.append(text)
         elif tag in UNREAD:
             if tag in STAND_INS:
+                builder.controls.append((element, builder.node))
                 STAND_INS[tag](builder, element)
         else:
             attributes = element.attributes or _NO_ATTRIBUTES
@@ -74,6 +80,8 @@ def walk(root: LexborNode | None, resolver: Resolver, options: ReadingOptions) -
                 continue
         element = element.next
     builder.end_block()
+    if controls is not None:
+        controls += builder.controls
     return builder.blocks
 
 
