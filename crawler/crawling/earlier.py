@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from crawler.crawling.frontier import Line
+from lacewing.changes.versions import PageVersion
 from lacewing.reading.render.outline import Outline
 from lacewing.results import ResultLine
 from lacewing.version import VERSION
@@ -35,6 +36,11 @@ class Remembered:
     @property
     def is_from_other_version(self) -> bool:
         return bool(self.baseline.get("watched", {}).get("reader") != VERSION)
+
+    @property
+    def holds_edits(self) -> bool:
+        """Whether its next comparison must see the page, to tell if they were noise."""
+        return PageVersion({}, **self.baseline).holds_edits
 
     @classmethod
     def of(cls, line: Line | None) -> "Remembered | None":

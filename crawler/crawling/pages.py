@@ -132,7 +132,7 @@ class CrawlPages:
         # Many servers know no type for Markdown.
         is_any_type = is_seed or split_url(claim.entry.url).path.endswith(".md")
         # After an upgrade each page is read once more, so that its next change is seen in full.
-        if known and known.is_from_other_version:
+        if known and (known.is_from_other_version or known.holds_edits):
             known = None
         fetch = self._job.fetch_for(
             claim,

@@ -58,7 +58,7 @@ class PageComparer:
         self, old: PageVersion, new: PageVersion, scraped: Scraped
     ) -> tuple[Change | None, PageVersion]:
         """The change, and `new` with the noise that is known by now."""
-        if _is_same_body(old, new) and not any(noise["held"] for noise in old.noise):
+        if _is_same_body(old, new) and not old.holds_edits:
             return None, replace(new, noise=old.noise)
         verdict = await self._judge(old, new)
         if verdict.change and (again := await self._read_again(old)):
@@ -146,7 +146,7 @@ def _is_same_body(old: PageVersion, new: PageVersion) -> bool:
 
 
 def _most_refetches(old: PageVersion, scraped: Scraped) -> int:
-    if any(noise["held"] for noise in old.noise):
+    if old.holds_edits:
         return _REFETCHES_ON_TRIAL
     modified = scraped.headers.get("last-modified")
     is_dated = modified not in (None, scraped.headers.get("date"))

@@ -67,7 +67,10 @@ def judge(
             return old.reader == new.reader or not reading.explains(edit)
         if reading.explains(edit):
             return False
-        may_be_noise = options.learn_noise and not is_rewritten
+        # Our own cookies fill "recently viewed", prices and all. The product's own has its line.
+        if edit in by_cookies and "price" in new.product and not _is_declared(edit):
+            return not options.learn_noise
+        may_be_noise = options.learn_noise and not (is_rewritten or _is_declared(edit))
         return not (may_be_noise and noise.ignores(edit, is_explained=edit in by_cookies))
 
     real = {edit for edit in edits if edit.old != edit.new and counts(edit)}
@@ -77,8 +80,13 @@ def judge(
         return Judgement(None, noise.learnt())
     fields = changed_fields(old.product, new.product) if PRODUCT in old.parts else None
     change = Change(unified_diff("\n".join(base), "\n".join(after)), fields or None)
-    may_move = any(not (edit.new or edit.old or "").startswith((PRODUCT, OFFER)) for edit in real)
+    may_move = not all(map(_is_declared, real))
     return Judgement(change, noise.learnt(), options.learn_noise and may_move and not is_rewritten)
+
+
+def _is_declared(edit: Edit) -> bool:
+    """Such a line is never noise."""
+    return (edit.new or edit.old or "").startswith((PRODUCT, OFFER))
 
 
 def _lines(snapshot: Snapshot, other: Snapshot, options: IgnoreOptions) -> list[str]:

@@ -1,5 +1,6 @@
 """What differs between two texts, or two sets of fields."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import Any, TypeGuard
@@ -9,6 +10,7 @@ _CUT_SHORT = "\n\\ The diff is cut short here.\n"
 _CONTEXT_LINES = 2
 # Aligning takes time by the square of the lines between the first change and the last.
 _MAX_ALIGNED_LINES = 50_000
+_MAX_PAIRS = 10**8
 
 Opcode = tuple[str, int, int, int, int]
 
@@ -25,16 +27,37 @@ class _GivenOpcodes(SequenceMatcher[str]):
 
 def opcodes(old: Sequence[str], new: Sequence[str]) -> list[Opcode]:
     """As difflib's, but they keep a longest common subsequence."""
+    steps: list[Opcode] = []
+    for tag, old_start, old_end, start, end in _aligned(old, new, 0, 0):
+        if steps and (tag == "equal") == (steps[-1][0] == "equal"):
+            _, old_start, _, start, _ = steps.pop()
+            steps.append((tag if tag == "equal" else "replace", old_start, old_end, start, end))
+        else:
+            steps.append((tag, old_start, old_end, start, end))
+    return steps
+
+
+def _aligned(old: Sequence[str], new: Sequence[str], old_at: int, at: int) -> Iterator[Opcode]:
+    """Aligning takes a bit for each pair of lines, so long texts are halved first."""
     from rapidfuzz.distance import Indel
 
-    steps: list[Opcode] = []
+    if len(old) * len(new) > _MAX_PAIRS:
+        left, right = _halves(old, new)
+        yield from _aligned(old[:left], new[:right], old_at, at)
+        yield from _aligned(old[left:], new[right:], old_at + left, at + right)
+        return
     for step in Indel.opcodes(old, new):
-        if steps and "equal" not in (step.tag, steps[-1][0]):
-            _, old_start, _, new_start, _ = steps.pop()
-            steps.append(("replace", old_start, step.src_end, new_start, step.dest_end))
-        else:
-            steps.append((step.tag, step.src_start, step.src_end, step.dest_start, step.dest_end))
-    return steps
+        old_span = old_at + step.src_start, old_at + step.src_end
+        yield step.tag, *old_span, at + step.dest_start, at + step.dest_end
+
+
+def _halves(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
+    """Where to cut each: near the middle, at a line that each has once if there is one."""
+    in_old, in_new = Counter(old), Counter(new)
+    for left in range(max(1, len(old) // 2), len(old) * 3 // 4):
+        if in_old[old[left]] == in_new[old[left]] == 1:
+            return left, new.index(old[left])
+    return len(old) // 2, len(new) // 2
 
 
 def changed_lines(diff: str) -> tuple[list[str], list[str]]:

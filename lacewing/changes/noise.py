@@ -8,7 +8,7 @@ from zlib import crc32
 
 from lacewing.changes import clocks
 from lacewing.changes.edits import Edit
-from lacewing.changes.lines import OFFER, PRODUCT, prices_in, shape_of, values_in, without_markup
+from lacewing.changes.lines import prices_in, shape_of, values_in, without_markup
 from lacewing.changes.motion import Motion, moved_slots, place_of
 from lacewing.changes.urls import with_steady_urls
 from lacewing.monitor import NoiseReason
@@ -109,8 +109,6 @@ class NoiseFilter:
 
     def ignores(self, edit: Edit, *, is_explained: bool = False) -> bool:
         """An edit `is_explained` if it is known not to be two real ones in a row."""
-        if (edit.new or edit.old or "").startswith((PRODUCT, OFFER)):
-            return False
         if not (noise := self._in_one_line(edit) or self._in_block(edit)):
             return False
         if noise.reason == "varies":

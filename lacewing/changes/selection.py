@@ -3,9 +3,10 @@
 import re
 from collections import Counter
 from functools import cached_property
+from itertools import takewhile
 
 from lacewing.changes.edits import Edit
-from lacewing.changes.lines import ASIDE, CONTROL, MARKS, OFFER, PRODUCT, mask_values, words_of
+from lacewing.changes.lines import ASIDE, CONTROL, OFFER, PRODUCT, mask_values, prices_in, words_of
 from lacewing.changes.snapshots import Snapshot
 from lacewing.changes.urls import paths_in
 
@@ -13,6 +14,11 @@ from lacewing.changes.urls import paths_in
 _OLD_MASK = re.compile(r"\[(?:time|token)\]")
 _OLD_AD = re.compile(r"(?i)\W{0,8}(?:advertisement|sponsored|promoted|anzeige|publici)").match
 _LONGEST_MASKED = 80
+# It also sorted and dropped parameters, even where a URL was a link's text.
+_QUERY = re.compile(r"\?[\w%.-]+=[^\s\])]*")
+_ONLY_A_LINK = re.compile(r"[-#* ]*\[.*\]\(\S+\)").fullmatch
+_SKIP_LINKS = re.compile(r"(?:\[[^\]]*\]\([^\s#]*#\S+\) ?)+").fullmatch
+_CARD_LINES = 4
 
 
 class Selection:
@@ -23,25 +29,28 @@ class Selection:
         self._old, self._new = old, new
 
     @cached_property
-    def _counts(self) -> list[Counter[str]]:
+    def _moved(self) -> set[tuple[bool, str]]:
+        """The lines that one snapshot has more often than the other, though the pages do not."""
         old, new = self._old, self._new
-        texts = (old.text, new.text, old.whole, new.whole)
-        return [Counter(map(words_of, text.splitlines())) for text in texts]
+        before, after = (Counter(map(_key, one.text.splitlines())) for one in (old, new))
+        was, now = (Counter(map(words_of, one.whole.splitlines())) for one in (old, new))
+        differing = (before - after) + (after - before)
+        return {key for key in differing if key[1] and was[key[1]] == now[key[1]] > 0}
 
     def explains(self, edit: Edit) -> bool:
         lines = list(filter(None, (edit.old, edit.new)))
-        if len(lines) == 2 and _without_nesting(lines[0]) == _without_nesting(lines[1]):
-            return self._counts[0] != self._counts[1]
-        return all(map(self._is_on_both_pages, lines))
+        # A rule comes and goes with its neighbours, and a list's numbers follow them.
+        is_rule = set(lines) == {"---"}
+        if is_rule or (len(lines) == 2 and len(set(map(_without_nesting, lines))) == 1):
+            return bool(self._moved)
+        return all(
+            _key(line) in self._moved and not line.startswith((CONTROL, PRODUCT, OFFER))
+            for line in lines
+        )
 
-    def _is_on_both_pages(self, line: str) -> bool:
-        if line.startswith((CONTROL, PRODUCT, OFFER)):
-            return False
-        words = words_of(line)
-        before, after, on_old_page, on_new_page = (counts[words] for counts in self._counts)
-        if not words:  # A rule comes and goes with its neighbours.
-            return "](" not in line and self._counts[0] != self._counts[1]
-        return on_old_page == on_new_page > 0 and (before != after or line.startswith(MARKS))
+
+def _key(line: str) -> tuple[bool, str]:
+    return line.startswith(ASIDE), words_of(line)
 
 
 def _without_nesting(line: str) -> str:
@@ -54,6 +63,8 @@ class OtherReader:
 
     def __init__(self, old: Snapshot, new: Snapshot) -> None:
         self._old, self._new = _all_words(old), _all_words(new)
+        self._hidden = _squeezed(new.hidden)
+        self._cards = _card_lines(old.whole or old.text) if "price" in new.product else set()
         self._erased_ads = old.reader.startswith(" ")
         self._controls = "".join(
             _squeezed(line) for line in new.text.splitlines() if line.startswith(CONTROL)
@@ -72,14 +83,31 @@ class OtherReader:
                 return False
         if (old or new).startswith((CONTROL, PRODUCT, OFFER)):
             return False
+        if not new and (_SKIP_LINKS(old) or _squeezed(old) in self._cards):
+            return True
         if not old and self._erased_ads and _OLD_AD(new.removeprefix(ASIDE)):
             return True
         is_still_there = all(_squeezed(part) in self._new for part in _OLD_MASK.split(old))
+        # A short line may have been hidden on purpose, as "Sold out" is.
+        is_still_there |= len(old) > _LONGEST_MASKED and _squeezed(old) in self._hidden
         return is_still_there and (_squeezed(new) in self._old or _squeezed(new) in self._controls)
 
 
 def _squeezed(line: str) -> str:
-    return words_of(line).replace(" ", "").casefold()
+    return words_of(_QUERY.sub("", line)).replace(" ", "").casefold()
+
+
+def _card_lines(markdown: str) -> set[str]:
+    """Those of other products: a linked name or picture, and the short lines up to its price and
+    just after. They are no longer watched, but format 1 does not say which they are."""
+    lines, found = markdown.splitlines(), set[str]()
+    for at, line in enumerate(lines):
+        if _ONLY_A_LINK(line):
+            after = lines[at + 1 : at + 1 + _CARD_LINES]
+            card = list(takewhile(lambda one: len(words_of(one)) < _LONGEST_MASKED / 2, after))
+            if any(map(prices_in, card)):
+                found.update(map(_squeezed, [line, *card]))
+    return found
 
 
 def _all_words(snapshot: Snapshot) -> str:

@@ -37,6 +37,7 @@ class Snapshot:
     fields: dict[str, Any] | None = None
     # The text of the whole page, navigation and all, as far as it is known.
     whole: str = ""
+    hidden: str = ""
     # The marks of the other parts that were looked for.
     parts: Sequence[str] = ()
     product: dict[str, str] = field(default_factory=dict)
@@ -93,6 +94,7 @@ def page_snapshot(
             whole or "\n".join([main, others, *asides] if asides is not None else ()),
             ignore_patterns,
         ),
+        hidden=watched.get("hidden", ""),
         parts=list(parts),
         product={
             name: value

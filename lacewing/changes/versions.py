@@ -38,6 +38,10 @@ class PageVersion:
     def known_noise(self) -> list[Noise]:
         return [Noise(**noise) for noise in self.noise]
 
+    @property
+    def holds_edits(self) -> bool:
+        return any(noise["held"] for noise in self.noise)
+
     def snapshot(self, options: IgnoreOptions, *, by_fields: bool) -> Snapshot:
         if not by_fields:
             return page_snapshot(self.page, options.ignore_patterns, self.watched)

@@ -17,6 +17,7 @@ class Teasers:
 
     def __init__(self, document: Document, *, has_product: bool) -> None:
         self._blocks = document.blocks
+        self._url = document.source.url
         self._has_product = has_product
         self._around: dict[Node, Node | None] = {}
         self._title = next((at for at, one in enumerate(self._blocks) if one.level == 1), -1)
@@ -55,6 +56,8 @@ class Teasers:
             return any(block.link_count for block in self._blocks[node.start : node.end])
         if not self._is_card(node):
             return False
+        if self._has_product and self._shows_one_page(node):
+            return True
         beside = [
             self._blocks[at] for at in (node.start - 1, node.end) if 0 <= at < len(self._blocks)
         ]
@@ -63,6 +66,15 @@ class Teasers:
             for block in beside
             for one in block.node.lineage()
         )
+
+    def _shows_one_page(self, node: Node) -> bool:
+        """Whether a picture and a name in it lead to the same other page."""
+        pictured, named = set[str](), set[str]()
+        for block in self._blocks[node.start : node.end]:
+            targets = (url for style, _, _, url in block.marks if style == "link")
+            (named if block.text else pictured).update(url.partition("#")[0] for url in targets)
+        is_whole_card = any(not one.link_count for one in self._blocks[node.start : node.end])
+        return is_whole_card and bool(pictured & named - {self._url})
 
     def _is_card(self, node: Node) -> bool:
         """A few blocks with a linked picture or name, and more than the link."""

@@ -27,7 +27,9 @@ Detail = Literal["brief", "full"]
 _NOT_ASIDES = (None, "hidden", "comments", "copy", "block_ads")
 _MARGINS = ("nav", "footer", "dialog")
 _HAS_DIGIT = re.compile(r"\d").search
-_LONGEST_LINE = 300
+_LISTS = ("listing", "collection")
+_HAS_CURRENCY = re.compile(r"[$€£¥₹₽₩円元%]|\d ?(?:kr|zł|Kč|[A-Z]{3})\b").search
+_LONGEST_LINE = 600
 _MOST_CONTROLS = 2000
 
 
@@ -43,8 +45,9 @@ class Watched(TypedDict, total=False):
     # Lines of a product's main content that are about other products.
     others: list[str]
     product: dict[str, str]
-    # All the page's text, wanted or not.
+    # All the text that the page shows, and all that it hides.
     whole: str
+    hidden: str
 
 
 def find_watched(
@@ -59,12 +62,16 @@ def find_watched(
         return watched
     if detail == "full":
         watched["product"] = _product(without_excluded(document, options), groups, page)
-        watched["whole"] = "\n".join(map(_words, document.blocks))
+        blocks = document.blocks
+        watched["whole"] = "\n".join(_words(one) for one in blocks if not one.node.hidden)
+        watched["hidden"] = "\n".join(one.text for one in blocks if one.node.hidden)
     has_product = page.page_type == "product" or "price" in watched.get("product", ())
     teasers = Teasers(document, has_product=has_product)
     watched["asides"] = _asides(document, groups, teasers)
     controls = _controls(document, teasers if has_product else None)
-    watched["controls"] = sorted(set(islice(controls, _MOST_CONTROLS)))
+    # Only in a list does it matter how many buttons have one label.
+    labels = islice(controls, _MOST_CONTROLS)
+    watched["controls"] = sorted(labels if page.page_type in _LISTS else set(labels))
     if (product := watched.get("product")) and _can_be_bought(watched["controls"]):
         product.setdefault("availability", "InStock")
     if has_product:
@@ -81,7 +88,8 @@ def _asides(document: Document, groups: BlockGroups, teasers: Teasers) -> list[s
         _labelled(block)
         for block, method in zip(document.blocks, groups.methods, strict=True)
         if method not in _NOT_ASIDES
-        and not (block.link_count and (block.nesting or block.node.landmark in _MARGINS))
+        and not (block.link_count and block.node.landmark in _MARGINS)
+        and not (block.link_count and block.nesting and not _HAS_CURRENCY(block.text))
         and 0 < len(block.text) <= _LONGEST_LINE
         and not ((block.kind != "heading" or _HAS_DIGIT(block.text)) and teasers.around(block.node))
     ]
@@ -155,6 +163,7 @@ def _redacted(watched: Watched) -> Watched:
     for name in ("asides", "controls", "others"):
         if name in watched:
             watched[name] = list(map(redact, watched[name]))
-    if "whole" in watched:
-        watched["whole"] = redact(watched["whole"])
+    for part in ("whole", "hidden"):
+        if part in watched:
+            watched[part] = redact(watched[part])
     return watched

@@ -169,6 +169,7 @@ def test_only_what_moved_between_fetches_is_noise(old, new, later, lines):
         ("<aside><p>{}</p></aside>", "在庫あり", "売り切れ"),
         ("<div class=promo-banner><a href=/sale>Now only {}</a></div>", "59 zł", "49 zł"),
         ("<header><p>{} off today</p></header>", "10%", "20%"),
+        ("<aside><ul><li><a href=/plans>From {} a month</a></ul></aside>", "$9", "$12"),
         ("<button>Buy now for {}</button>", "$49.99", "$39.99"),
         ("<form><button>{}</button></form>", "Loppuunmyyty", "Lisää koriin"),
         ("<form><input type=submit value='{}'></form>", "Notify me", "Reserve"),
@@ -180,6 +181,11 @@ def test_only_what_moved_between_fetches_is_noise(old, new, later, lines):
 def test_offers_and_controls_count_wherever_they_stand(template, old, new):
     assert compare(shop(outside=template.format(old)), shop(outside=template.format(new)))
     assert compare(shop(template.format(old)), shop(template.format(new)))
+
+
+def test_a_notice_that_stops_being_hidden_counts():
+    notice = "<p {}>The lock is closed for repairs until further notice.</p>".format
+    assert compare(shop(notice("hidden")), shop(notice("")))
 
 
 def test_a_product_s_fields_are_named_and_other_products_are_not_watched():
@@ -208,6 +214,13 @@ def test_a_pattern_watches_a_line_outside_the_main_content():
     assert not compare(old, new)
     change = judge(old, new, IgnoreOptions(watch_patterns=["^Open until"])).change
     assert changed_lines(change.diff) == ["-[aside] Open until May", "+[aside] Open until June"]
+
+
+def test_other_products_in_a_baseline_of_format_1_may_go():
+    stored = "# Kettle\n" + f"{PROSE[3:-4]}\n" * 3 + "€49.90\n### [Jug](https://a.test/jug)\n€7"
+    old, offer = page_snapshot({"markdown": stored}, []), "<p class=price>€{}</p><button>Buy now"
+    assert not compare(old, shop(offer.format("49.90")))
+    assert compare(old, shop(offer.format("7")))
 
 
 def test_the_order_of_json_keys_is_no_change():
@@ -317,6 +330,13 @@ def test_applying_the_diff_gives_the_new_text(old, new):
         if line[0] != "-":
             patched.append(line[1:])
     assert patched + old[position:] == new
+
+
+def test_a_long_text_is_compared_in_halves():
+    old = [f"row {number}" for number in range(40_000)]
+    new = ["first", *old[:25_000], *old[25_001:], "last"]
+    change = compare(text("\n".join(old)), text("\n".join(new)))
+    assert changed_lines(change.diff) == ["+first", "-row 25000", "+last"]
 
 
 def test_a_huge_diff_is_cut_short():

@@ -38,7 +38,7 @@ _CLASSES: Final[dict[Role, frozenset[str]]] = {
     "hidden": _words(
         "hidden d-none is-hidden sr-only visually-hidden visuallyhidden screen-reader-text"
         " screen-reader-only show-for-sr element-invisible a-offscreen md:hidden lg:hidden"
-        " xl:hidden d-md-none d-lg-none"
+        " xl:hidden d-md-none d-lg-none printfooter"
     ),
     "math": _words(
         "katex katex-display mwe-math-element math arithmatex math-container mathjax"
