@@ -29,7 +29,7 @@ _READING = [
     "exclude_selectors",
 ]
 _SCOPE = ["limit", "max_depth", "include_paths", "exclude_paths", "whole_site", "include_pdfs"]
-_SCOPE += ["include_documents", "include_noindex", "languages"]
+_SCOPE += ["include_subdomains", "include_documents", "include_noindex", "languages"]
 _DATA = ["extract_schema", "formats", "json_schema", "json_prompt"]
 _FILTERS = ["category", "max_age_days", "include_domains", "exclude_domains"]
 

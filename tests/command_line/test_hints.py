@@ -48,3 +48,9 @@ def test_a_command_speaks_of_flags_and_not_of_the_api(lacewing, site):
     assert "--session-file" in lacewing("scrape", site.url("/in/private")).stderr
     assert "`lacewing sites list`" in lacewing("extract", site.url("/in/")).stderr
     assert "crawl --help" in lacewing("crawl", site.url(), "--since", "x").stderr
+
+
+def test_a_file_is_not_told_to_use_the_browser(lacewing, tmp_path):
+    (tmp_path / "app.html").write_text('<div id="app"></div><script src="app.js"></script>')
+    said = lacewing("scrape", tmp_path / "app.html").stderr
+    assert "Scrape its URL" in said and "dynamic" not in said

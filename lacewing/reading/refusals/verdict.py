@@ -79,6 +79,8 @@ def _hint(source: Source, kind: type[Problem], code: Code) -> str | None:
         return "The fault is the site's. Try again later."
     if kind is ScriptShell and source.strategy in _RENDERED:
         return "Its scripts showed nothing in time. Name the content with `wait_for`."
+    if kind is ScriptShell and source.status is None:
+        return "No script runs in a page that you supply. Scrape its URL instead."
     if kind is EmptyPage:
         return "Check the URL or the file."
     return None
