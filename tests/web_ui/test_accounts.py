@@ -29,6 +29,7 @@ def test_a_double_click_makes_one_key_and_its_box_says_which(own_tab, member):
     own_tab.get_by_label("See usage, the request log").check()
     own_tab.get_by_role("button", name="Make a key").dblclick()
     expect(own_tab.locator(".outcome")).to_contain_text(re.compile(r"A dashboard.*scopes: read\."))
+    expect(own_tab.locator(".options > summary")).to_have_text("Options")
     _, made = member.get("/v1/auth/keys").json()["items"]
     assert copied(own_tab, "Copy the key").startswith(made["prefix"])
     assert made["scopes"] == ["read"] and fits_the_width(own_tab)

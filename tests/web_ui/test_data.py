@@ -67,6 +67,7 @@ def test_values_that_are_picked_become_a_crawls_fields(tab, site):
     press(tab, "Learn these fields")
     expect(tab.locator(".data").last).to_contain_text("made_ofAlloy 1")
     tab.get_by_role("link", name="Crawl the site for them").click()
+    expect(tab.get_by_label("URL or domain")).to_have_value(site.url("/0"))
     press(tab, "Run")
     expect(tab.locator("#status")).to_have_text("Completed")
     expect(tab.locator("#data")).to_contain_text("Alloy 0")

@@ -143,6 +143,14 @@ def test_what_is_ignored_can_be_overruled_either_way(watch, site):
     expect(tab.locator(".panel .title", has_text=re.compile(r"number \d"))).to_have_count(0)
 
 
+def test_a_typed_resources_monitor_shows_its_fields_and_is_edited(watch):
+    tab = watch("https://shop.example/products/copper-planter", "Typed")
+    expect(choose(tab, "Watched text")).to_contain_text("Copper planter")
+    choose(tab, "Options").locator("[name=name]").fill("The planter")
+    assert save(tab)["scope"] == "resource" and fits_the_width(tab)
+    expect(tab.locator("#subject")).to_have_text("The planter")
+
+
 def test_a_sites_kept_pages_can_be_searched(watch, site):
     site["/"], site["/moths"] = article("Home", "/moths"), article("Moths")
     tab = watch(site.url(), "Site", keep_results=True)

@@ -22,6 +22,8 @@ async function create(options) {
   const key = await call("POST", "/v1/auth/keys", options);
   if (isFirst) storeKey(key.api_key);
   form.reset();
+  form.dispatchEvent(new Event("change"));
+  $(".options", form).open = false;
   showChoices();
   const copy = copyButton("Copy the key", () => key.api_key);
   fill(
@@ -37,6 +39,7 @@ async function create(options) {
   );
   copy.focus();
   showKeys();
+  if (isFirst) attempt($("#usage"), showUsage);
 }
 
 /** A narrower first key would leave no way to make another. */
