@@ -7,6 +7,7 @@ Availability = Literal[
     "InStock", "OutOfStock", "SoldOut", "Discontinued", "PreOrder", "PreSale", "BackOrder",
     "LimitedAvailability", "InStoreOnly", "OnlineOnly", "MadeToOrder", "Reserved",
 ]  # fmt: skip
+IN_STOCK = ("InStock", "LimitedAvailability", "OnlineOnly", "InStoreOnly", "MadeToOrder")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -29,6 +29,15 @@ class SearchResult:
             return replace(self, error=outcome.to_dict(request_context))
         return replace(self, page=outcome)
 
+    def redacted(self) -> Self:
+        """The title and snippet quote the page, so they are masked along with it."""
+        from lacewing.reading.extras.masking import redact
+
+        title, description = redact(self.title), redact(self.description)
+        # A passage may end in the middle of what was masked.
+        highlights = [passage for passage in self.highlights if passage.strip("… ") in description]
+        return replace(self, title=title, description=description, highlights=highlights)
+
     def to_dict(self) -> dict[str, Any]:
         body = vars(self) | {"page": self.page and self.page.to_dict()}
         return {name: value for name, value in body.items() if value is not None}

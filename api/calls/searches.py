@@ -38,7 +38,9 @@ class Searches:
         answer = self._results(caller, replace(request, scrape=None))
         outcomes = side_by_side(lambda one: self._page(caller, one.url, options), answer.results)
         results = [
-            result.with_outcome(outcome, request_context)
+            (result.redacted() if options.redact_pii else result).with_outcome(
+                outcome, request_context
+            )
             for result, outcome in zip(answer.results, outcomes, strict=True)
         ]
         pages_credits = sum(result.page.credits for result in results if result.page)

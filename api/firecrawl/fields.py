@@ -137,13 +137,12 @@ class Fields:
     def inner(self, name: str, short_for: str = "") -> "Fields | None":
         """An object, which may be given as the text of its one field `short_for`."""
         value = self._left.pop(name, None)
-        return None if value is None else self._adopt(value, f"`{name}`", short_for)
+        return None if _is_blank(value) else self._adopt(value, f"`{name}`", short_for)
 
     def typed(self, name: str) -> list[tuple[str, "Fields"]]:
         """A list of objects that each have a `type`, or are given as that alone."""
-        entries = [
-            self._adopt(one, f"Each of `{name}`", "type") for one in self.take(name, list, [])
-        ]
+        given = (one for one in self.take(name, list, []) if not _is_blank(one))
+        entries = [self._adopt(one, f"Each of `{name}`", "type") for one in given]
         return [(entry.take("type", str, ""), entry) for entry in entries]
 
     def load(self, kind: type[AnyOptions], given: dict[str, Any]) -> AnyOptions:

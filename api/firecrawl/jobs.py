@@ -61,6 +61,10 @@ def documents(backend: Backend, job: Job, start: int) -> tuple[list[Any], int | 
         if (line := ResultLine.from_json(stored)).ok:
             found.append(in_version(maker.of(line, typed[line.index] if typed else None)))
             size += len(stored)
+        elif job.tracking:
+            failed = maker.of_failure(line.url, Problem.from_dict(line.error))
+            if "changeTracking" in failed:
+                found.append(failed)
     return found, None
 
 

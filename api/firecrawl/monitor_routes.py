@@ -51,7 +51,7 @@ def report(monitor_id: str) -> Response:
 @needs("monitor")
 def update(monitor_id: str) -> Response:
     options, sent = views.own_monitor(monitor_id).options, Fields(sent_fields())
-    views.update(noted(monitors.revised(sent, options)), monitor_id)
+    views.update(noted(monitors.revised(sent, options, monitor_id)), monitor_id)
     return success(*sent.warnings(), data=_latest(monitor_id))
 
 

@@ -9,12 +9,13 @@ from api.firecrawl.requests import crawl_scope
 from api.firecrawl.schedules import schedule_options, schedule_report
 from lacewing.decoding import without_nulls
 from lacewing.firecrawl.checks import summary
-from lacewing.monitor import MonitorReport
+from lacewing.monitor import MonitorReport, MonitorScope
 from lacewing.options.jobs import Pace
 from lacewing.options.monitors import MonitorOptions
 from lacewing.options.schema import revise
 from lacewing.problems import invalid
 from lacewing.times import iso_time
+from lacewing.urls import without_credentials
 from worker.monitors.records import HISTORY_LENGTH
 
 _ALL_EVENTS = ["monitor.page", "monitor.check.completed"]
@@ -36,9 +37,12 @@ def monitor_request(sent: Fields) -> MonitorOptions:
     return sent.load(MonitorOptions, given)
 
 
-def revised(sent: Fields, options: MonitorOptions) -> MonitorOptions:
+def revised(sent: Fields, options: MonitorOptions, monitor_id: str) -> MonitorOptions:
+    # A report leaves out a target's options, so sending its target back must not drop them.
+    if sent.peek("targets") == [_target_report(monitor_id, options.scope, options.url)]:
+        sent.take("targets", list)
     given = _given(sent)
-    # A target is replaced as a whole.
+    # Any other target replaces it as a whole.
     former = [*options.subject, *Pace.declarations()] if "url" in given else []
     return revise(options, dict.fromkeys(former) | given)
 
@@ -107,14 +111,17 @@ def _target(sent: Fields) -> dict[str, Any]:
     return crawl_scope(crawling, urls[0]) | pace | given | {"scope": "site"}
 
 
+def _target_report(monitor_id: str, scope: MonitorScope, url: str) -> dict[str, Any]:
+    url = without_credentials(url)
+    place = {"type": "crawl", "url": url} if scope == "site" else {"type": "scrape", "urls": [url]}
+    return {"id": monitor_id} | place
+
+
 def monitor_report(
     report: MonitorReport, options: MonitorOptions, last_check: dict[str, Any] | None
 ) -> dict[str, Any]:
     """From `report.config`, in which secrets are hidden."""
     config = report.config
-    target = {"type": "scrape", "urls": [report.url]}
-    if report.scope == "site":
-        target = {"type": "crawl", "url": report.url}
     webhook = {theirs: config[ours] for ours, theirs in _WEBHOOK.items()}
     email = {"enabled": bool(options.email_to), "recipients": config["email_to"]}
     following = options.run_after(time.time())
@@ -127,7 +134,7 @@ def monitor_report(
         nextRunAt=report.next_check,
         lastRunAt=report.last_check,
         currentCheckId=str(report.check_count + 1) if report.checking else None,
-        targets=[{"id": report.id} | target],
+        targets=[_target_report(report.id, report.scope, report.url)],
         webhook=webhook if options.webhook_url else None,
         notification={"email": email | {"includeDiffs": True}},
         retentionDays=max(1, int(HISTORY_LENGTH * days_between)),

@@ -34,7 +34,7 @@ _INSTEAD_OF_ACTION = {
     "scrape": "the page is read after the last action; `executeJavascript` can return HTML sooner",
     "pdf": "the format `screenshot` takes `fullPage`",
 }
-_SCHEMA_WORDS = {"type", "properties", "$ref", "$schema", "anyOf", "oneOf", "allOf", "enum"}
+_SCHEMA_WORDS = {"$ref", "$schema", "anyOf", "oneOf", "allOf", "enum"}
 _MASKED = ("EMAIL", "PHONE", "FINANCIAL")
 _MAX_IMAGES = 100
 
@@ -83,10 +83,19 @@ def json_options(sent: Fields) -> dict[str, Any]:
     sent.renamed(json_prompt="prompt")
     schema = given.get("json_schema")
     # Firecrawl also takes a sketch, such as {"price": "number"}, and n8n's form starts with one.
-    if isinstance(schema, dict) and not schema.keys() & _SCHEMA_WORDS:
+    if isinstance(schema, dict) and _is_sketch(schema):
         words.append(f"Use this shape: {orjson.dumps(given.pop('json_schema')).decode()}")
     prompt = "\n\n".join(filter(None, words))
     return given | {"json_prompt": prompt} if prompt else given
+
+
+def _is_sketch(schema: dict[str, Any]) -> bool:
+    """A sketch too may have a field called `type` or `properties`."""
+    if schema.keys() & _SCHEMA_WORDS or isinstance(schema.get("properties"), dict):
+        return False
+    kind = schema.get("type")
+    is_scalar = kind is not None and schema.keys() <= {"type", "description"}
+    return not (is_scalar or isinstance(kind, list) or kind in ("object", "array"))
 
 
 def _formats(sent: Fields) -> dict[str, Any]:
@@ -144,7 +153,8 @@ def _only_question(questions: list[dict[str, Any]]) -> dict[str, Any]:
 
 
 def _redaction(sent: Fields) -> dict[str, Any]:
-    if isinstance(sent.peek("redactPII"), dict) and (details := sent.inner("redactPII")):
+    if isinstance(sent.peek("redactPII"), dict):
+        details = sent.inner("redactPII") or Fields({})
         # Each mode is a choice among Firecrawl's detectors.
         details.take("mode", str)
         details.refuse("replaceStyle", "what is masked is replaced by a tag", "tag")

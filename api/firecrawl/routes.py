@@ -16,7 +16,7 @@ from api.inputs import parse_json, sent_fields
 from api.job_results import own_job
 from api.routing import noted
 from api.services import services
-from lacewing.firecrawl.documents import error_text, failed_document
+from lacewing.firecrawl.documents import error_text
 from lacewing.job import Kind
 from lacewing.options.jobs import BatchRequest, CrawlRequest
 from lacewing.options.scrape import ScrapeOptions
@@ -25,7 +25,7 @@ from lacewing.problems import Code, Problem, invalid
 from lacewing.search import SearchResult, SearchResults
 from worker.jobs import records, submit
 from worker.jobs.records import Job
-from worker.scrapes.tracking import Documents
+from worker.scrapes.tracking import Documents, Tracking
 
 routes = Blueprint("firecrawl", __name__)
 
@@ -38,9 +38,15 @@ def scrape() -> Response:
     sent = Fields(sent_fields())
     url = sent.take("url", str, "")
     options = noted(requests.scrape_request(sent, url))
-    page = orjson.loads(services().scrapes.page(caller(), options.url, options))
+    maker = _documents(sent, options)
+    try:
+        page = orjson.loads(services().scrapes.page(caller(), options.url, options))
+    except Problem as problem:
+        if "changeTracking" not in (failed := maker.of_failure(options.url or url, problem)):
+            raise
+        return success(data=failed)
     page["warnings"] += sent.warnings()
-    return success(data=in_version(_documents(sent, options).of(page, url)))
+    return success(data=in_version(maker.of(page, url)))
 
 
 @routes.post("/parse")
@@ -177,13 +183,20 @@ def _own_job(job_id: str) -> Job:
 
 
 def _documents(sent: Fields, options: ScrapeOptions | None) -> Documents:
-    return Documents(services().backend.redis, caller().account, options, sent.notes.tracking)
+    return Documents(services().backend.redis, caller().account, _tracking(sent, options))
+
+
+def _tracking(sent: Fields, options: ScrapeOptions | None) -> Tracking | None:
+    if not (sent.notes.tracking and options):
+        return None
+    urls = getattr(options, "urls", None) or [getattr(options, "url", "")]
+    return sent.notes.tracking.for_options(options, urls)
 
 
 def _start(sent: Fields, options: CrawlRequest | BatchRequest) -> Job:
     is_ours = IDEMPOTENCY_HEADER in request.headers
     who = submitter(IDEMPOTENCY_HEADER if is_ours else _IDEMPOTENCY_HEADER)
-    tracking = sent.notes.tracking
+    tracking = _tracking(sent, options)
     more = {"tracking": orjson.dumps(tracking).decode()} if tracking else {}
     if isinstance(options, CrawlRequest):
         return submit.start_crawl(services().backend, who, noted(options), **more)
@@ -217,7 +230,7 @@ def _found(maker: Documents, source: str, position: int, result: SearchResult) -
         "position": position,
     }
     if result.error:
-        return item | failed_document(result.url, result.error)
+        return item | maker.of_failure(result.url, Problem.from_dict(result.error))
     if not result.page:
         return item
     # Python's SDK keeps only the document of a scraped result.

@@ -8,6 +8,12 @@ from lacewing.options.monitors import Schedule
 from lacewing.problems import invalid
 
 _SECONDS = {"week": 604_800, "day": 86_400, "hour": 3600, "minute": 60, "second": 1}
+# The intervals that cron can express. Firecrawl's clients expect to read every schedule as cron.
+_CRON = (
+    {60 * step: f"*/{step} * * * *" for step in range(1, 60) if not 60 % step}
+    | {3600 * step: f"0 */{step} * * *" for step in range(2, 24) if not 24 % step}
+    | {3600: "0 * * * *", 86_400: "0 0 * * *", 604_800: "0 0 * * 0"}
+)
 _SHORT_FOR = {"hourly": "every hour", "daily": "every day", "weekly": "every week"}
 _EVERY = re.compile(r"every (?:(\d{1,9}) )?(week|day|hour|minute|second)s?")
 _FROM_MINUTE = re.compile(r"every (\d\d?) minutes starting at :([0-5]?\d)")
@@ -27,7 +33,8 @@ def schedule_options(sent: Fields) -> dict[str, Any]:
 def _in_words(text: str) -> dict[str, Any]:
     words = " ".join(_SHORT_FOR.get(word, word) for word in text.lower().split())
     if every := _EVERY.fullmatch(words):
-        return {"interval_seconds": int(every[1] or 1) * _SECONDS[every[2]]}
+        seconds = int(every[1] or 1) * _SECONDS[every[2]]
+        return {"schedule": _CRON[seconds]} if seconds in _CRON else {"interval_seconds": seconds}
     if (start := _FROM_MINUTE.fullmatch(words)) and (step := int(start[1])) and not 60 % step:
         return {"schedule": f"{int(start[2]) % step}-59/{step} * * * *"}
     if (at := _AT.fullmatch(words)) and int(at[1]) in (range(1, 13) if at[3] else range(24)):

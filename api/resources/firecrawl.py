@@ -12,5 +12,6 @@ for name, prefix in answers.PREFIXES.items():
     )
 # App-wide, since an unknown path has no blueprint.
 mounts.after_app_request(answers.as_firecrawl_error)
-mounts.before_app_request(strays.redirect_search)
+mounts.before_app_request(strays.send_on)
+mounts.after_app_request(strays.answer_both)
 mounts.after_app_request(strays.point_the_way)

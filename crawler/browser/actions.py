@@ -27,6 +27,8 @@ UNSEEN_PASSES = 3
 # Of the JSON of one script's value.
 MAX_RESULT_CHARACTERS = 1_000_000
 _POLL_SECONDS = 0.05
+# What Chromium says of a script whose page is replaced by another.
+_NAVIGATED = ("Execution context was destroyed", "Inspected target navigated")
 
 
 @dataclass
@@ -123,6 +125,12 @@ class ActionRunner:
             cause, hint = "the script did not end in time", "Raise `timeout`, or do less."
         except (orjson.JSONDecodeError, orjson.JSONEncodeError):
             cause = "its value is not plain JSON"
+        except Error as error:
+            if self.tab.is_lost or not any(sign in error.message for sign in _NAVIGATED):
+                raise
+            self.script_results.append(None)
+            self.warnings.append(f"{step} has no value: the page navigated while its script ran.")
+            return
         raise Problem(Code.ACTION_FAILED, f"{step} failed: {cause}.", hint=hint)
 
     async def _scroll_to_bottom(self) -> None:

@@ -16,6 +16,7 @@ from crawler.scraping.reader import PageReader
 from crawler.scraping.results import NotModified, Scraped
 from crawler.sessions import Session
 from lacewing.problems import Code, Problem
+from lacewing.reading.extras.masking import redact
 from lacewing.reading.scripted import keeping_route
 from lacewing.reading.source import Source
 from lacewing.scrubbing import hide, quotable_secrets
@@ -126,4 +127,7 @@ def _without_secrets(error: Exception, url: str, reader: PageReader) -> Exceptio
         cookies = " ".join(f"{cookie.name}={cookie.value}" for cookie in reader.fetch.cookies)
         sent = [*reader.fetch.headers.values(), cookies]
         error.detail = hide(error.detail, quotable_secrets(reader.options, url, sent))
+        # What a caller's script throws may quote the page.
+        if reader.options.redact_pii and error.code is Code.ACTION_FAILED:
+            error.detail = redact(error.detail)
     return error

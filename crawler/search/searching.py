@@ -26,6 +26,7 @@ async def search(spider: LacewingSpider, request: SearchRequest) -> SearchResult
     turns = asyncio.Semaphore(_PAGES_AT_ONCE)
 
     async def with_page(result: SearchResult, options: ScrapeOptions) -> SearchResult:
+        result = result.redacted() if options.redact_pii else result
         async with turns:
             try:
                 fetch = Fetch.for_options(options, urgent=True)

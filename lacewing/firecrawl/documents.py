@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from lacewing.decoding import without_nulls
-from lacewing.firecrawl.products import product_profile
+from lacewing.firecrawl.products import product_profile, stock_warnings
 from lacewing.problems import Code, Problem
 from lacewing.urls import without_credentials
 
@@ -57,13 +57,12 @@ def document(page: Mapping[str, Any], source_url: str | None = None) -> dict[str
         images=images,
         screenshot=shot and f"data:image/{shot['format']};base64,{shot['data']}",
         attributes=attributes,
-        warning=" ".join(page["warnings"]) or None,
+        warning=" ".join(page["warnings"] + stock_warnings(page)) or None,
         metadata=without_nulls(**metadata),
     )
 
 
-def failed_document(url: str, error: Mapping[str, Any]) -> dict[str, Any]:
-    problem = Problem.from_dict(error)
+def failed_document(url: str, problem: Problem) -> dict[str, Any]:
     cause = without_nulls(statusCode=problem.target_status, error=error_text(problem))
     return {"metadata": {"sourceURL": url, "url": url} | cause}
 

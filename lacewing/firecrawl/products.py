@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from lacewing.decoding import without_nulls
-
-_NOT_IN_STOCK = ("OutOfStock", "SoldOut", "Discontinued", "Reserved")
+from lacewing.product import IN_STOCK
 
 
 def product_profile(page: Mapping[str, Any]) -> dict[str, Any] | None:
@@ -22,6 +21,15 @@ def product_profile(page: Mapping[str, Any]) -> dict[str, Any] | None:
     )
 
 
+def stock_warnings(page: Mapping[str, Any]) -> list[str]:
+    product = page.get("product")
+    if not product or product["availability"]:
+        return []
+    if all(offer["availability"] for offer in product["variants"] or [product]):
+        return []
+    return ["Where the page does not give the stock, `inStock` is false and `text` is Unknown."]
+
+
 def _variant(offer: Mapping[str, Any], product: Mapping[str, Any]) -> dict[str, Any]:
     price, currency = offer["price"] or product["price"], product["currency"]
     former = product["regular_price"] if price == product["price"] else None
@@ -33,10 +41,7 @@ def _variant(offer: Mapping[str, Any], product: Mapping[str, Any]) -> dict[str, 
         price=price and _price(price, currency),
         sale=former and {"originalPrice": _price(former, currency)},
         # The SDKs have no value for "not known".
-        availability={
-            "inStock": availability not in _NOT_IN_STOCK,
-            "text": availability or "Unknown",
-        },
+        availability={"inStock": availability in IN_STOCK, "text": availability or "Unknown"},
         images=[{"url": url} for url in product["images"]],
     )
 

@@ -1,13 +1,19 @@
 """The formats, `/extract` and credits, through the unmodified SDK."""
 
 import pytest
+from firecrawl.v2.types import ParseOptions
 
 from api.firecrawl.extraction import _Merger
+from api.firecrawl.fields import Fields
+from api.firecrawl.page_options import json_options
+from api.firecrawl.requests import crawl_request
+from lacewing.firecrawl.documents import document
 from lacewing.firecrawl.products import product_profile
 from lacewing.page import Page
 from lacewing.product import Product, Variant
 from tests.firecrawl_sdk.conftest import needs_browser
 from tests.harness import model
+from tests.harness.search import searxng
 from tests.harness.site import Reply, article
 from tests.harness.waiting import wait_until
 
@@ -32,14 +38,66 @@ def test_json_product_and_summary(sdk, shop, backend):
     assert sdk.scrape(shop.url("/about"), formats=["product"]).product is None
 
 
+def test_an_upload_gives_json(sdk, shop):
+    asked = ParseOptions(formats=[{"type": "json", "schema": model.SCHEMA}])
+    page = sdk.parse(model.product(2).encode(), filename="kettle.html", options=asked)
+    assert page.json == model.facts(2)
+
+
 def test_a_variant_has_its_own_price_and_stock_or_else_the_products():
     variants = [Variant(name="S"), Variant(name="L", price="12.00", availability="SoldOut")]
     product = Product(name="Hat", price="8.00", regular_price="10.00", variants=variants)
     small, large = product_profile(Page(url=None, product=product).to_dict())["variants"]
     assert (small["price"]["amount"], small["sale"]["originalPrice"]["amount"]) == (8, 10)
-    assert small["availability"]["text"] == "Unknown"
+    assert small["availability"] == {"inStock": False, "text": "Unknown"}
     assert large["price"]["amount"] == 12 and "sale" not in large
     assert large["availability"] == {"inStock": False, "text": "SoldOut"}
+
+
+@pytest.mark.parametrize(
+    ("stated", "in_stock"),
+    [("LimitedAvailability", True), ("BackOrder", False), ("PreOrder", False), (None, False)],
+)
+def test_a_product_is_in_stock_only_if_its_page_says_so(stated, in_stock):
+    page = document(Page(url=None, product=Product(name="Hat", availability=stated)).to_dict())
+    assert page["product"]["variants"][0]["availability"]["inStock"] is in_stock
+    assert ("warning" in page) is (stated is None)
+
+
+@pytest.mark.parametrize(
+    ("schema", "is_sketch"),
+    [
+        ({"name": "string", "type": "string"}, True),
+        ({"address": "string", "properties": ["string"]}, True),
+        ({"type": "string", "description": "The name"}, False),
+        ({"properties": {"name": {"type": "string"}}}, False),
+        ({"type": ["array", "null"], "items": {}}, False),
+    ],
+)
+def test_a_sketch_is_told_from_a_schema(schema, is_sketch):
+    assert ("json_prompt" in json_options(Fields({"schema": schema}))) is is_sketch
+
+
+def test_a_forms_blank_objects_ask_for_nothing():
+    pages = {"formats": [{"type": ""}], "actions": [{"type": "", "selector": ""}]}
+    blank = {"webhook": {"url": "", "headers": {}, "events": []}, "scrapeOptions": pages}
+    url = {"url": "http://127.0.0.1/"}
+    assert crawl_request(Fields(url | blank)) == crawl_request(Fields(url))
+
+
+@pytest.mark.parametrize(
+    ("path", "asked"),
+    [
+        ("/v2/search", {"scrapeOptions": {"redactPII": {"entities": []}}}),
+        ("/v1/search", {"scrape": {"redact_pii": True}}),
+    ],
+)
+def test_redaction_covers_a_searchs_titles_and_snippets(server, backend, site, path, asked):
+    site["/"] = article("Moths")
+    found = [(site.url(one), "ann@example.com", "Moths: ann@example.com") for one in ("/", "/gone")]
+    backend["/search"] = searxng(found)
+    answer = server.client.post(path, json={"query": f"moths {site.url()}"} | asked).text
+    assert "Moths: [EMAIL]" in answer and "ann@" not in answer
 
 
 @pytest.mark.parametrize("asked", [True, {}, {"entities": ["EMAIL"], "mode": "fast"}])

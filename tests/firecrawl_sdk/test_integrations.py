@@ -1,6 +1,7 @@
 """The requests of n8n, Dify, Open WebUI and LibreChat, replayed, and v1's SDK."""
 
 import pytest
+import requests
 from firecrawl.v1.client import V1FirecrawlApp, V1JsonConfig
 
 from tests.firecrawl_sdk.conftest import KEY
@@ -150,6 +151,7 @@ def test_dify_is_told_why_a_crawl_failed(post, ended, site):
         ("/v1/crawl", DIFY_CRAWL),
         ("/v1/scrape", DIFY_SCRAPE),
         ("/v1/scrape", LIBRECHAT),
+        ("/v1/scrape", {"waitFor": 500}),
         ("/v1/map", {"origin": "python-sdk@2.0"}),
         ("/v1/team/credit-usage", {}),
     ],
@@ -158,6 +160,31 @@ def test_a_v1_client_at_our_own_v1_is_told_its_base_url(server, site, path, body
     refusal = server.client.post(path, json=body | {"url": site.url()})
     assert refusal.status_code in (400, 404) and "Did you mean" not in refusal.text
     assert f"the base URL {server.url}/firecrawl." in refusal.json()["error"]
+
+
+def test_a_bare_url_with_firecrawls_key_is_answered_in_both_shapes(server, site):
+    site["/"] = article("Home")
+    page = server.client.post("/v1/scrape", json={"url": site.url()}).json()
+    assert page["success"] and page["data"]["metadata"]["sourceURL"] == site.url()
+    assert "called Home" in page["markdown"] and page["data"]["markdown"] == page["markdown"]
+    ours = {"url": site.url(), "include_links": False}
+    assert "data" not in server.client.post("/v1/scrape", json=ours).json()
+
+
+def test_an_older_sdk_is_sent_on_by_a_server_that_needs_no_key(stack, site):
+    def call(method, path, key, **body):
+        headers = {"Authorization": f"Bearer {key}"} if key else {}
+        return requests.request(method, stack.url + path, json=body or None, headers=headers)
+
+    site["/"] = article("Home")
+    for key in ("None", KEY):
+        assert call("POST", "/v1/map", key, url=site.url()).json()["links"] == [site.url()]
+    job = f"/v1/crawl/{call('POST', '/v1/crawl', KEY, url=site.url()).json()['id']}"
+    wait_until(lambda: call("GET", job, KEY).json()["data"])
+    assert call("GET", f"{job}?skip=1", KEY).json()["data"] == []
+    assert call("POST", "/v1/scrape", "any", url=site.url()).json()["success"]
+    assert "success" not in call("POST", "/v1/scrape", None, url=site.url()).json()
+    assert not call("POST", "/v1/map", "any", url=site.url()).history
 
 
 def test_our_own_v1_is_as_it_was(server, site):

@@ -26,7 +26,7 @@ def test_a_page_from_creation_to_deletion(sdk, site, make_site):
     hook = {"url": receiver.url(), "headers": {"X-Token": "t0ken"}, "metadata": {"run": "7"}}
     target = {"type": "scrape", "urls": [site.url()], "scrapeOptions": {"formats": ["markdown"]}}
     monitor = sdk.create_monitor("News", {"text": "every 30 minutes"}, [target], webhook=hook)
-    assert (monitor.name, monitor.schedule.text) == ("News", "every 30 minutes")
+    assert (monitor.name, monitor.schedule.cron) == ("News", "*/30 * * * *")
     assert "t0ken" not in monitor.model_dump_json()
     assert ended(sdk, monitor, "1").summary.new == 1
 
@@ -61,7 +61,7 @@ def test_a_page_from_creation_to_deletion(sdk, site, make_site):
         sdk.get_monitor(monitor.id)
 
 
-def test_a_site_and_a_change_of_target(sdk, site):
+def test_a_site_and_a_change_of_target(server, sdk, site):
     site["/"], site["/a"] = article("Home", "/a", "/b", "/skipped"), article("A")
     site["/skipped"] = article("Skipped")
     scope = {"limit": 10, "excludePaths": ["skipped"], "maxConcurrency": 2}
@@ -76,6 +76,9 @@ def test_a_site_and_a_change_of_target(sdk, site):
     assert (check.summary.total_pages, check.summary.same) == (3, 1)
     assert len(ended(sdk, monitor, check.id, status="new").pages) == 1
 
+    sdk.update_monitor(monitor.id, name="Renamed", targets=monitor.targets)
+    assert server.client.get(f"/v1/monitor/{monitor.id}").json()["config"]["limit"] == 10
+
     page = {"type": "scrape", "urls": [site.url("/a")]}
     assert sdk.update_monitor(monitor.id, targets=[page]).targets == [page | {"id": monitor.id}]
     sdk.delete_monitor(monitor.id)
@@ -88,9 +91,10 @@ def translated(**fields):
 @pytest.mark.parametrize(
     ("text", "meaning"),
     [
-        ("Hourly", "every hour"),
-        ("every 120 minutes", "every 2 hours"),
-        ("weekly", "every week"),
+        ("Hourly", "0 * * * *"),
+        ("every 120 minutes", "0 */2 * * *"),
+        ("every 300 minutes", "every 5 hours"),
+        ("weekly", "0 0 * * 0"),
         ("every 15 minutes starting at :22", "7-59/15 * * * *"),
         ("daily at 9:05", "5 9 * * *"),
         ("daily at 12am", "0 0 * * *"),

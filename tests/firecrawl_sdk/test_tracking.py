@@ -4,8 +4,8 @@ import json
 import random
 
 import pytest
+from firecrawl.v2.utils.error_handler import FirecrawlError
 
-from lacewing.options.scrape import ScrapeOptions
 from lacewing.page import Page
 from tests.harness import model
 from tests.harness.site import article
@@ -60,13 +60,56 @@ def test_jobs_share_the_history_and_each_poll_and_webhook_agrees(sdk, site, make
     } == expected
 
 
+def test_a_page_that_is_gone_is_removed_only_if_it_was_read_before(sdk, site):
+    def status():
+        page = sdk.scrape(site.url("/a#top"), formats=["markdown", DIFF])
+        return page.change_tracking["changeStatus"], page.metadata.status_code
+
+    with pytest.raises(FirecrawlError, match="404"):
+        status()
+    site["/a"] = article("A")
+    assert status() == ("new", 200)
+    site["/a"] = None
+    assert status() == status() == ("removed", 404)
+    site["/a"] = article("A")
+    assert status() == ("new", 200)
+
+
+def test_a_job_lists_a_removed_page_and_its_webhook_agrees(sdk, site, make_site):
+    receiver, options = make_site(), {"formats": ["markdown", DIFF]}
+    receiver["/"], site["/"], site["/a"] = "", article("Home", "/a", "/never"), article("A")
+    sdk.crawl(site.url(), scrape_options=options, poll_interval=0.1)
+    site["/a"] = None
+    hook = {"url": receiver.url(), "events": ["page"]}
+    job = sdk.crawl(site.url(), scrape_options=options, webhook=hook, poll_interval=0.1)
+    expected = {site.url(): "same", site.url("/a"): "removed"}
+    assert {one.metadata.url: one.change_tracking["changeStatus"] for one in job.data} == expected
+    wait_until(lambda: len(receiver.hits) == 3)
+    assert sum(b'"changeStatus":"removed"' in hit.body for hit in receiver.hits) == 1
+
+
+def test_no_diff_shows_what_another_login_read(sdk, site):
+    def tracked(name, url=None, **options):
+        site["/"] = article(name)
+        return sdk.scrape(url or site.url(), formats=["markdown", DIFF], **options).change_tracking
+
+    firsts = [
+        tracked("Ann", headers={"Cookie": "user=ann"}),
+        tracked("Bob", headers={"Cookie": "user=bob"}),
+        tracked("Cy", site.url().replace("//", "//cy:password@")),
+        tracked("Nobody"),
+    ]
+    assert [first["changeStatus"] for first in firsts] == ["new"] * 4
+    assert tracked("Ann", headers={"cookie": "user=ann"})["changeStatus"] == "same"
+
+
 @pytest.fixture
 def track(redis, monkeypatch):
     monkeypatch.setenv("LACEWING_TRACKING_MB", "0.1")
 
     def one(account, path, text="A page.", job_id=None, **more):
         page = Page(url=f"http://127.0.0.1/{path}", markdown=text, **more).to_dict()
-        return Documents(redis, account, ScrapeOptions(), Tracking("", []), job_id).of(page)
+        return Documents(redis, account, Tracking("", []), job_id).of(page)
 
     return one
 

@@ -173,15 +173,24 @@ def test_scripts_change_the_page_and_give_their_values(browser, site):
     [
         ("nothing.here", "ReferenceError: nothing is not defined"),
         ("if (", "SyntaxError"),
+        ("throw Error('No ann@example.com')", "No [EMAIL]"),
         ("'x'.repeat(2e6)", "over 1,000,000 characters"),
         ("Array(300).fill().reduce(inner => [inner], [])", "not plain JSON"),
     ],
 )
 def test_a_script_that_fails_says_why(browser, site, script, said):
     site["/"] = html(PROSE)
-    problem = browser.refusal(site.url(), actions=evaluating(script))
+    problem = browser.refusal(site.url(), actions=evaluating(script), redact_pii=True)
     assert problem.code is Code.ACTION_FAILED
     assert "Step 1 (evaluate)" in problem.detail and said in problem.detail
+
+
+def test_a_script_may_lead_to_another_page(browser, site):
+    site["/"], site["/next"] = html(PROSE), html(f"{PROSE}<p>The next page.</p>")
+    scripts = ("location = '/next'; await new Promise(() => {})", "location.pathname")
+    page = browser.page(site.url(), actions=evaluating(*scripts))
+    assert page.script_results == [None, "/next"] and "The next page." in page.markdown
+    assert "Step 1 (evaluate) has no value" in " ".join(page.warnings)
 
 
 def test_a_script_obeys_robots_and_the_address_guard(browser, site, make_site):

@@ -3,8 +3,9 @@
 from typing import Any
 
 from lacewing.decoding import without_nulls
-from lacewing.firecrawl.documents import failed_document, job_error
+from lacewing.firecrawl.documents import job_error
 from lacewing.job import Kind
+from lacewing.problems import Problem
 from worker.backend import Backend
 from worker.jobs import records, results
 from worker.jobs.records import Job
@@ -35,7 +36,8 @@ def _as_firecrawl(backend: Backend, job: Job, event: str, about: dict[str, Any])
     documents, error = [], None
     if line := about.get("page"):
         maker = Documents.of_job(backend, job)
-        documents = [maker.of(line) if line.ok else failed_document(line.url, line.error)]
+        problem = None if line.ok else Problem.from_dict(line.error)
+        documents = [maker.of_failure(line.url, problem) if problem else maker.of(line)]
         error = documents[0]["metadata"].get("error")
     elif event == "done":
         event = "failed" if job.status in ("failed", "cancelled") else "completed"

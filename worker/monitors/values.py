@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from lacewing.product import IN_STOCK
+
 _ROW_NAMES = ("name", "title", "sku", "id", "url")
-_CAN_BE_BOUGHT = ("InStock", "LimitedAvailability", "OnlineOnly", "InStoreOnly", "MadeToOrder")
 _LONGEST_NUMBER_TEXT = 200
 # A bare decimal, or one with more places than any grouping of thousands has.
 _DECIMAL = re.compile(r"[+-]?\d+(?:\.\d+)?|\D*?(\d+\.\d{4,})\D*")
@@ -87,5 +88,5 @@ def is_in_stock(value: Any) -> bool | None:
     if text.isdecimal():
         return bool(text.strip("0"))
     if state := availability_of(text) or availability_in(text):
-        return state in _CAN_BE_BOUGHT and not text.startswith("0 ")
+        return state in IN_STOCK and not text.startswith("0 ")
     return None
