@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 
 import orjson
@@ -66,6 +66,13 @@ def mask_values(line: str) -> str:
 
 def values_in(line: str) -> list[str]:
     return _VALUE.findall(line)
+
+
+def with_values_of(line: str, other: str, slots: Collection[int]) -> str:
+    """The line, with the other's values in these of its slots."""
+    values = enumerate(zip(values_in(line), values_in(other), strict=True))
+    chosen = (pair[slot in slots] for slot, pair in values)
+    return _VALUE.sub(lambda _: next(chosen), line)
 
 
 def shape_of(line: str) -> str:

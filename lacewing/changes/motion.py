@@ -11,6 +11,7 @@ _SENTENCE_END = re.compile(r"[.!?] |[。！？]")
 # A card's price is at most this many lines from its name.
 _CARD_LINES = 3
 _LONGEST_LABEL = 40
+_SHORTEST_CODE = 16
 
 
 class Motion:
@@ -54,6 +55,8 @@ class Motion:
 
     def rewrites(self, at: int, old: str | None) -> bool:
         """Whether the words of the line at this index moved, in all of it that `old` lacks."""
+        if old and at in self.slots and _differ_in_one_code(old, self._lines[at], self.slots[at]):
+            return True
         head, tail = self._ends.get(at, ("\0", ""))
         return (old or "").startswith(head) and (old or "").endswith(tail)
 
@@ -76,6 +79,7 @@ class Motion:
         if edit.run_removes <= room and not prices_in(edit.old):
             return True
         held = moved + [line for at in near for line in self.variants.get(at, ())]
+        held += [self._lines[at] for at in near if at in self.slots]
         is_label = "](" in edit.old or len(edit.old) <= _LONGEST_LABEL
         has_links = any("](" in line for line in held)
         return is_label and has_links and _outline(edit.old) in map(_outline, held)
@@ -91,6 +95,16 @@ def moved_slots(old: str, new: str) -> set[int]:
     if Levenshtein.distance(mask_values(old), mask_values(new), score_cutoff=1) > 1:
         return set()
     return {slot for slot, value in enumerate(after) if value != before[slot]}
+
+
+def _differ_in_one_code(old: str, new: str, slots: set[int]) -> bool:
+    """A code in base64 may have signs in it, and so has another shape each time."""
+    before, after, values = old.split(), new.split(), values_in(new)
+    codes = [word for word, was in zip(after, before, strict=False) if word != was]
+    is_one_code = len(before) == len(after) and len(codes) == 1 and "://" not in codes[0]
+    return is_one_code and any(
+        len(values[at]) >= _SHORTEST_CODE and values[at] in codes[0] for at in slots
+    )
 
 
 def _steady_ends(old: str, new: str) -> tuple[str, str]:

@@ -8,7 +8,7 @@ from zlib import crc32
 
 from lacewing.changes import clocks
 from lacewing.changes.edits import Edit
-from lacewing.changes.lines import prices_in, shape_of, values_in, without_markup
+from lacewing.changes.lines import prices_in, shape_of, values_in, with_values_of, without_markup
 from lacewing.changes.motion import Motion, moved_slots, place_of
 from lacewing.changes.urls import with_steady_urls
 from lacewing.monitor import NoiseReason
@@ -61,6 +61,14 @@ def with_held_edits_undone(lines: list[str], known: Sequence[Noise]) -> list[str
             old, new = noise.held
             lines[at : at + (new is not None)] = [] if old is None else [old]
     return lines
+
+
+def _held_line(edit: Edit, slots: list[int]) -> str | None:
+    """The old line. A clock in it is set forward, since the next comparison is with this fetch."""
+    old, new = edit.old, edit.new
+    if slots and old and new and len(values_in(old)) == len(values_in(new)):
+        return with_values_of(new, old, slots)
+    return old
 
 
 def _find(lines: list[str], noise: Noise) -> int | None:
@@ -117,7 +125,7 @@ class NoiseFilter:
                 seen = list(dict.fromkeys(noise.seen + earlier.seen))[:_MOST_SEEN]
                 noise = replace(noise, seen=seen)
             if not (earlier or is_explained or self._is_beside_known_noise(edit)):
-                noise = replace(noise, held=[edit.old, edit.new])
+                noise = replace(noise, held=[_held_line(edit, noise.slots), edit.new])
         self._found.append(noise)
         return True
 

@@ -126,6 +126,15 @@ def test_the_time_of_the_fetch_is_no_change(one, other, ago):
     assert compare(text(one, ago), later)
 
 
+def test_a_clock_and_a_counter_in_one_line_are_both_noise():
+    def visit(number, ago):
+        return text(f"{datetime.fromtimestamp(NOW - ago, UTC):%H:%M} | Kävijä {number}", ago)
+
+    first = judge(visit(1, 2 * HOUR), visit(2, HOUR), later=[visit(3, HOUR)])
+    second = judge(visit(2, HOUR), visit(4, 0), known=first.noise, later=[visit(5, 0)])
+    assert (first.change, second.change) == (None, None)
+
+
 def test_a_noisy_page_never_changes():
     known, visits = [], (snapshot(noisy_page(visit)) for visit in range(100))
     old = next(visits)
