@@ -18,7 +18,7 @@ class Motion:
     """Of the lines of one fetch, given those of the fetches that followed it."""
 
     def __init__(self, lines: Sequence[str], later: Sequence[Sequence[str]]) -> None:
-        self._lines = lines
+        self._lines, self._has_evidence = lines, bool(later)
         # By a line's index: which of its values moved, or else the ends of it that stood still.
         self.slots: defaultdict[int, set[int]] = defaultdict(set)
         self._ends: dict[int, tuple[str, str]] = {}
@@ -53,6 +53,13 @@ class Motion:
     def reorders(self) -> bool:
         return bool(self._displaced)
 
+    def stood_still(self, at: int) -> bool:
+        return self._has_evidence and at not in self._ends and at not in self.slots
+
+    def has_shown(self, line: str) -> bool:
+        """Whether a later fetch had this line, which the first lacks."""
+        return line in self._gone
+
     def rewrites(self, at: int, old: str | None) -> bool:
         """Whether the words of the line at this index moved, in all of it that `old` lacks."""
         if old and at in self.slots and _differ_in_one_code(old, self._lines[at], self.slots[at]):
@@ -71,15 +78,19 @@ class Motion:
         """Whether a removed line stood in a place that moves. The place must have been seen with
         as many lines, or with cards like it, so that a paragraph deleted beside it still counts."""
         assert edit.old
-        if edit.old in self._gone:
+        if self.has_shown(edit.old):
             return True
         near = range(edit.run.start - 1, edit.run.stop + 1)
         moved = [self._lines[at] for at in near if at in self._ends]
         room = max(len(moved), *(self._room.get(at, 0) for at in near))
         if edit.run_removes <= room and not prices_in(edit.old):
             return True
-        held = moved + [line for at in near for line in self.variants.get(at, ())]
-        held += [self._lines[at] for at in near if at in self.slots]
+        # A card that both fetches happen to have may stand in between.
+        near = range(near.start - _CARD_LINES, near.stop + _CARD_LINES)
+        held = [line for at in near for line in self.variants.get(at, ())]
+        held += [self._lines[at] for at in near if at in self.slots or at in self._ends]
+        if not ("](" in edit.old or prices_in(edit.old) or edit.run_removes > 1):
+            return False
         is_label = "](" in edit.old or len(edit.old) <= _LONGEST_LABEL
         has_links = any("](" in line for line in held)
         return is_label and has_links and _outline(edit.old) in map(_outline, held)

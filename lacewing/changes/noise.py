@@ -44,6 +44,8 @@ class Noise:
     # Which of the line's values vary, or else checksums of the lines that take turns there.
     slots: list[int] = field(default_factory=list)
     seen: list[int] = field(default_factory=list)
+    # Checksums of the lines on either side that stood still. They are no part of the block.
+    beside: list[int] = field(default_factory=list)
     # Until a second check has seen it move: the edit that is held back, as the old and new line.
     # Two real edits in a row look just like noise, but then the place stands still.
     held: list[str | None] | None = None
@@ -94,6 +96,7 @@ class NoiseFilter:
         self._counts = Counter(old), Counter(new)
         self._known = {noise.key: noise for noise in known}
         self._seen = {digest: noise for noise in known if not noise.held for digest in noise.seen}
+        self._steady = {digest for noise in known for digest in noise.beside} - self._seen.keys()
         self._found: list[Noise] = []
 
     def learnt(self) -> list[Noise]:
@@ -123,7 +126,7 @@ class NoiseFilter:
             earlier = self._known.get(noise.key)
             if earlier and noise.seen:
                 seen = list(dict.fromkeys(noise.seen + earlier.seen))[:_MOST_SEEN]
-                noise = replace(noise, seen=seen)
+                noise = replace(noise, seen=seen, beside=noise.beside or earlier.beside)
             if not (earlier or is_explained or self._is_beside_known_noise(edit)):
                 noise = replace(noise, held=[_held_line(edit, noise.slots), edit.new])
         self._found.append(noise)
@@ -164,6 +167,9 @@ class NoiseFilter:
         old, new, motion = edit.old, edit.new, self._motion
         lines = list(filter(None, (old, new)))
         place, digests = place_of(self._new, edit.at), list(map(_digest, lines))
+        is_gone = old and not (self._stayed(old) or motion.has_shown(old))
+        if is_gone and digests[0] in self._steady:
+            return None
         has_price = prices_in(old or "") != prices_in(new or "")
         is_reordered = motion.reorders and all(map(self._stayed, lines))
         if new:
@@ -176,7 +182,13 @@ class NoiseFilter:
         if not (has_moved or is_reordered or (is_known and self._is_beside_known_noise(edit))):
             return None
         digests += map(_digest, motion.variants.get(edit.at, ()))
-        return Noise(reason="varies", text=lines[-1], place=place, seen=digests)
+        return Noise(
+            reason="varies", text=lines[-1], place=place, seen=digests, beside=self._beside(edit)
+        )
+
+    def _beside(self, edit: Edit) -> list[int]:
+        around = (at for at in (edit.run.start - 1, edit.run.stop) if 0 <= at < len(self._new))
+        return [_digest(self._new[at]) for at in around if self._motion.stood_still(at)]
 
     def _stayed(self, line: str) -> bool:
         return self._counts[0][line] == self._counts[1][line]

@@ -135,6 +135,17 @@ def test_a_clock_and_a_counter_in_one_line_are_both_noise():
     assert (first.change, second.change) == (None, None)
 
 
+def test_a_line_that_stood_beside_a_rotating_block_counts_when_it_goes():
+    def page(*lines):
+        return text("\n".join(["Top", *lines, "End"]))
+
+    old = page("We open at nine.", "Rest")
+    known = judge(
+        page("We open at nine.", "Eat"), old, later=[page("We open at nine.", "Go")]
+    ).noise
+    assert judge(old, page("Sing"), known=known, later=[page("Walk", "Run")]).change
+
+
 def test_a_noisy_page_never_changes():
     known, visits = [], (snapshot(noisy_page(visit)) for visit in range(100))
     old = next(visits)
