@@ -11,6 +11,7 @@ from cli import terminal
 from cli.flags import Parser
 from cli.serving import redis_server
 from crawler.browser.executable import find_chromium
+from lacewing import compiled
 from lacewing.problems import Code, Problem
 from lacewing.reading.formats.readers.pdf.scans import INSTALL_TESSERACT
 from lacewing.settings import FetchSettings
@@ -33,6 +34,11 @@ def run(arguments: Namespace) -> int:
             status = 1
             lines = [f"missing  {name}, for {purpose}.", problem.detail, problem.hint]
             terminal.write("\n         ".join(lines))
+    if compiled.is_wanted() and not compiled.is_used():
+        terminal.write(
+            "note     Reading is not compiled, so it is slower. Install a C compiler and Python's"
+            " headers,\n         then install Lacewing again."
+        )
     return status
 
 
