@@ -158,7 +158,7 @@ class _Job:
 
     async def _keep(self, committed: Committed) -> None:
         if self._output:
-            self._output.saved.save(committed)
+            await self._output.saved.save(committed)
             self._output.add(committed.lines)
         else:
             for line in committed.lines:

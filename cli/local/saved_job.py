@@ -4,7 +4,9 @@ Each pass over the site is a *run*. A run's commits go here before they go to th
 output can always be made whole again from here.
 """
 
+import asyncio
 import sqlite3
+import threading
 from collections.abc import Callable, Iterator
 from hashlib import sha256
 from pathlib import Path
@@ -50,7 +52,9 @@ class SavedJob:
         self.path = path
         # It holds the pages and the seed's URL, either of which may be private.
         path.touch(mode=0o600)
-        self._database = sqlite3.connect(path, timeout=1)
+        self._database = sqlite3.connect(path, timeout=1, check_same_thread=False)
+        # Held by the thread that saves, and by whatever may run meanwhile.
+        self._lock = threading.Lock()
         self._compressor = zstandard.ZstdCompressor(level=1)
         self._decompressor = zstandard.ZstdDecompressor()
         try:
@@ -75,7 +79,8 @@ class SavedJob:
             self._database.executescript(_TABLES)
 
     def close(self) -> None:
-        self._database.close()
+        with self._lock:
+            self._database.close()
 
     def begin(self, identity: dict[str, Any]) -> None:
         """Go on with the unfinished run, or start the next. `identity` tells jobs apart."""
@@ -92,20 +97,30 @@ class SavedJob:
                 self._clear_run()
                 self._set(identity=identity, run=self.run, finished=False)
 
-    def save(self, committed: Committed) -> None:
+    async def save(self, committed: Committed) -> None:
+        """The job goes on while this waits for the disk."""
         asked = {out.line.key: out.entry.key for out in reversed(committed.outcomes) if out.line}
         lines = [
             (self.run, line.key, asked[line.key], line.state, self._pack([line.body, line.memo]))
             for line in committed.lines
         ]
         skips = [(orjson.dumps(skip.to_dict()),) for skip in committed.skips]
-        with self._database as database:
+        plans = [outcome.plan for outcome in committed.outcomes if outcome.plan]
+        database = self._database
+        try:
             database.execute("INSERT INTO journal VALUES (?)", [self._pack(committed.journal())])
             database.executemany("INSERT INTO lines VALUES (?, ?, ?, ?, ?)", lines)
             database.executemany("INSERT INTO skips VALUES (?)", skips)
-            for outcome in committed.outcomes:
-                if outcome.plan:
-                    self._set(plan=outcome.plan)
+            if plans:
+                self._set(plan=plans[-1])
+        except BaseException:
+            database.rollback()
+            raise
+        await asyncio.to_thread(self._commit)
+
+    def _commit(self) -> None:
+        with self._lock:
+            self._database.commit()
 
     def forget_failures(self, is_final: Callable[[str], bool]) -> None:
         """Those of this run that it tries again, now that it is resumed."""
@@ -176,15 +191,18 @@ class SavedJob:
     # The three methods of `EarlierCrawl`.
 
     async def plan(self) -> dict[str, Any]:
-        return self._fact("earlier_plan") or {}
+        with self._lock:
+            return self._fact("earlier_plan") or {}
 
     async def recall(self, key: str) -> Line | None:
         condition = "(key = ? OR asked = ?) AND run < ? ORDER BY run DESC, key != ? LIMIT 1"
-        return next((line for _, line in self._lines(condition, key, key, self.run, key)), None)
+        with self._lock:
+            return next((line for _, line in self._lines(condition, key, key, self.run, key)), None)
 
     async def lines(self, cursor: int) -> tuple[list[Line], int | None]:
         condition = "rowid > ? AND run < ? ORDER BY rowid LIMIT ?"
-        rows = list(self._lines(condition, cursor, self.run, _LINES_AT_ONCE))
+        with self._lock:
+            rows = list(self._lines(condition, cursor, self.run, _LINES_AT_ONCE))
         return [line for _, line in rows], rows[-1][0] if len(rows) == _LINES_AT_ONCE else None
 
     def _lines(self, condition: str, *values: object) -> Iterator[tuple[int, Line]]:

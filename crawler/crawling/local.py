@@ -79,6 +79,7 @@ class LocalFrontier:
         self._previewed: set[str] = set()
         self._first_with_content: dict[str, str] = {}
         self._plan: dict[str, Any] = {}
+        self._is_committing = False
         self.outages: dict[str, Outage] = {}
         self._paused_until: dict[str, float] = {}
         # Saves asking the limiter about every host at every step.
@@ -135,7 +136,7 @@ class LocalFrontier:
             if wait and wait != POLL_SECONDS:
                 self._next_turns[host] = now + min(wait, _MOST_UNASKED_SECONDS)
             self._drop_if_empty(level, host)
-        if self._is_over():
+        if not self._is_committing and self._is_over():
             return Taken(closed=True)
         if level not in self._queued or len(claims) >= unreserved:
             return Taken(claims)
@@ -157,7 +158,10 @@ class LocalFrontier:
 
     async def commit(self, groups: list[list[Outcome]]) -> None:
         if not self.stop_reason:
+            # The job must not end meanwhile, or a failure of its last commit would go unseen.
+            self._is_committing = True
             await self._sink(self._apply([outcome for group in groups for outcome in group]))
+            self._is_committing = False
 
     async def preview(self, line: Line, entry: Entry) -> Line | None:
         if line.key in self._reported or line.key in self._previewed:

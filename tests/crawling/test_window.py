@@ -4,6 +4,7 @@ import asyncio
 import threading
 from contextlib import aclosing
 
+import pytest
 from scrapy.http import Response
 
 from crawler.crawling.context import JobContext
@@ -28,6 +29,14 @@ async def read(window, answer, times):
         window.end_reading()
 
 
+async def batch(urls, sink):
+    settings = FetchSettings(allow_networks=["127.0.0.1/32"], host_rps=0, host_concurrency=10)
+    async with aclosing(Resources(settings)) as resources:
+        frontier = LocalFrontier.for_batch(urls, resources.limiter, sink)
+        await run_job(BatchSpider, JobContext(frontier, ScrapeOptions()), resources)
+    return frontier.tally
+
+
 def test_a_batch_over_many_hosts_waits_for_more_answers_than_it_began_with(make_site):
     wanted, waiting, enough = LEAST_VISITS + 16, [], threading.Event()
 
@@ -44,15 +53,19 @@ def test_a_batch_over_many_hosts_waits_for_more_answers_than_it_began_with(make_
         site.url(f"/{path}?{n}") for path in ("quick", "held") for n in range(10) for site in sites
     ]
 
-    async def scenario():
-        settings = FetchSettings(allow_networks=["127.0.0.1/32"], host_rps=0, host_concurrency=10)
-        async with aclosing(Resources(settings)) as resources:
-            frontier = LocalFrontier.for_batch(urls, resources.limiter, lambda _: asyncio.sleep(0))
-            await run_job(BatchSpider, JobContext(frontier, ScrapeOptions()), resources)
-        return frontier.tally
-
-    tally = run(scenario())
+    tally = run(batch(urls, lambda _: asyncio.sleep(0)))
     assert (tally.completed, tally.failed) == (200, 0)
+
+
+def test_a_slow_commit_that_fails_fails_the_job_though_it_is_the_last(site):
+    site["/"] = article("Home")
+
+    async def sink(_):
+        await asyncio.sleep(0.2)
+        raise OSError("The disk is full.")
+
+    with pytest.raises(OSError, match="full"):
+        run(batch([site.url()], sink))
 
 
 def test_large_files_and_timeouts_narrow_it_again():
