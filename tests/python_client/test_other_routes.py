@@ -50,6 +50,7 @@ def test_a_monitor_from_start_to_end(client, site):
     site["/"] = article("After")
     client.check_monitor(watch)
     [check] = wait_until(lambda: list(client.monitor_checks(watch, status="changed")))
+    assert f"+{client.monitor_baseline(watch).text.splitlines()[-1]}" in check.diff
     assert "After" in check.diff
     assert client.update_monitor(watch, interval_seconds=None).config["interval_seconds"] == 3600
     assert list(client.monitor_deliveries(watch)) == []
