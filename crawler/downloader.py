@@ -195,7 +195,7 @@ class _Download:
         fetch, wanted = self._fetch, self._wanted
         url, credentials = split_credentials(clean_url(wanted.url))
         self._origin = origin_of(url)
-        self._own_headers = Headers([*credentials.items(), *wanted.headers.items()])
+        self._own_headers = Headers([*credentials.items(), *dict.items(wanted.headers)])
         fetch.origin = fetch.origin or self._origin
         fetch.attempt, fetch.redirected_from = 1, []
         # A spider may send its own request again, so that one must not be changed.

@@ -60,12 +60,12 @@ class LinkFilter:
         reading: Reading | None = None,
     ) -> None:
         """Add the links found at the URL `source` to the outcome's `found` or `left_out`."""
+        if not (new := [url for url in links if url not in self._known]):
+            return
         parent = outcome.entry
         depth = self._options.sitemap_depth if parent.kind == "sitemaps" else parent.depth + 1
         # After a redirect the page may prove a repeat, whose links the frontier drops.
         may_be_dropped = parent.kind == "page" and self.key(source) != parent.key
-        if not (new := [url for url in links if url not in self._known]):
-            return
         traps = Traps(source, parent.memo if parent.kind == "page" else None, reading)
         # `timeout` is a page's, and a large sitemap stands for several.
         pages = 1 + len(new) // _SITEMAP_URLS_PER_TIMEOUT if parent.kind == "sitemaps" else 1

@@ -37,7 +37,7 @@ class HttpClient:
 
     async def send(self, request: Request, url: str, fetch: Fetch) -> Response:
         """`url` is the request's, in normal form."""
-        sent = [(name, value) for name, values in request.headers.items() for value in values]
+        sent = [(name, value) for name, values in dict.items(request.headers) for value in values]
         message, started = Message(request.method, url, sent, request.body), time.monotonic()
         message.is_retry = isinstance(fetch.last_failure, Problem)
         with closing(await self._pool.send(message, fetch.proxy)) as answer:

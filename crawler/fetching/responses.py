@@ -23,10 +23,10 @@ def check_is_whole_page(response: Response) -> None:
 
 
 def plain_headers(response: Response) -> dict[str, str]:
-    """With names in lower case."""
+    """With names in lower case. Scrapy's `items` would look each name up again."""
     return {
         name.decode(errors="replace").lower(): b", ".join(values).decode(errors="replace")
-        for name, values in response.headers.items()
+        for name, values in dict.items(response.headers)
     }
 
 

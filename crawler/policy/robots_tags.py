@@ -12,6 +12,8 @@ _AGENT = re.compile(r"\s*(?!max-|unavailable_after)([a-z][\w-]*)\s*:(.*)")
 
 def robots_directives(meta: Mapping[str, str], header: str) -> set[str]:
     """Which of `noindex` and `nofollow` apply. `meta` has each tag's content by its name."""
+    if not (meta or header):
+        return set()
     rules = [meta.get("robots", "").lower(), meta.get(PRODUCT_TOKEN, "").lower()]
     agent = PRODUCT_TOKEN
     for rule in header.lower().split(","):
