@@ -20,7 +20,7 @@ _BY_PACKAGE = {
     "": "block_groups blocks text_hash white_space",
     "content.": "boxes copies facts sampling",
     "html.": "addresses ads aria builder code context cookie_notices elements footnotes forms"
-    " hidden hints images inline own_text roles spacing tables typed_math walker",
+    " hidden hints images inline menus own_text roles spacing tables typed_math walker",
     "metadata.": "bylines declared",
     "refusals.": "view",
     "render.": "escaping inline markdown outline plain",

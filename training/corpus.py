@@ -18,6 +18,7 @@ from lacewing.reading.content.page_features import PageFeatures, page_features
 from lacewing.reading.content.page_type import TypeFeatures, type_features
 from lacewing.reading.content.words import Array
 from lacewing.reading.html import parse_html
+from lacewing.reading.html.menus import with_menus
 from lacewing.reading.source import Source
 from training.labels import label_blocks, words_of
 from training.passages import label_by_passages
@@ -88,7 +89,7 @@ def labelled_pages(shared: Path) -> Iterator[LabelledPage]:
 
 
 def parse_source(source: Source) -> Document:
-    return parse_html(source, ReadingOptions())
+    return with_menus(parse_html(source, ReadingOptions()))
 
 
 def examples_of(page: LabelledPage, document: Document) -> Iterator[Example]:

@@ -8,9 +8,8 @@ from typing import NamedTuple
 from lacewing.options.reading import ReadingOptions
 from lacewing.problems import Problem
 from lacewing.reading.block_groups import BlockGroups
-from lacewing.reading.content import judge
 from lacewing.reading.content.model import Model
-from lacewing.reading.pipeline import parse
+from lacewing.reading.pipeline import judged, parse
 from lacewing.reading.render.plain import to_text
 from training.corpus import FOLDS, Example, LabelledPage
 from training.fitting import fit
@@ -54,7 +53,7 @@ def measure(page: LabelledPage, model: Model) -> PageScore:
         document = parse(page.source, options)
     except Problem:
         return PageScore(page, "", None)
-    verdict = judge(document, frozenset(), model)
+    document, verdict = judged(document, options, model=model)
     text = to_text(BlockGroups(document, verdict, options).main)
     return PageScore(page, text, verdict.page_type)
 

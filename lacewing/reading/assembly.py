@@ -9,7 +9,7 @@ from typing import Any
 from lacewing.options.reading import ReadingOptions
 from lacewing.page import Link, Page
 from lacewing.reading.block_groups import BlockGroups
-from lacewing.reading.blocks import Document
+from lacewing.reading.blocks import Block, Document
 from lacewing.reading.content import Verdict
 from lacewing.reading.extras.fields import FieldExtractor
 from lacewing.reading.extras.masking import redact, redact_page
@@ -50,7 +50,7 @@ def assemble(
     def as_asked(other: str) -> str:
         return other if options.link_targets else without_links(other)[0]
 
-    edges = lines_at_edges(document.blocks, groups.main, verdict.page_type)
+    edges = lines_at_edges(_judged(document, verdict), groups.main, verdict.page_type)
     metadata = read_metadata(document.tree, document.declared, document.base_url, edges)
     warnings = [*document.body.warnings, *document.warnings]
     forms: dict[str, Callable[[], object]] = {
@@ -111,6 +111,13 @@ def assemble(
     return page, outline
 
 
+def _judged(document: Document, verdict: Verdict) -> list[Block]:
+    """The same blocks whichever formats were asked for."""
+    if not verdict.unjudged:
+        return document.blocks
+    return [block for block in document.blocks if block not in verdict.unjudged]
+
+
 def _data(name: str) -> Any:
     # Loaded when asked for, since the tables of currencies take a tenth of a second.
     return import_module(f"lacewing.reading.data.{name}")
@@ -127,6 +134,6 @@ def _links(document: Document) -> list[Link]:
         return [Link(url, text, False) for url, text in document.links.items()]
     site, root = bare_host(own_url), origin_of(own_url) + "/"
     return [
-        Link(url, text, url.startswith(root) or bare_host(url) == site)
+        Link(url, text, url.startswith(root) or (site in url and bare_host(url) == site))
         for url, text in document.links.items()
     ]

@@ -14,6 +14,8 @@ Methods = list[str | None]
 class BlockGroups:
     def __init__(self, document: Document, verdict: Verdict, options: ReadingOptions) -> None:
         self._blocks, self._included = document.blocks, document.included
+        # The rest of a menu, which only some options have read.
+        self.unjudged: frozenset[Block] = verdict.unjudged
         self._ads = find_ads(document) if options.block_ads and document.body.is_html else set()
         self._also_kept = document.also_kept
         self._judged = self._as_asked(verdict.dropped_by)

@@ -1,6 +1,6 @@
 """The block model. Whatever a body was, everything after parsing works on these types."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Final, Literal, NamedTuple, get_args
 from zlib import crc32
@@ -172,6 +172,10 @@ class Block:
         return len(content) * 2**32 + crc32(content, _SEEDS[self.kind])
 
 
+# By the block that they follow, the walks that give the rest of a menu. See `html.menus`.
+Deferred = dict[Block, list[Callable[[], list[Block]]]]
+
+
 @dataclass(eq=False)
 class Document:
     """A parsed body: its blocks in reading order. `dataclasses.replace` gives it other blocks."""
@@ -191,6 +195,7 @@ class Document:
     also_kept: frozenset[Block] = frozenset()
     warnings: list[str] = field(default_factory=list)
     controls: list[Control] = field(default_factory=list)
+    deferred: Deferred = field(default_factory=dict)
     # Every node that holds a block, in document order, so parents come first.
     nodes: list[Node] = field(init=False)
     _names: "Names | None" = field(init=False)
@@ -231,11 +236,11 @@ class Names:
 def _name_of(node: Node) -> str:
     if not (attributes := node.attributes):
         return "0" + node.tag
-    return (
-        f"0{node.tag} {attributes.get('role') or ''} {attributes.get('itemprop') or ''}"
-        f" {attributes.get('class') or ''}"
-        f" {attributes.get('id') or attributes.get('data-testid') or ''}"
-    )
+    classes, role, itemprop, own_id = attributes.get("class") or "", "", "", ""
+    if not classes or len(attributes) > 1:
+        role, itemprop = attributes.get("role") or "", attributes.get("itemprop") or ""
+        own_id = attributes.get("id") or attributes.get("data-testid") or ""
+    return f"0{node.tag} {role} {itemprop} {classes} {own_id}"
 
 
 def index_nodes(blocks: list[Block]) -> list[Node]:

@@ -38,13 +38,17 @@ _ATTRIBUTE = (
     rf"(?:[{_SPACE}/]*+[^{_SPACE}/>][^{_SPACE}/>=]*+"
     rf"""(?:\s*+=\s*+(?:"[^"]*+"?|'[^']*+'?|[^{_SPACE}>]*+))?+)"""
 )
-# Its group is the first attribute past the limit. Only a script's or style's text is passed over.
-_TAG_AND_EXCESS = re.compile(
-    rf"<!--.*?(?:-->|\Z)|<(?:(?P<raw>script|style|textarea)(?![^\s/>])|/?[a-z][^\s/>]*+)"
-    rf"{_ATTRIBUTE}{{,{MAX_ATTRIBUTES}}}+(?P<excess>{_ATTRIBUTE})?"
-    r"(?(raw)(?:[^<]++|<(?!/(?P=raw)))*+)",
-    re.I | re.S | re.A,
+# The first alternative only takes the usual form sooner.
+_ALLOWED = rf"""(?: [a-z-]++="[^"]*+"|{_ATTRIBUTE}){{,{MAX_ATTRIBUTES}}}+(?!{_ATTRIBUTE})"""
+_RAW_ELEMENTS = "|".join(
+    rf"{name}(?![^\s/>]){_ALLOWED}(?:[^<]++|<(?!/{name}))*+"
+    for name in ("script", "style", "textarea")
 )
+# Ends at the first tag that has too many. Only comments and raw elements' text are passed over.
+_WITHIN_LIMIT = re.compile(
+    rf"(?:[^<]++|<(?:{_RAW_ELEMENTS}|/?[a-z][^\s/>]*+{_ALLOWED}|!--.*?(?:-->|\Z)|(?!/?[a-z])))*+",
+    re.I | re.S | re.A,
+).match
 # Reading every tag costs as much as the walk, so a page of usual size is first probed. A tag that
 # slips between the probes has too few attributes to stall the parser.
 _PROBE_STEP = 64_000
@@ -93,22 +97,19 @@ def check_block_count(count: int) -> None:
 
 
 def _check_attributes(html: str) -> None:
-    last = len(html) if len(html) > _LONGEST_PROBED else _last_suspect(html)
-    for tag in _TAG_AND_EXCESS.finditer(html) if last else ():
-        if tag.start() > last:
-            return
-        if tag["excess"]:
-            raise Problem(
-                Code.TOO_COMPLEX, f"A tag has too many attributes; the limit is {MAX_ATTRIBUTES:,}."
-            )
+    end = len(html) if len(html) > _LONGEST_PROBED else _end_of_suspects(html)
+    if end and (allowed := _WITHIN_LIMIT(html, 0, end)) and allowed.end() < end:
+        raise Problem(
+            Code.TOO_COMPLEX, f"A tag has too many attributes; the limit is {MAX_ATTRIBUTES:,}."
+        )
 
 
-def _last_suspect(html: str) -> int:
-    """The last place where a probe finds what may be many attributes, or 0."""
+def _end_of_suspects(html: str) -> int:
+    """Some way past the last probe that finds what may be many attributes, or 0."""
     for probe in reversed(range(_PROBE_STEP, len(html), _PROBE_STEP)):
         for start in _readings(html, probe):
             if _MANY_ATTRIBUTES(html, start, probe + _PROBE_STEP // 2):
-                return probe + _PROBE_STEP // 2
+                return min(probe + 2 * _PROBE_STEP, len(html))
     return 0
 
 

@@ -4,18 +4,22 @@ import gc
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import compress
+from operator import not_
 from typing import Any
 
 from lacewing.options.reading import ReadingOptions
 from lacewing.page import Page
-from lacewing.problems import Code
+from lacewing.problems import Code, Problem
 from lacewing.reading.assembly import assemble
 from lacewing.reading.block_groups import BlockGroups
 from lacewing.reading.blocks import Block, Document
-from lacewing.reading.content import judge
+from lacewing.reading.content import Verdict, judge
+from lacewing.reading.content.model import Model
 from lacewing.reading.html import parse_html
 from lacewing.reading.html.addresses import Resolver, find_links
 from lacewing.reading.html.hints import find_hints
+from lacewing.reading.html.menus import with_menus
 from lacewing.reading.html.paging import next_page
 from lacewing.reading.html.selectors import apply_selectors
 from lacewing.reading.refusals import check_page
@@ -23,6 +27,8 @@ from lacewing.reading.refusals.error_pages import check_plain_body, short_page_d
 from lacewing.reading.source import EmptyPage, Observer, Reading, Source
 from lacewing.reading.text_hash import text_hash
 from lacewing.reading.watching import Detail, find_watched
+
+_FORMATS_WITH_MENUS = frozenset({"full_markdown", "comments_markdown", "blocks"})
 
 
 @contextmanager
@@ -45,8 +51,7 @@ def read_source(source: Source, options: ReadingOptions) -> Reading:
 @_collector_paused()
 def read_page(source: Source, options: ReadingOptions) -> Page:
     """The page alone, without the links, hashes and outline that a job keeps beside it."""
-    document = parse(source, options)
-    verdict = judge(document, frozenset())
+    document, verdict = judged(parse(source, options), options)
     groups = BlockGroups(document, verdict, options)
     return assemble(document, verdict, groups, options, outlined="chunks" in options.formats)[0]
 
@@ -57,7 +62,7 @@ def parse(source: Source, options: ReadingOptions) -> Document:
     document = parse_html(source, options)
     try:
         if document.body.is_html or (source.status or 0) >= 400:
-            check_page(document, options.redact_pii)
+            document = _checked(document, options)
         else:
             check_plain_body(document)
         document = apply_selectors(document, options)
@@ -70,6 +75,44 @@ def parse(source: Source, options: ReadingOptions) -> Document:
         frames = document.tree.css(":is(frame, iframe)[src]:not(noscript *)")
         problem.frames = list(find_links(frames, Resolver(document.base_url)))
         raise
+
+
+def _checked(document: Document, options: ReadingOptions) -> Document:
+    """Much text speaks against a refusal, so one stands only if it does with the menus too."""
+    try:
+        check_page(document, options.redact_pii)
+    except Problem:
+        if not document.deferred:
+            raise
+        return _checked(with_menus(document), options)
+    return document
+
+
+def judged(
+    document: Document,
+    options: ReadingOptions,
+    boilerplate: frozenset[int] = frozenset(),
+    *,
+    whole: bool = False,
+    model: Model | None = None,
+) -> tuple[Document, Verdict]:
+    """The document with as much of its menus as is needed, and the verdict on each block."""
+    verdict = judge(document, boilerplate, model)
+    if not document.deferred:
+        return document, verdict
+    kept = list(compress(document.blocks, map(not_, verdict.dropped_by)))
+    controls = document.controls.copy()
+    fuller = with_menus(document, None if whole or _shows_menus(options) else kept)
+    if fuller is document:
+        return document, verdict
+    # What is watched must not depend on how much was asked for.
+    fuller.controls = controls
+    return fuller, verdict.extended(document.blocks, fuller.blocks)
+
+
+def _shows_menus(options: ReadingOptions) -> bool:
+    has_format = not _FORMATS_WITH_MENUS.isdisjoint(options.formats)
+    return has_format or options.images or not options.only_main_content
 
 
 @_collector_paused()
@@ -86,10 +129,10 @@ def compose(
 
     `boilerplate` holds the fingerprints of blocks that its whole site repeats.
     """
+    whole = bool(observe) or watches == "full"
+    document, verdict = judged(document, options, boilerplate, whole=whole)
     if observe:
         observe("parse", _parse_event(document.blocks))
-    verdict = judge(document, boilerplate)
-    if observe:
         observe("classify", {"page_type": verdict.page_type, **verdict.explain()._asdict()})
     groups = BlockGroups(document, verdict, options)
     if observe:

@@ -7,6 +7,7 @@ from lacewing.problems import Code, Problem
 from lacewing.reading.blocks import Document
 from lacewing.reading.html import parse_html
 from lacewing.reading.html.measured import as_measured
+from lacewing.reading.html.menus import with_menus
 from lacewing.reading.pipeline import parse
 from lacewing.reading.refusals import ScriptShell
 from lacewing.reading.scripted import PartlyScripted, awaits_scripts, is_script_route
@@ -57,6 +58,8 @@ def in_words(problem: Problem) -> str:
 def _resolve_rendered(source: Source, options: ReadingOptions) -> Resolved:
     assert source.rendering
     static = source.rendering.static and _attempt(source.rendering.static, options)
+    if isinstance(static, Document):
+        static = with_menus(static)
     merges = source.strategy == "union"
     try:
         rendered = as_measured(_logged_in(_parse_rendered(source, options)))

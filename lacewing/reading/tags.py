@@ -10,8 +10,11 @@ BOXES = frozenset({
     "ol", "p", "search", "section", "summary", "table", "tbody", "td", "tfoot", "th", "thead", "tr",
     "ul",
 })  # fmt: skip
+_SHORT = 50_000
 
 
 def count_tags(markup: bytes) -> int:
-    # Ten times as fast as `bytes.count`.
+    if len(markup) < _SHORT:
+        return markup.count(b"<")
+    # Ten times as fast, once it has started.
     return int(np.count_nonzero(np.frombuffer(markup, np.uint8) == ord("<")))

@@ -88,6 +88,7 @@ def _asides(document: Document, groups: BlockGroups, teasers: Teasers) -> list[s
         _labelled(block)
         for block, method in zip(document.blocks, groups.methods, strict=True)
         if method not in _NOT_ASIDES
+        and block not in groups.unjudged
         and not (block.link_count and block.node.landmark in _MARGINS)
         and not (block.link_count and block.nesting and not _HAS_CURRENCY(block.text))
         and 0 < len(block.text) <= _LONGEST_LINE

@@ -139,6 +139,8 @@ def test_text_never_becomes_a_link_or_a_tag(html):
 URL_PARTS = [
     *"/.?#:@%\\ a_é^|",
     "..",
+    "../",
+    "b.html",
     "//",
     "%2e",
     "https://",

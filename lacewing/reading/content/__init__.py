@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 from typing import NamedTuple
 
 from lacewing.page import PageType
-from lacewing.reading.blocks import Document, index_nodes
+from lacewing.reading.blocks import Block, Document, index_nodes
 from lacewing.reading.content.copies import find_copies
 from lacewing.reading.content.model import Model, shipped_model
 from lacewing.reading.content.page_features import page_features
@@ -25,6 +26,23 @@ class Verdict(NamedTuple):
     page_type: PageType = "article"
     # A function, since few callers need it.
     explain: Callable[[], Explanation] = Explanation
+    # The blocks that were read after the judging, and not kept.
+    unjudged: frozenset[Block] = frozenset()
+
+    def extended(self, judged: list[Block], blocks: list[Block]) -> "Verdict":
+        """For `blocks`, which has the rest of menus too. Each goes with the block before it."""
+        known = dict(zip(judged, zip(self.scores, self.dropped_by, strict=True), strict=True))
+        scores: list[float] = []
+        methods: list[str | None] = []
+        before: tuple[float, str | None] = (0.0, "landmarks")
+        for block in blocks:
+            score, method = before = known.get(block, before)
+            if block not in known and (block.node.hidden or method == "hidden"):
+                score, method = 0.0, "hidden" if block.node.hidden else "landmarks"
+            scores.append(score)
+            methods.append(method)
+        dropped = frozenset(compress(blocks, methods))
+        return self._replace(scores=scores, dropped_by=methods, unjudged=dropped.difference(known))
 
 
 def judge(document: Document, boilerplate: frozenset[int], model: Model | None = None) -> Verdict:

@@ -61,6 +61,15 @@ def footnote_labels(blocks: list[Block]) -> dict[int, str]:
     }
 
 
+def with_values(blocks: list[Block]) -> list[Node]:
+    """The elements of the shown blocks in forms that have the value of a field."""
+    return [
+        block.node
+        for block in blocks
+        if block.node.has_value and block.node.landmark == "form" and not block.node.hidden
+    ]
+
+
 def first_positions(keys: list[int]) -> list[int]:
     """For each key, the position of the first that equals it."""
     first: dict[int, int] = {}

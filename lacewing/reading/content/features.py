@@ -188,7 +188,7 @@ def _of_roles(page: PageFeatures) -> Array:
     ancestor = outline.parent
     for _ in range(3):
         roles, ancestor = roles | roles[ancestor], ancestor[ancestor]
-    near = outline.block_roles | outline.box_roles[outline.holder]
+    near = outline.near_roles
     rows = as_rows(np.concatenate([outline.block_roles, near, near | roles[outline.holder]]))
     counts: Array = rows.reshape(len(rows), 3, -1).sum(1, dtype=np.uint8)
     return counts

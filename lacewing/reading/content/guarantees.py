@@ -84,7 +84,7 @@ def product_essentials(page: PageFeatures, kept: Array) -> Array:
     # Cards of other products have descriptions too, but far from anything kept.
     is_near_kept = (outline.totals(kept) > 0)[outline.parent[outline.holder]]
     is_description = (facts.prose > _SHORTEST_DESCRIPTION) & is_near_kept
-    is_detail = has(outline.block_roles | outline.box_roles[outline.holder], Role.DETAILS)
+    is_detail = has(outline.near_roles, Role.DETAILS)
     found: Array = is_detail & (is_specification & (facts.link_share < 0.5) | is_description)
     following = page.blocks[page.headline : page.headline + _BLOCKS_TO_THE_PRICE]
     for position, block in enumerate(following, page.headline):

@@ -38,6 +38,8 @@ class Outline:
         # The page's own classes describe its state, not all that is in it.
         roles[0] = 0
         self.box_roles, self.block_roles = roles[: boxes.count], roles[boxes.count :]
+        # Of each block, with those of its box.
+        self.near_roles: Array = self.block_roles | self.box_roles[self.holder]
         self._all_roles = int(np.bitwise_or.reduce(roles))
 
         looks = _looks(names)

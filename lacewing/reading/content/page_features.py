@@ -25,7 +25,7 @@ class PageFeatures:
         # For each block: the share of its words that the title has, and of the title's that it has.
         self.in_title, self.of_title, rank = _likeness_to_title(facts, claims)
         # "Three replies to ..." repeats the title too.
-        rank[has(outline.block_roles | outline.box_roles[outline.holder], Role.COMMENT)] *= 0.7
+        rank[has(outline.near_roles, Role.COMMENT)] *= 0.7
         # The block that is likeliest to be the page's own heading.
         self.headline = headline = int(rank.argmax())
         self.has_headline = bool(facts.level[headline] and rank[headline] > 0.6)

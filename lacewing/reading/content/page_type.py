@@ -67,7 +67,7 @@ def _layout(page: PageFeatures) -> Array:
     sorts = [
         facts.kind == EACH_KIND,
         facts.size > _SIZES,
-        as_rows(outline.block_roles | outline.box_roles[outline.holder]),
+        as_rows(outline.near_roles),
         [facts.link_share, facts.landmark == MAIN, facts.landmark == ARTICLE, facts.is_bold],
         [facts.level == 2, facts.level == 3, facts.nesting > 0, page.in_title],
         [is_linked_heading, is_linked_heading[facts.last_heading], facts.is_cut_short],

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from lacewing.reading.content.boxes import with_values
 from lacewing.reading.content.facts import FORM
 from lacewing.reading.content.page_features import PageFeatures
 from lacewing.reading.content.words import Array
@@ -14,8 +15,7 @@ _BLOCKS_TO_THE_TITLE = 6
 def filled_form(page: PageFeatures) -> Array:
     """A form that has values and makes up most of the page, with its titles but no buttons."""
     facts, found = page.facts, np.zeros(len(page.blocks), bool)
-    places = np.flatnonzero((facts.landmark == FORM) & facts.is_shown).tolist()
-    filled = (page.blocks[place].node for place in places if page.blocks[place].node.has_value)
+    filled = with_values(page.blocks)
     forms = {around for node in filled for around in node.lineage() if around.tag == "form"}
     if not forms:
         return found

@@ -61,7 +61,8 @@ _ROLES = _roles_by_hash()
 
 
 def roles_of(names: Bags) -> Array:
-    return union(_ROLES.take(names.items), names.owners, len(names.sizes))
+    """Each name has a word, if only its tag."""
+    return np.bitwise_or.reduceat(_ROLES.take(names.items), names.bounds[:-1])
 
 
 def union(roles: Array, owners: Array, count: int) -> Array:

@@ -3,11 +3,13 @@
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from lacewing.options.reading import ReadingOptions
-from lacewing.reading.blocks import Control, Document
+from lacewing.reading.blocks import Control, Deferred, Document
 from lacewing.reading.formats import Body, open_body
 from lacewing.reading.html.addresses import Resolver, base_url_of, find_links
 from lacewing.reading.html.embedded import place_embedded_article
 from lacewing.reading.html.hidden import reveal_hidden_page
+from lacewing.reading.html.menus import may_need_menus, with_menus
+from lacewing.reading.html.selectors import has_selectors
 from lacewing.reading.html.shadow_roots import flatten_shadow_roots
 from lacewing.reading.html.streaming import place_streamed_segments
 from lacewing.reading.html.walker import walk
@@ -42,10 +44,16 @@ def _walked(
     declared = Declared(tree)
     base_url = base_url_of(declared.elements["base"], body.saved_from or source.url)
     resolver = Resolver(base_url)
+    # A snapshot is put in the order shown, and selectors are matched to blocks. Both need all.
+    may_defer = body.is_html and not (source.rendering or has_selectors(options))
     controls: list[Control] = []
-    blocks = walk(tree.root, resolver, options, controls)
+    deferred: Deferred = {}
+    blocks = walk(tree.root, resolver, options, controls, deferred if may_defer else None)
     check_block_count(len(blocks))
     links = find_links(declared.elements["a"], resolver)
-    document = Document(source, body, blocks, tree, declared, base_url, links, controls=controls)
+    document = Document(source, body, blocks, tree, declared, base_url, links)
+    document.controls, document.deferred = controls, deferred
+    if deferred and may_need_menus(document):
+        document = with_menus(document)
     reveal_hidden_page(document)
     return document

@@ -7,7 +7,6 @@ from typing import Final
 from ada_url import join_url
 from selectolax.lexbor import LexborNode
 
-from lacewing.reading.blocks import Attributes
 from lacewing.reading.white_space import collapsed
 
 WEB_SCHEMES: Final = ("http://", "https://")
@@ -111,16 +110,19 @@ def find_links(elements: list[LexborNode], resolver: Resolver) -> dict[str, str]
     """Each http(s) URL that the elements link to or frame, with its first text."""
     links: dict[str, str] = {}
     for element in elements:
-        attributes = element.attributes
-        written = attributes.get("href") or attributes.get("src") or attributes.get("data")
+        # Quicker than `attributes`, which reads them all.
+        attributes = element.attrs
+        href = attributes.get("href")
+        written = href or attributes.get("src") or attributes.get("data")
         if written and (url := resolver[written]).startswith(WEB_SCHEMES) and not links.get(url):
-            links[url] = _link_text(element, attributes)[:MAX_LINK_TEXT]
+            links[url] = _link_text(element, bool(href) or "href" in attributes)[:MAX_LINK_TEXT]
     return links
 
 
-def _link_text(link: LexborNode, attributes: Attributes) -> str:
-    if "href" in attributes and (text := collapsed(link.text_lexbor())):
+def _link_text(link: LexborNode, has_text: bool) -> str:
+    if has_text and (text := collapsed(link.text_lexbor())):
         return text
+    attributes = link.attributes
     label = attributes.get("aria-label") or attributes.get("title") or attributes.get("alt")
     if not label and (image := link.css_first("img[alt]")):
         label = image.attributes["alt"]

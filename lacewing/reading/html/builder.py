@@ -1,5 +1,7 @@
 """Gathers blocks as the walk opens and closes elements."""
 
+from typing import Final
+
 from selectolax.lexbor import LexborNode
 
 from lacewing.reading.blocks import (
@@ -22,6 +24,10 @@ from lacewing.reading.html.spacing import runs_into_sentence
 from lacewing.reading.html.tables import TableDraft
 from lacewing.reading.html.typed_math import mark_typed_math, with_formulas_unbroken
 
+_NEARLY_ALL: Final = 0.9
+_BLOCKS_OF_A_MENU: Final = 3
+_MARGINS: Final = ("header", "footer", "aside", "dialog")
+
 
 class Builder:
     """Each `open_…` returns whether the walk is to step into the element, and later `close` it."""
@@ -42,6 +48,8 @@ class Builder:
         self.context = BlockContext("paragraph", 0, ())
         # Whether a newline in the text is shown, as under `white-space: pre-wrap`.
         self.keeps_lines = False
+        # How many of the latest blocks are nothing but links.
+        self._links_in_a_row = 0
         self._lines: list[Node] = []
         # For each open element: what to go back to, and the style that it opened.
         self._outer: list[tuple[Node, Node, BlockContext, bool, Style | None]] = []
@@ -58,14 +66,13 @@ class Builder:
             self.context = self.context.inside(node)
         if tag == "table":
             self.tables.append(TableDraft(node, len(self.blocks)))
-        elif self.tables:
+        else:
             node.start = len(self.blocks)
         return True
 
     def open_line(self) -> bool:
         """A box whose paragraphs make one line, as a button's method, path and summary do."""
         self.open_box("*", {})
-        self.node.start = len(self.blocks)
         self._lines.append(self.node)
         return True
 
@@ -151,16 +158,40 @@ class Builder:
             return
         if "\\" in block.text or "{" in block.text:
             mark_typed_math(block)
-        self.blocks.append(block)
+        self._append(block)
 
     def add_label(self, text: str) -> None:
         """Add the name of what follows, such as a tab's label or the file that code is from."""
         self.end_block()
-        self.blocks.append(Block("term", text, self.box, self.context.nesting))
+        self._append(Block("term", text, self.box, self.context.nesting))
 
     def add_block(self, kind: Kind, text: str, node: Node, language: str = "") -> None:
         """Add a block that has no inline content."""
         self.end_block()
         block = Block(kind, text, node, self.context.nesting)
         block.language = language
+        self._append(block)
+
+    def _append(self, block: Block) -> None:
+        is_link = block.link_count > 0 and block.link_chars >= _NEARLY_ALL * len(block.text)
+        self._links_in_a_row = self._links_in_a_row + 1 if is_link else 0
         self.blocks.append(block)
+
+    def is_in_menu(self) -> bool:
+        """Whether the open box is hidden or has shown itself a menu, and may be left here."""
+        box = self.box
+        if len(self.blocks) - box.start < _BLOCKS_OF_A_MENU:
+            return False
+        is_list = box.tag == "ul" and box.landmark in _MARGINS and not self.footnotes.labels
+        has_links = self._links_in_a_row >= _BLOCKS_OF_A_MENU
+        if not (box.hidden or (has_links and (is_list or box.landmark == "nav"))):
+            return False
+        is_amid = self.tables or self._lines or self.keeps_lines or self.node is not box
+        return not is_amid and self.inline.is_empty()
+
+    def branch(self, box: Node, context: BlockContext) -> "Builder":
+        """A builder that goes on in a box that this one has left."""
+        other = Builder(self.resolver, keep_embedded_images=self.keep_embedded_images)
+        other.node, other.box, other.context = box, box, context
+        other.ahead, other.footnotes, other.controls = self.ahead, self.footnotes, self.controls
+        return other

@@ -16,8 +16,8 @@ _LAZY_SOURCES: Final = (
 _SOURCE_SETS: Final = ("data-srcset", "data-lazy-srcset", "srcset")
 _CANDIDATE: Final = re.compile(r"[\s,]*(\S*[^\s,])(?:,|\s+([0-9]+(?:\.[0-9]+)?)[wx][^,]*|\s*)")
 _PLACEHOLDER: Final = re.compile(
-    r"(?:^|/)(?:blank|loading|spacer|pixel|transparent|placeholder|1x1)\.\w+$"
-)
+    r"(?:blank|loading|spacer|pixel|transparent|placeholder|1x1)\.\w+"
+).fullmatch
 _EMBEDDED = re.compile(r"data:image/(?:png|jpe?g|gif|webp|avif);base64,[\w+/=\s]+").fullmatch
 _PIXEL_SIZES: Final = ("0", "1", "1px")
 
@@ -42,9 +42,11 @@ def picture_of(
 
 def _sources(image: LexborNode, attributes: Attributes) -> Iterator[str | None]:
     """Where the real image may be named, likeliest first."""
-    yield from filter(None, map(attributes.get, _LAZY_SOURCES))
+    for name in _LAZY_SOURCES:
+        if name in attributes:
+            yield attributes[name]
     source = (attributes.get("src") or "").strip()
-    if not _PLACEHOLDER.search(source[-40:]):
+    if not _PLACEHOLDER(source[source.rfind("/") + 1 :]):
         yield source
     yield _largest(attributes)
     parent, following = image.parent, image.next

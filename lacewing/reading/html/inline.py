@@ -49,6 +49,9 @@ class InlineBuffer:
     def close(self, style: Style) -> None:
         self._mark(style, *self._open.pop(style))
 
+    def is_empty(self) -> bool:
+        return not self.pieces and not self._open
+
     def ends_with_break(self) -> bool:
         last = self.pieces[-2:]
         return BREAK in last and (last[-1] == BREAK or last[-1].isspace())
@@ -79,7 +82,7 @@ class InlineBuffer:
 
     def _block(self, node: Node, context: BlockContext) -> Block | None:
         pieces = self.pieces
-        text = collapsed((pieces[0] if len(pieces) == 1 else "".join(pieces)).replace("\n", " "))
+        text = collapsed(pieces[0] if len(pieces) == 1 else "".join(pieces))
         if not text.isprintable():
             pieces = [piece if piece.isprintable() else _UNSEEN.sub("", piece) for piece in pieces]
             lines = [collapsed(line) for line in "".join(pieces).split(BREAK)]

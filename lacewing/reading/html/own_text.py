@@ -5,7 +5,7 @@ from typing import Final
 from lacewing.reading.blocks import Block
 
 # With more than this, a page is taken to have its content.
-_A_PAGE: Final = 1500
+A_PAGE: Final = 1500
 BOILERPLATE: Final = frozenset({"nav", "header", "footer", "aside", "dialog", "form"})
 
 
@@ -29,7 +29,7 @@ def own_blocks(blocks: list[Block]) -> list[Block] | None:
     for block in blocks:
         if not (block.node.hidden or block.node.landmark in BOILERPLATE):
             length += len(block.text) - block.link_chars
-            if length > _A_PAGE:
+            if length > A_PAGE:
                 return None
             own.append(block)
     return own

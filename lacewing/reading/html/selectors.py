@@ -18,9 +18,13 @@ from lacewing.reading.source import EmptyPage
 _HIDING_ATTRIBUTES = ("hidden", "style", MEASURED)
 
 
+def has_selectors(options: ReadingOptions) -> bool:
+    return bool(options.include_selectors or options.keep_selectors or options.exclude_selectors)
+
+
 def apply_selectors(document: Document, options: ReadingOptions) -> Document:
     """The document without what is excluded, and knowing what is included. Exclusion wins."""
-    if not (options.include_selectors or options.keep_selectors or options.exclude_selectors):
+    if not has_selectors(options):
         return document
     tree = _copy_of(document.tree)
     warnings = list(document.warnings)

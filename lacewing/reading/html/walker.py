@@ -5,15 +5,17 @@ and elements that hold only text are taken whole, and most elements are known by
 """
 
 import sys
+from functools import partial
 from typing import Final
 
 from selectolax.lexbor import LexborNode
 
 from lacewing.options.reading import ReadingOptions
-from lacewing.reading.blocks import Attributes, Block, Control
+from lacewing.reading.blocks import Attributes, Block, Control, Deferred, Node
 from lacewing.reading.html.addresses import Resolver
 from lacewing.reading.html.aria import tag_by_role
 from lacewing.reading.html.builder import Builder
+from lacewing.reading.html.context import BlockContext
 from lacewing.reading.html.elements import BY_ROLE, BY_TAG, STAND_INS
 from lacewing.reading.html.icons import icon_text
 from lacewing.reading.html.roles import MEASURED, STYLES, UNREAD, is_hidden, keeps_lines, role_of
@@ -35,14 +37,29 @@ def walk(
     resolver: Resolver,
     options: ReadingOptions,
     controls: list[Control] | None = None,
+    deferred: Deferred | None = None,
 ) -> list[Block]:
-    """The blocks inside `root`, in reading order. Its buttons and fields go to `controls`."""
+    """The blocks inside `root`, in reading order.
+
+    Its buttons and fields go to `controls`, and the rest of each menu to `deferred`.
+    """
     builder = Builder(resolver, keep_embedded_images=not options.remove_base64_images)
+    if controls is not None:
+        builder.controls = controls
+    return _walk_from(root.first_child if root else None, builder, deferred)
+
+
+def _walk_later(first: LexborNode, left: Builder, box: Node, context: BlockContext) -> list[Block]:
+    return _walk_from(first, left.branch(box, context), None)
+
+
+def _walk_from(
+    element: LexborNode | None, builder: Builder, deferred: Deferred | None
+) -> list[Block]:
     pieces, ahead = builder.inline.pieces, builder.ahead
     entered: list[LexborNode] = []
     # Elements that have the same class and nothing else share their attributes, to save memory.
     by_class: dict[str, Attributes] = {}
-    element = root.first_child if root else None
     while True:
         if element is None:
             if not entered:
@@ -51,6 +68,12 @@ def walk(
             if builder.tables and builder.box is builder.node:
                 _fill_empty_cell(builder, element)
             builder.close()
+            if deferred is not None and builder.is_in_menu():
+                if following := element.next:
+                    rest = partial(_walk_later, following, builder, builder.box, builder.context)
+                    deferred.setdefault(builder.blocks[-1], []).append(rest)
+                element = None
+                continue
         elif (tag := _tag_of(element)) == "-text":
             text = element.text_content or ""
             if builder.keeps_lines:
@@ -80,8 +103,6 @@ def walk(
                 continue
         element = element.next
     builder.end_block()
-    if controls is not None:
-        controls += builder.controls
     return builder.blocks
 
 
@@ -165,6 +186,8 @@ def _enter_unusual(
         return True
     if hidden and not builder.node.hidden and tag != "pre":
         is_long = tag == "noscript" and len(element.text()) > _LONGEST_NOTICE
-        is_a_part = is_long or bool(element.css_first(_ANY_BOX))
+        child = element.first_child
+        is_text = child is None or (child.next is None and child.is_text_node)
+        is_a_part = is_long or not (is_text or element.css_first(_ANY_BOX) is None)
         return is_a_part and builder.open_box(tag, attributes, hidden)
     return _enter_inline(builder, element, tag, attributes, lines)

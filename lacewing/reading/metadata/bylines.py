@@ -32,6 +32,7 @@ class BylineFinder:
     ) -> None:
         self._tree = tree
         self._headings = headings
+        self._body_start = -1
         # The lines about the start and the end of the main content.
         self.edges = edges
         self._lines: list[str] | None = None
@@ -46,9 +47,10 @@ class BylineFinder:
     def marked(self, selector: str, *traces: re.Pattern[bytes]) -> list[LexborNode]:
         """Runs `selector` only if the source has a trace of it, which is quicker to find."""
         source = self._tree.raw_html
-        start = max(source.find(b"<body"), 0)
+        if self._body_start < 0:
+            self._body_start = max(source.find(b"<body"), 0)
         for trace in traces:
-            if trace.search(source, start) and (body := self._tree.body):
+            if trace.search(source, self._body_start) and (body := self._tree.body):
                 return body.css(selector)
         return []
 

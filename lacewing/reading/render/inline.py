@@ -55,7 +55,7 @@ def inline_markdown(block: Block, *, bold: bool = False) -> str:
         parts[end - 1] = styled if len(core) == len(inner) else inner.replace(core, styled, 1)
         for emptied in range(start, end - 1):
             parts[emptied] = ""
-    markdown = collapsed("".join(parts).replace("\n", " "))
+    markdown = collapsed("".join(parts))
     if BREAK in markdown:
         return "\n".join(filter(None, map(str.strip, markdown.split(BREAK))))
     return markdown
