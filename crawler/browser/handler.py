@@ -96,6 +96,10 @@ class TabPage(Page):
         self._wait_until_stable = wait_until_stable
         self._snapshot = snapshot
 
+    async def goto(self, *arguments: Any, **options: Any) -> None:
+        """Given the response, it would ask the driver three times for details that we have."""
+        await super().goto(*arguments, **options)
+
     async def wait_for_load_state(self, *_: Any, **__: Any) -> None:
         await self._wait_until_stable()
 

@@ -86,7 +86,7 @@ class PageLoad:
         picture = options.screenshot_opts or ScreenshotOptions()
         self._picture = picture if options.screenshot else None
         self._screenshot: Screenshot | None = None
-        self._url = ""
+        self._url = self._html = ""
         self._is_awaited = True
         self._untrusted: set[str] = set()
         self._accepted_before = tab.proxy.accepted
@@ -139,14 +139,15 @@ class PageLoad:
             await self._wait_until_stable()
         if html is None:
             raise Problem(Code.TOO_COMPLEX, f"The rendered page is over {MAX_BODY_BYTES >> 20} MB.")
-        return str(html)
+        self._html = str(html)
+        return self._html
 
     async def _work(self, url: str, first: Response | None) -> RenderedPage:
         await self._prepare(url, first)
         self._stability.start()
         self._failures.start()
         try:
-            response = await self._tab.chromium.download_request(self._request(url))
+            await self._tab.chromium.download_request(self._request(url))
         finally:
             self._stability.stop()
             self._failures.stop()
@@ -154,7 +155,7 @@ class PageLoad:
         url = self._url if self._url.startswith("http") else url
         status, has_navigated = self._interceptor.status, self._interceptor.has_moved
         return RenderedPage(
-            response.text,
+            self._html,
             url,
             status,
             has_navigated,
@@ -171,6 +172,8 @@ class PageLoad:
             await page.goto("about:blank")
         if picture := self._picture:
             await self._tab.resize(picture.width, picture.height)
+        if picture or self._options.actions:
+            await self._tab.draw_in_full()
         await self._storage.load(url)
         await self._interceptor.open(url, first)
 

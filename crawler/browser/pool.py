@@ -29,7 +29,7 @@ MAX_JOB_PAGES = 4
 SPARE_TABS = 2
 # A job's tab waits this long for the job's next page.
 KEPT_SECONDS = 3
-MAX_USES_PER_TAB = 50
+MAX_USES_PER_TAB = 100
 IDLE_SECONDS = 60
 # Past either of these, a Chromium finishes its pages while the next takes over.
 MAX_PAGES_PER_CHROMIUM = 500

@@ -10,7 +10,7 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 
-from playwright.async_api import Error, Request, WebSocket, Worker
+from playwright.async_api import Error, Page, Request, WebSocket, Worker
 
 from crawler.browser.interceptor import RequestInterceptor
 from crawler.browser.tab import ScriptFailed, Tab
@@ -58,10 +58,12 @@ class StabilityWaiter:
         self._open: dict[Request | WebSocket, str] = {}
         self._quiet = asyncio.Event()
         self._movements = 0
+        self._is_parsing = True
         self._listeners = {
             "request": self._on_request,
             "requestfinished": self._on_end,
             "requestfailed": self._on_end,
+            "domcontentloaded": self._on_parsed,
             "websocket": self._on_socket,
             "worker": self._on_worker,
         }
@@ -123,10 +125,13 @@ class StabilityWaiter:
         self._open.clear()
 
     async def _wait_for_requests(self) -> None:
-        if self._open:
-            self._quiet.clear()
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._quiet.wait(), _TRAFFIC_POLL_SECONDS)
+        """A look makes Chromium draw a frame, which is wasted while more is known to come."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_TRAFFIC_POLL_SECONDS):
+                while self._open or self._is_parsing:
+                    self._quiet.clear()
+                    await self._quiet.wait()
+        self._is_parsing = False
 
     async def _look(self) -> _PageState | None:
         """None between two documents."""
@@ -141,6 +146,10 @@ class StabilityWaiter:
     def _on_request(self, request: Request) -> None:
         if request.resource_type in _BRINGS_CONTENT:
             self._begin(request)
+
+    def _on_parsed(self, _: Page) -> None:
+        self._is_parsing = False
+        self._quiet.set()
 
     def _on_socket(self, socket: WebSocket) -> None:
         self._begin(socket)

@@ -17,6 +17,8 @@ from lacewing.urls import origin_of
 Event = dict[str, Any]
 
 VIEWPORT: ViewportSize = {"width": 1280, "height": 800}
+# Nobody looks at most pages, so they are drawn this small. Their layout and scripts cannot tell.
+_THUMBNAIL = {"x": 0, "y": 0, **VIEWPORT, "scale": 1 / 64}
 _CLOSING_SECONDS = 10
 _SCRIPTS = files(__package__) / "scripts"
 _SCRIPT_NAMES = (
@@ -79,6 +81,7 @@ class Tab:
                 tab = cls(chromium, proxy, page, await context.new_cdp_session(page))
                 # With no toolbar to redraw at each navigation, a page costs a third less.
                 await tab._set_window("fullscreen")
+                await tab._emulate(viewport=_THUMBNAIL)
                 tree = await tab.devtools.send("Page.getFrameTree")
         except BaseException:
             proxy.close()
@@ -101,6 +104,10 @@ class Tab:
     async def resize(self, width: int, height: int) -> None:
         await self._set_window("normal")
         await self.page.set_viewport_size({"width": width, "height": height})
+
+    async def draw_in_full(self) -> None:
+        """For a picture, or for clicks, which go by where things are drawn."""
+        await self._emulate()
 
     def answer(self, paused: Event, command: str, details: Event) -> None:
         """The page may have dropped the request meanwhile, which is no fault."""
@@ -126,6 +133,12 @@ class Tab:
             self.chromium.browser_provider.kill()
         except Error:
             self._is_closed = True
+
+    async def _emulate(self, **more: Any) -> None:
+        size = self.page.viewport_size or VIEWPORT
+        screen = {"screenWidth": size["width"], "screenHeight": size["height"]}
+        metrics = {**size, **screen, "deviceScaleFactor": 1, "mobile": False, **more}
+        await self.devtools.send("Emulation.setDeviceMetricsOverride", metrics)
 
     async def _set_window(self, state: str) -> None:
         window = await self.devtools.send("Browser.getWindowForTarget")

@@ -168,3 +168,21 @@ def test_pages_are_whole_after_the_network_process_dies(browser, site):
     site["/"], site["/api"] = WAITING, answer
     for _ in range(4):
         assert browser.page(site.url()).markdown.endswith("High water at six.")
+
+
+def test_a_page_cannot_tell_that_it_is_drawn_small(browser, site):
+    site["/"] = shell(
+        """const once = (watch) => new Promise(watch);
+        const working = setInterval(() => {}, 500);
+        app.append('Loading');
+        Promise.all([
+          once((done) => new IntersectionObserver(done).observe(app)),
+          once((done) => new PerformanceObserver(done).observe({ type: 'paint', buffered: true })),
+          app.animate({ opacity: [0.5, 1] }, 30).finished,
+        ]).then(() => {
+          clearInterval(working);
+          const sizes = [innerWidth, innerHeight, screen.width, visualViewport.width];
+          app.textContent = `Sizes: ${sizes} at ${devicePixelRatio}`;
+        });"""
+    )
+    assert browser.text(site.url()) == "Sizes: 1280,800,1280,1280 at 1"

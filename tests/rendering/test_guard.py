@@ -4,9 +4,10 @@ import socket
 
 import pytest
 
-from crawler.browser import proxy, renderer
+from crawler.browser import pool, proxy, renderer
 from lacewing.problems import Code
 from tests.harness.site import Reply, redirect
+from tests.harness.waiting import wait_until
 from tests.rendering.helpers import PROSE, built, html, plain, shell
 
 JAVASCRIPT = "text/javascript"
@@ -203,3 +204,26 @@ def test_nothing_passes_between_unrelated_requests(browser, site, monkeypatch, u
     assert [hit.headers["Cookie"] for hit in scripts] == [None] * len(tabs)
     assert site.paths().count("/cached/data") == len(tabs)
     assert set(site.paths()) <= {*site.pages, "/cached/data", "/cached/script", "/favicon.ico"}
+
+
+@pytest.mark.parametrize(
+    ("script", "policy"),
+    [
+        ("navigation.onnavigate = (event) => event.preventDefault()", "frame-ancestors 'none'"),
+        ("", "default-src 'none'; script-src 'unsafe-inline'; require-trusted-types-for 'script'"),
+    ],
+    ids=["router", "strict"],
+)
+def test_a_page_cannot_keep_its_tab_from_being_wiped(browser, site, monkeypatch, script, policy):
+    wiped, wipe = [], pool.wipe
+
+    async def noting(tab):
+        await wipe(tab)
+        wiped.append(tab.page.url)
+
+    monkeypatch.setattr(pool, "wipe", noting)
+    monkeypatch.setattr(pool, "MAX_USES_PER_TAB", 10_000)
+    monkeypatch.setattr(pool, "MAX_OPEN_PAGES", 100)
+    site["/"] = Reply(html(f"<p>{PROSE}</p>", script), headers={"Content-Security-Policy": policy})
+    assert browser.text(site.url()) == PROSE
+    assert wait_until(lambda: wiped) == ["about:blank"]
