@@ -1,9 +1,10 @@
-"""Crawl4AI behind a small HTTP server, so that it is timed as Lacewing is. Run in its own venv.
+"""Crawl4AI, timed as Lacewing is: behind a small HTTP server, or as a program. Run in its own venv.
 
-python rendering_peer.py CHROMIUM
+python rendering_peer.py CHROMIUM SELECTOR [URL ...]
 """
 
 import asyncio
+import json
 import os
 import sys
 import tempfile
@@ -17,6 +18,7 @@ from aiohttp import web
 from crawl4ai import AsyncWebCrawler, BrowserConfig, CacheMode, CrawlerRunConfig
 from playwright.async_api import BrowserType
 
+AT_ONCE = 4
 STAYS_HOME = [
     "--disable-background-networking",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
@@ -33,20 +35,27 @@ def use_chromium(path):
     BrowserType.launch = partialmethod(launch, BrowserType.launch)
 
 
-async def main():
+async def main(selector, *urls):
     # Its quickest way to whole text: it is told what to wait for, and then waits no longer.
     config = CrawlerRunConfig(
         cache_mode=CacheMode.BYPASS,
-        wait_for="css:main p",
+        wait_for=f"css:{selector}",
         delay_before_return_html=0,
         verbose=False,
     )
     async with AsyncWebCrawler(config=BrowserConfig(extra_args=STAYS_HOME, verbose=False)) as peer:
+        tabs = asyncio.Semaphore(AT_ONCE)
+
+        async def read(url):
+            async with tabs:
+                return {"markdown": str((await peer.arun(url, config=config)).markdown)}
 
         async def scrape(request):
-            result = await peer.arun(request.query["url"], config=config)
-            return web.json_response({"markdown": str(result.markdown)})
+            return web.json_response(await read(request.query["url"]))
 
+        if urls:
+            print(*map(json.dumps, await asyncio.gather(*map(read, urls))), sep="\n")
+            return
         app = web.Application()
         app.router.add_get("/v1/scrape", scrape)
         runner = web.AppRunner(app)
@@ -57,4 +66,4 @@ async def main():
 
 
 use_chromium(sys.argv[1])
-asyncio.run(main())
+asyncio.run(main(*sys.argv[2:]))
