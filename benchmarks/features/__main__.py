@@ -9,7 +9,9 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from benchmarks.features import inputs, interfaces
@@ -22,6 +24,7 @@ from tests.harness.site import Site
 from tests.harness.stack import Stack
 
 GROWTH = 10
+INTERFACES = ("v1", "v2", "client", "mcp", "mcp-server", "command", "scrapy")
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,22 @@ class Feature:
     unit: str
     make_input: Callable[[Bench, int], Any]
     uses_up_input: bool = False
+    options: dict[str, Any] = field(default_factory=dict)
+    # Interfaces that have the method, but not these options.
+    without: tuple[str, ...] = ()
+    # How many marks a whole answer has, if that is not the input's size.
+    marks: int | None = None
+
+
+def in_format(name: str, feature: Feature, *without: str, **options: Any) -> Feature:
+    return replace(feature, options={"formats": [name], **options}, without=without)
+
+
+def table(kind: str) -> Feature:
+    return Feature("table", 50, "pages", inputs.earlier_crawls, options={"kind": kind})
+
+
+MCP = ("mcp", "mcp-server")
 
 
 FEATURES = {
@@ -47,8 +66,29 @@ FEATURES = {
     "monitor": Feature("check", 50, "changes", inputs.changed_monitor, uses_up_input=True),
     "results": Feature("results", 100, "pages", inputs.finished_crawl),
     "export": Feature("export", 100, "pages", inputs.finished_crawl),
-}
-INTERFACES = ("v1", "v2", "client", "mcp", "mcp-server", "command", "scrapy")
+    "docx": Feature("scrape", 200, "paragraphs", inputs.word_document),
+    "workbook": Feature("scrape", 500, "rows", inputs.workbook),
+    "upload": Feature("upload", 200, "paragraphs", inputs.word_file),
+    "chunks": in_format("chunks", Feature("scrape", 200, "sections", inputs.html_page), "v2", *MCP),
+    "records": in_format("records", Feature("scrape", 100, "cards", inputs.card_list), "v2"),
+    "product": in_format("product", Feature("crawl", 20, "pages", inputs.product_pages)),
+    "json": in_format(
+        "json", Feature("batch", 5, "URLs", inputs.pages_for_model), json_prompt="The buoys"
+    ),
+    "learn": Feature("learn", 20, "cards", inputs.example),
+    "csv": table("csv"),
+    "xlsx": table("xlsx"),
+    "parquet": table("parquet"),
+    # The first search builds the index, which every interface of a server then shares.
+    "index": Feature(
+        "find", 30, "pages", inputs.earlier_crawls, uses_up_input=True, marks=1,
+        without=("client", *MCP),
+    ),
+    "find": Feature("find", 50, "pages", inputs.earlier_crawls, marks=1),
+    "spider": Feature("run", 50, "pages", inputs.linked_pages),
+    "conditions": Feature("check", 50, "changes", inputs.met_conditions, uses_up_input=True),
+    "tracking": Feature("track", 50, "changes", inputs.tracked_page, uses_up_input=True),
+}  # fmt: skip
 
 
 def open_interfaces(cleanup: ExitStack) -> tuple[Bench, dict[str, Any]]:
@@ -57,6 +97,9 @@ def open_interfaces(cleanup: ExitStack) -> tuple[Bench, dict[str, Any]]:
     settings = {
         "LACEWING_SEARXNG_URL": site.url(),
         "LACEWING_SITE_ORIGINS": f"shop.example={site.origin}",
+        "LACEWING_SITES_PATH": str(Path(__file__).with_name("spiders")),
+        "LACEWING_MODEL_URL": site.url("/v1"),
+        "LACEWING_MODEL_NAME": "stand-in",
     }
     stack = cleanup.enter_context(closing(Stack(settings, workers=usable_cores())))
     client = cleanup.enter_context(Client(stack.url))
@@ -64,14 +107,14 @@ def open_interfaces(cleanup: ExitStack) -> tuple[Bench, dict[str, Any]]:
     over_server = cleanup.enter_context(connected(["mcp", "--server", stack.url], {}))
     opened = [
         interfaces.V1(stack.client),
-        interfaces.V2(stack.client),
+        v2 := interfaces.V2(stack.client),
         interfaces.Python(client),
         interfaces.Mcp(alone),
         interfaces.McpOverServer(over_server),
-        command := interfaces.Command(stack.env),
+        command := interfaces.Command(stack.env | {"LACEWING_URL": stack.url}),
         interfaces.Scrapy(stack.env),
     ]
-    return Bench(site, client, command), dict(zip(INTERFACES, opened, strict=True))
+    return Bench(site, client, command, v2), dict(zip(INTERFACES, opened, strict=True))
 
 
 def timings(
@@ -79,7 +122,7 @@ def timings(
 ) -> Iterator[float]:
     """Each call's best time, in seconds. The first run may have to start a browser or a reader."""
     bench.site.pages.clear()
-    given = feature.make_input(bench, size)
+    given = None if feature.uses_up_input else feature.make_input(bench, size)
     for call in calls:
         seconds = []
         for _ in range(runs):
@@ -88,15 +131,22 @@ def timings(
             started = time.perf_counter()
             answer = call(given, size)
             seconds.append(time.perf_counter() - started)
-            assert marks_in(answer) == size, f"{call} gave {marks_in(answer)} of {size} marks"
+            found, wanted = marks_in(answer), feature.marks or size
+            assert found == wanted, f"{call} gave {found} of {wanted} marks"
         yield min(seconds)
 
 
 def rows_of(name: str, bench: Bench, through: dict[str, Any], runs: int) -> Iterator[list[str]]:
     print(f"Timing {name}...", file=sys.stderr)
     feature = FEATURES[name]
-    offering = [label for label, one in through.items() if hasattr(one, feature.method)]
-    calls = [getattr(through[label], feature.method) for label in offering]
+    offering = [
+        label
+        for label, one in through.items()
+        if hasattr(one, feature.method) and label not in feature.without
+    ]
+    if not offering:
+        return
+    calls = [partial(getattr(through[one], feature.method), **feature.options) for one in offering]
     small, large = (
         list(timings(bench, feature, size, calls, runs))
         for size in (feature.small, feature.small * GROWTH)

@@ -5,20 +5,30 @@ An input of size N holds N different marks, and an answer is whole only if it ha
 
 import json
 import re
+import zipfile
 from dataclasses import dataclass
 from functools import partial
+from io import BytesIO
+from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
-from benchmarks.features.interfaces import Command, Earlier
+import pyarrow.parquet
+import xlsxwriter
+
+from benchmarks.features.interfaces import V2, Command, Earlier, Example
 from examples.shop import layout
 from lacewing import Client
-from tests.formats.making import lines, pdf
+from tests.formats.making import changed, lines, pdf
+from tests.harness import model
 from tests.harness.search import searxng
 from tests.harness.site import Hit, Reply, Site, article
 from tests.harness.waiting import wait_until
 
 _PROSE = "The tide reaches the old harbour wall twice a day, and the boats float for five hours."
 _LINKS_A_PAGE = 10
+_MARK = re.compile(r"buoy\d+x")
+_OFFICE = "application/vnd.openxmlformats-officedocument"
 
 
 @dataclass(frozen=True)
@@ -26,10 +36,16 @@ class Bench:
     site: Site
     client: Client
     command: Command
+    v2: V2
 
 
 def marks_in(answer: object) -> int:
-    return len(set(re.findall(r"buoy(\d+)x", str(answer))))
+    if isinstance(answer, bytes) and answer.startswith(b"PAR1"):
+        answer = pyarrow.parquet.read_table(BytesIO(answer)).to_pylist()
+    elif isinstance(answer, bytes) and answer.startswith(b"PK"):
+        with zipfile.ZipFile(BytesIO(answer)) as archive:
+            answer = list(map(archive.read, archive.namelist()))
+    return len(set(_MARK.findall(str(answer))))
 
 
 def html_page(bench: Bench, size: int) -> str:
@@ -49,11 +65,70 @@ def pdf_file(bench: Bench, size: int) -> str:
     return _at_root(bench, Reply(pdf(*pages), content_type="application/pdf"))
 
 
+def word_document(bench: Bench, size: int) -> str:
+    return _at_root(bench, Reply(_docx(size), content_type=f"{_OFFICE}.wordprocessingml.document"))
+
+
+def word_file(bench: Bench, size: int) -> Path:
+    (path := bench.command.new_folder() / "tides.docx").write_bytes(_docx(size))
+    return path
+
+
+def workbook(bench: Bench, size: int) -> str:
+    with xlsxwriter.Workbook(file := BytesIO()) as book:
+        sheet = book.add_worksheet()
+        for n in range(size):
+            sheet.write_row(n, 0, [_mark(n), n, n / 8, _PROSE])
+    return _at_root(bench, Reply(file.getvalue(), content_type=f"{_OFFICE}.spreadsheetml.sheet"))
+
+
+def card_list(bench: Bench, size: int) -> str:
+    cards = (
+        f'<li class=card><a href="/item/{n}"><h2>Float {_mark(n)}</h2></a>'
+        f"<p class=price>£{n + 10}.75</p></li>"
+        for n in range(size)
+    )
+    return _at_root(bench, layout("All floats", f"<ul>{''.join(cards)}</ul>"))
+
+
+def example(bench: Bench, size: int) -> Example:
+    floats = [{"name": f"Float {_mark(n)}", "price": n + 10.75} for n in range(2)]
+    return Example(card_list(bench, size), {"floats": floats})
+
+
+def product_pages(bench: Bench, size: int) -> str:
+    """Only the declared product has the mark."""
+    for n in range(size):
+        offer = {"@type": "Offer", "price": f"{n + 10}.75", "priceCurrency": "GBP"}
+        declared = {"@type": "Product", "name": f"Float {n}", "brand": _mark(n), "offers": offer}
+        links = "".join(f"<a href=/{one}>More</a> " for one in _children(n, size))
+        bench.site[f"/{n or ''}"] = (
+            model.page(
+                f"Float {n}",
+                f"<h1>Float {n}</h1><p class=price>£{n + 10}.75</p><button>Add to basket</button>"
+                f"<p>Float {n}. {_PROSE}</p>{links}"
+                f"<script type=application/ld+json>{json.dumps(declared)}</script>",
+            )
+            .replace("href=/about", "href=/")
+            .replace("href=/list/0", "href=/")
+        )
+    return bench.site.url()
+
+
+def pages_for_model(bench: Bench, size: int) -> list[str]:
+    """The model answers at once, so the time is Lacewing's own."""
+    for n in range(size):
+        bench.site[f"/{n}"] = article(f"Day {n}", text=f"High water at {_mark(n)}. {_PROSE}")
+    bench.site[model.ROUTE] = lambda hit: model.completion(
+        {"buoys": _MARK.findall(model.question(hit))}
+    )
+    return [bench.site.url(f"/{n}") for n in range(size)]
+
+
 def linked_pages(bench: Bench, size: int) -> str:
     for n in range(size):
-        children = range(n * _LINKS_A_PAGE + 1, min((n + 1) * _LINKS_A_PAGE + 1, size))
         text = "</p><p>".join(f"Note {row} on {_mark(n)}. {_PROSE}" for row in range(10))
-        page = article(_mark(n), *(f"/{one}" for one in children), text=text)
+        page = article(_mark(n), *(f"/{one}" for one in _children(n, size)), text=text)
         bench.site[f"/{n or ''}"] = partial(_unless_known, page)
     return bench.site.url()
 
@@ -85,14 +160,25 @@ def product_list(bench: Bench, size: int) -> str:
     return f"https://shop.example/products?edition={uuid4().hex}"
 
 
-def changed_monitor(bench: Bench, size: int) -> str:
+def changed_monitor(bench: Bench, size: int, **conditions: Any) -> str:
     """The id of a monitor whose page has changed in each section since its baseline."""
-    url = _at_root(bench, layout("Tides", _sections(size).replace("buoy", "post")))
-    monitor = bench.client.create_monitor(url, paused=True).id
+    monitor = bench.client.create_monitor(_before_change(bench, size), paused=True, **conditions).id
     bench.client.check_monitor(monitor)
     wait_until(lambda: bench.client.monitor(monitor).check_count)
     html_page(bench, size)
     return monitor
+
+
+def met_conditions(bench: Bench, size: int) -> str:
+    return changed_monitor(
+        bench, size, text_appears=_marks(10), text_disappears=["post0x"], only_additions=True
+    )
+
+
+def tracked_page(bench: Bench, size: int) -> str:
+    """A page that has changed in each section since /v2 last read it."""
+    bench.v2.track(_before_change(bench, size), size)
+    return html_page(bench, size)
 
 
 def finished_crawl(bench: Bench, size: int) -> str:
@@ -102,6 +188,22 @@ def finished_crawl(bench: Bench, size: int) -> str:
 def earlier_crawls(bench: Bench, size: int) -> Earlier:
     job = finished_crawl(bench, size)
     return Earlier(bench.site.url(), job, bench.command.crawl_into(bench.site.url(), size))
+
+
+def _before_change(bench: Bench, size: int) -> str:
+    return _at_root(bench, layout("Tides", _sections(size).replace("buoy", "post")))
+
+
+def _children(page: int, size: int) -> range:
+    return range(page * _LINKS_A_PAGE + 1, min((page + 1) * _LINKS_A_PAGE + 1, size))
+
+
+def _docx(size: int) -> bytes:
+    added = "".join(f"<w:p><w:r><w:t>{_PROSE} {mark}</w:t></w:r></w:p>" for mark in _marks(size))
+    body = b"<w:body>" + added.encode()
+    return bytes(
+        changed("minutes.docx", "word/document.xml", lambda xml: xml.replace(b"<w:body>", body))
+    )
 
 
 def _unless_known(page: str, hit: Hit) -> Reply:

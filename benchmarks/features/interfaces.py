@@ -18,6 +18,9 @@ from tests.harness.waiting import wait_until
 
 _POLL_SECONDS = 0.02
 _MOST_URLS = 100_000
+# The mark of one page.
+_QUERY = "buoy7x"
+_SPIDER = "titles"
 
 
 class Earlier(NamedTuple):
@@ -26,6 +29,11 @@ class Earlier(NamedTuple):
     url: str
     job: str
     folder: Path
+
+
+class Example(NamedTuple):
+    url: str
+    values: dict[str, Any]
 
 
 class Http:
@@ -38,13 +46,33 @@ class Http:
     def _post(self, path: str, **body: Any) -> Any:
         return orjson.loads(self._http.post(path, json=body).raise_for_status().content)
 
+    def _upload(self, path: str, file: Path) -> Any:
+        answer = self._http.post(path, files={"file": (file.name, file.read_bytes())})
+        return orjson.loads(answer.raise_for_status().content)
+
 
 class V1(Http):
-    def scrape(self, url: str, _: int) -> Any:
-        return self._post("/v1/scrape", url=url)
+    def scrape(self, url: str, _: int, **options: Any) -> Any:
+        return self._post("/v1/scrape", url=url, **options)
 
-    def batch(self, urls: list[str], size: int) -> Any:
-        return self._to_the_end(self._post("/v1/batch", urls=urls)["id"], size)
+    def upload(self, file: Path, _: int) -> Any:
+        return self._upload("/v1/scrape", file)
+
+    def learn(self, example: Example, _: int) -> Any:
+        return self._post("/v1/learn", pages=[example._asdict()])
+
+    def batch(self, urls: list[str], size: int, **options: Any) -> Any:
+        return self._to_the_end(self._post("/v1/batch", urls=urls, **options)["id"], size)
+
+    def run(self, url: str, size: int) -> Any:
+        job = self._post("/v1/run", spider=_SPIDER, arguments={"url": url})
+        return self._to_the_end(job["id"], size)
+
+    def find(self, earlier: Earlier, _: int) -> Any:
+        return self._get(f"/v1/crawl/{earlier.job}/search", query=_QUERY, limit=1)
+
+    def table(self, earlier: Earlier, _: int, kind: str) -> Any:
+        return self._http.get(f"/v1/crawl/{earlier.job}/export?format={kind}").content
 
     def crawl(self, url: str, size: int, **options: Any) -> Any:
         return self._to_the_end(self._post("/v1/crawl", url=url, limit=size, **options)["id"], size)
@@ -83,11 +111,28 @@ class V2(Http):
     def scrape(self, url: str, _: int) -> Any:
         return self._post("/v2/scrape", url=url)
 
-    def batch(self, urls: list[str], size: int) -> Any:
-        return self._to_the_end(self._post("/v2/batch/scrape", urls=urls)["id"], size)
+    def upload(self, file: Path, _: int) -> Any:
+        return self._upload("/v2/parse", file)
 
-    def crawl(self, url: str, size: int) -> Any:
-        return self._to_the_end(self._post("/v2/crawl", url=url, limit=size)["id"], size)
+    def track(self, url: str, _: int) -> Any:
+        formats = ["markdown", {"type": "changeTracking", "modes": ["git-diff"]}]
+        return self._post("/v2/scrape", url=url, formats=formats)["data"]["changeTracking"]
+
+    def batch(self, urls: list[str], size: int, json_prompt: str = "", **_: Any) -> Any:
+        if not json_prompt:
+            return self._to_the_end(self._post("/v2/batch/scrape", urls=urls)["id"], size)
+        path = "/v2/extract/" + self._post("/v2/extract", urls=urls, prompt=json_prompt)["id"]
+        wait_until(lambda: self._get(path)["status"] != "processing", interval=_POLL_SECONDS)
+        return self._get(path)
+
+    def crawl(self, url: str, size: int, **options: Any) -> Any:
+        job = self._post("/v2/crawl", url=url, limit=size, scrapeOptions=options)
+        return self._to_the_end(job["id"], size)
+
+    def check(self, monitor: str, _: int) -> Any:
+        path = f"/v2/monitor/{monitor}/checks/" + self._post(f"/v2/monitor/{monitor}/run")["id"]
+        wait_until(lambda: self._get(path)["data"]["pages"], interval=_POLL_SECONDS)
+        return self._get(path)
 
     def map(self, url: str, _: int) -> Any:
         return self._post("/v2/map", url=url, limit=_MOST_URLS)
@@ -110,11 +155,26 @@ class Python:
     def __init__(self, client: Client) -> None:
         self._client = client
 
-    def scrape(self, url: str, _: int) -> Any:
-        return self._client.scrape(url)
+    def scrape(self, url: str, _: int, **options: Any) -> Any:
+        return self._client.scrape(url, **options)
 
-    def batch(self, urls: list[str], _: int) -> Any:
-        return list(self._client.batch(urls).pages())
+    def upload(self, file: Path, _: int) -> Any:
+        return self._client.scrape_file(file)
+
+    def learn(self, example: Example, _: int) -> Any:
+        return self._client.learn([example._asdict()])
+
+    def batch(self, urls: list[str], _: int, **options: Any) -> Any:
+        return list(self._client.batch(urls, **options).pages())
+
+    def run(self, url: str, _: int) -> Any:
+        return list(self._client.run(_SPIDER, arguments={"url": url}).pages())
+
+    def find(self, earlier: Earlier, _: int) -> Any:
+        return self._client.job(earlier.job).search(_QUERY, limit=1)
+
+    def table(self, earlier: Earlier, size: int, kind: Any) -> Any:
+        return self.export(earlier.job, size, kind)
 
     def crawl(self, url: str, size: int, **options: Any) -> Any:
         return list(self._client.crawl(url, limit=size, **options).pages())
@@ -139,9 +199,9 @@ class Python:
     def results(self, job: str, _: int) -> Any:
         return list(self._client.job(job).pages())
 
-    def export(self, job: str, _: int) -> Any:
+    def export(self, job: str, _: int, kind: Any = "llms-full.txt") -> Any:
         with TemporaryDirectory() as folder:
-            self._client.job(job).export(path := Path(folder, "export"), format="llms-full.txt")
+            self._client.job(job).export(path := Path(folder, "export"), format=kind)
             return path.read_bytes()
 
 
@@ -151,11 +211,14 @@ class Mcp:
     def __init__(self, assistant: Assistant) -> None:
         self._assistant = assistant
 
-    def scrape(self, url: str, _: int) -> Any:
-        return list(self._parts("scrape", url=url))
+    def scrape(self, url: str, _: int, **options: Any) -> Any:
+        return list(self._parts("scrape", url=url, **options))
 
-    def crawl(self, url: str, size: int) -> Any:
-        started = self._assistant.ask("crawl", url=url, limit=size, wait=50)
+    def learn(self, example: Example, _: int) -> Any:
+        return list(self._parts("learn", pages=[example._asdict()]))
+
+    def crawl(self, url: str, size: int, **options: Any) -> Any:
+        started = self._assistant.ask("crawl", url=url, limit=size, wait=50, **options)
         return self._results(started.split()[2])
 
     def map(self, url: str, _: int) -> Any:
@@ -183,6 +246,9 @@ class McpOverServer(Mcp):
     def results(self, job: str, _: int) -> Any:
         return self._results(job)
 
+    def find(self, earlier: Earlier, _: int) -> Any:
+        return self._assistant.ask("search_crawl", id=earlier.job, query=_QUERY, limit=1)
+
 
 class Program:
     """Its time includes its start."""
@@ -190,6 +256,9 @@ class Program:
     def __init__(self, settings: dict[str, str]) -> None:
         self._environment = environment(settings)
         self._scratch = TemporaryDirectory()
+
+    def new_folder(self) -> Path:
+        return Path(mkdtemp(dir=self._scratch.name))
 
     def _run(self, *command: object, stdin: str = "") -> str:
         words = list(map(str, command))
@@ -201,20 +270,42 @@ class Program:
 
 
 class Command(Program):
-    def scrape(self, url: str, _: int) -> Any:
-        return self._run(*LACEWING, "scrape", url)
+    def scrape(self, url: str, _: int, **options: Any) -> Any:
+        return self._run(*LACEWING, "scrape", url, *_flags(options))
 
-    def batch(self, urls: list[str], _: int) -> Any:
-        return self._run(*LACEWING, "batch", "-", stdin="\n".join(urls))
+    def upload(self, file: Path, size: int) -> Any:
+        return self.scrape(str(file), size)
 
-    def crawl(self, url: str, size: int) -> Any:
+    def learn(self, example: Example, _: int) -> Any:
+        values = orjson.dumps(example.values).decode()
+        return self._run(*LACEWING, "learn", "--json", example.url, values)
+
+    def batch(self, urls: list[str], _: int, **options: Any) -> Any:
+        return self._run(*LACEWING, "batch", "-", *_flags(options), stdin="\n".join(urls))
+
+    def find(self, earlier: Earlier, _: int) -> Any:
+        return self._run(*LACEWING, "find", earlier.folder, _QUERY, "--limit", 1)
+
+    def table(self, earlier: Earlier, size: int, kind: str) -> Any:
+        """The command writes a table only as it crawls, so this is a crawl's time too."""
+        return self.crawl_into(earlier.url, size, self.new_folder() / f"pages.{kind}").read_bytes()
+
+    def extract(self, url: str, _: int) -> Any:
+        return self._run(*LACEWING, "extract", url)
+
+    def check(self, monitor: str, _: int) -> Any:
+        return self._run(*LACEWING, "monitor", "check", "--json", monitor)
+
+    def crawl(self, url: str, size: int, **options: Any) -> Any:
+        if options:
+            return self._run(*LACEWING, "crawl", url, "--limit", size, *_flags(options))
         return (self.crawl_into(url, size) / "manifest.json").read_bytes()
 
     def refresh(self, earlier: Earlier, size: int) -> Any:
         return (self.crawl_into(earlier.url, size, earlier.folder) / "manifest.json").read_bytes()
 
     def crawl_into(self, url: str, size: int, folder: Path | None = None) -> Path:
-        folder = folder or Path(mkdtemp(dir=self._scratch.name))
+        folder = folder or self.new_folder()
         self._run(*LACEWING, "crawl", url, "--limit", size, "-o", folder)
         return folder
 
@@ -226,11 +317,14 @@ class Command(Program):
 
 
 class Scrapy(Program):
-    def scrape(self, url: str, _: int) -> Any:
-        return self._spider("page", url=url)
+    def scrape(self, url: str, _: int, **options: Any) -> Any:
+        return self._spider("page", url=url, **options)
 
-    def crawl(self, url: str, size: int) -> Any:
-        return self._spider("crawl", url=url, limit=size)
+    def crawl(self, url: str, size: int, **options: Any) -> Any:
+        return self._spider("crawl", url=url, limit=size, **options)
+
+    def run(self, url: str, _: int) -> Any:
+        return self._spider(_SPIDER, url=url)
 
     def map(self, url: str, _: int) -> Any:
         return self._spider("map", url=url, limit=_MOST_URLS)
@@ -239,5 +333,13 @@ class Scrapy(Program):
         return self._spider("shop.example", url=url)
 
     def _spider(self, name: str, **arguments: object) -> str:
-        given = (f"-a{name}={value}" for name, value in arguments.items())
+        given = (f"-a{name}={_as_text(value)}" for name, value in arguments.items())
         return self._run(sys.executable, "-m", "scrapy", "crawl", name, *given, "-o-:jsonl")
+
+
+def _flags(options: dict[str, Any]) -> list[str]:
+    return [f"--{name.replace('_', '-')}={_as_text(value)}" for name, value in options.items()]
+
+
+def _as_text(value: object) -> str:
+    return ",".join(value) if isinstance(value, list) else str(value)
