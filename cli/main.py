@@ -1,8 +1,6 @@
 """The `lacewing` command: finds the subcommand, runs it, and reports its failure."""
 
 import ast
-import atexit
-import gc
 import os
 import pkgutil
 import signal
@@ -13,6 +11,7 @@ from pathlib import Path
 
 from cli import commands, terminal
 from cli.flags import Parser
+from lacewing.collector import collect_seldom
 from lacewing.problems import Code, Problem, invalid
 from lacewing.spelling import nearest
 from lacewing.version import VERSION
@@ -21,10 +20,7 @@ from lacewing.version import VERSION
 def main(argv: Sequence[str] | None = None) -> int:
     # We use cores by processes. A pool of BLAS threads in each would only slow start-up.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports, requests and pages leave few cycles, so collecting every 700 objects is wasted work.
-    gc.set_threshold(20_000)
-    # So is the collection on the way out.
-    atexit.register(gc.freeze)
+    collect_seldom()
     try:
         return _dispatch(sys.argv[1:] if argv is None else argv)
     except Problem as problem:

@@ -6,6 +6,12 @@ Our components are in the `_BASE` lists, which leaves `ITEM_PIPELINES` and the l
 import os
 import sys
 
+from lacewing.collector import collect_seldom
+
+# The `scrapy` command reads this before it imports the rest of Lacewing.
+if "scrapy.cmdline" in sys.modules:
+    collect_seldom()
+
 BOT_NAME = "lacewing"
 SPIDER_MODULES = ["crawler.spiders"]
 # Adds the typed sites and your own spiders, wherever they are installed.

@@ -8,7 +8,6 @@ from typing import Any
 from urllib.parse import unquote
 
 from lacewing.page import Image, Page
-from lacewing.reading.extras.pii import PHONE, find_private
 
 _INLINE_TAG = r"</?(?:a|b|i|u|s|em|strong|span|font|code|mark|small|wbr)"
 _TAG_WITH_ATTRIBUTES = re.compile(rf"{_INLINE_TAG}\s[^<>=]*+=[^<>]*+>", re.IGNORECASE)
@@ -51,6 +50,8 @@ def _redacted(value: Any, key: str = "") -> Any:
 
 
 def _redacted_scalar(value: str | int, key: str) -> str | int:
+    from lacewing.reading.extras.pii import PHONE
+
     text = str(value)
     if key.startswith(_PRODUCT_KEYS) and text.isdigit():
         return value
@@ -63,6 +64,9 @@ def _redacted_scalar(value: str | int, key: str) -> str | int:
 
 def redact(text: str) -> str:
     """Mask plain text, Markdown or HTML."""
+    # Its patterns take long to compile, and few callers ask for masking.
+    from lacewing.reading.extras.pii import find_private
+
     view = _PlainText(text)
     parts, done = [], 0
     for start, end, mask in find_private(view.text):
