@@ -6,7 +6,6 @@ that wait to be read fill the memory. So the window starts small, and follows th
 """
 
 import asyncio
-import resource
 import time
 from typing import ClassVar
 from weakref import WeakSet
@@ -14,6 +13,7 @@ from weakref import WeakSet
 from scrapy.http import Response
 
 from crawler.callbacks import Answer
+from crawler.fetching.open_files import within_file_limit
 from crawler.fetching.state import Fetch
 from lacewing.problems import Code, Problem
 
@@ -32,8 +32,7 @@ class Window:
         self.visits = 0
         self._size = LEAST_VISITS
         # Each visit has a socket, and so have idle connections, scrapes and the browser.
-        files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
-        self._most = MOST_VISITS if files < 0 else min(MOST_VISITS, files // 3)
+        self._most = within_file_limit(MOST_VISITS, 1 / 3)
         self._readers = asyncio.Semaphore(LEAST_VISITS)
         # The pages that are being read, or wait to be.
         self._answered = 0

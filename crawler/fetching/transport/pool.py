@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import partial
 from urllib.parse import urljoin
 
+from crawler.fetching.open_files import within_file_limit
 from crawler.fetching.transport.connection import Connection
 from crawler.fetching.transport.failures import NotProcessed, connection_problem
 from crawler.fetching.transport.http1 import Http1Connection
@@ -22,8 +23,8 @@ from lacewing.urls import clean_url
 Route = tuple[Origin, Proxy | None]
 
 KEEP_ALIVE_SECONDS = 15
-# A batch over many hosts would otherwise run out of files.
-MAX_IDLE_CONNECTIONS = 128
+# A batch visits its hosts in turn, so it reuses nothing unless there is room for all of them.
+MAX_IDLE_CONNECTIONS = within_file_limit(384, 1 / 8)
 MAX_CERTIFICATE_BYTES = 64 * 1024
 MAX_CERTIFICATE_HOPS = 3
 _MAX_HTTP1_ORIGINS = 1000
