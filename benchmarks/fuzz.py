@@ -2,6 +2,8 @@
 
 pip install atheris
 python -m benchmarks.fuzz TARGET [-max_total_time=40] [other flags of libFuzzer] [FILE TO REPLAY]
+
+Compiled modules give libFuzzer no coverage, so run it with LACEWING_COMPILED=0 too.
 """
 
 import gzip

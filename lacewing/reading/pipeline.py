@@ -129,6 +129,8 @@ def compose(
 
     `boilerplate` holds the fingerprints of blocks that its whole site repeats.
     """
+    # Before any menu is read, so that it is the same whatever was asked for.
+    digest = short_page_digest(document)
     whole = bool(observe) or watches == "full"
     document, verdict = judged(document, options, boilerplate, whole=whole)
     if observe:
@@ -152,7 +154,7 @@ def compose(
         text_hash=text_hash(groups.main, page.metadata.title),
         hints=hints,
         outline=outline,
-        digest=short_page_digest(document),
+        digest=digest,
         watched=find_watched(document, groups, page, options, watches) if watches else None,
     )
 

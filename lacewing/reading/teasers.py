@@ -1,15 +1,16 @@
 """The parts of a page that advertise other pages, such as related products."""
 
 import re
+from typing import Final
 
 from lacewing.reading.blocks import Block, Document, Node
 
-_NAMES_OTHERS = re.compile(
+_NAMES_OTHERS: Final = re.compile(
     r"related|recommend|similar|up-?sell|cross-?sell|also|recently|viewed|suggest|best-?sell"
     r"|mini-?(?:cart|basket)"
 ).search
-_MOST_CARD_BLOCKS = 14
-_LONGEST_PRICE_LINE = 300
+_MOST_CARD_BLOCKS: Final = 14
+_LONGEST_PRICE_LINE: Final = 300
 
 
 class Teasers:
@@ -36,7 +37,7 @@ class Teasers:
 
     def around(self, node: Node) -> Node | None:
         """The outermost teaser that it is in."""
-        unknown = []
+        unknown: list[Node] = []
         above: Node | None = node
         while above and above not in self._around:
             unknown.append(above)
@@ -71,7 +72,7 @@ class Teasers:
         """Whether a picture and a name in it lead to the same other page."""
         pictured, named = set[str](), set[str]()
         for block in self._blocks[node.start : node.end]:
-            targets = (url for style, _, _, url in block.marks if style == "link")
+            targets = [url for style, _, _, url in block.marks if style == "link"]
             (named if block.text else pictured).update(url.partition("#")[0] for url in targets)
         is_whole_card = any(not one.link_count for one in self._blocks[node.start : node.end])
         return is_whole_card and bool(pictured & named - {self._url})

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from typing import Final
 
 from selectolax.lexbor import LexborNode
 
@@ -9,22 +10,22 @@ from lacewing.reading.blocks import Document
 from lacewing.reading.html.own_text import BOILERPLATE
 from lacewing.reading.refusals import is_placeholder
 
-_TAGS = frozenset({"div", "section", "article", "ul", "ol", "tbody", "table", "p", "span"})
+_TAGS: Final = frozenset({"div", "section", "article", "ul", "ol", "tbody", "table", "p", "span"})
 # Empty boxes that are there for the layout, an icon, an ad or a dialog.
-_NO_TEXT = re.compile(
+_NO_TEXT: Final = re.compile(
     r"clear|spacer|divid|separat|icon|overlay|backdrop|modal|dialog|popup|toast|tooltip|progress"
     r"|cookie|consent|banner|search|menu|nav|aside|sidebar|footer|header|anchor|target|image|arrow"
     r"|(?<![a-z])(?:ads?|fa|bg|map|hr|line)(?![a-z])|captcha|video|player|highlight"
 ).search
-_FOR_TEXT = re.compile(
+_FOR_TEXT: Final = re.compile(
     r"content|price|stock|review|comment|result|detail|descr|feed|lazy|skeleton|placeholder|widget"
     r"|(?<![a-z])(?:app|root|mount|specs?|body|text|load\w*|url|src|endpoint|bind|get)(?![a-z])"
 ).search
 _FOR_VALUE = re.compile(r"(?:\w+-)?(?:price|stock|total|count|rating|status)(?:-\w+)?").fullmatch
-_MARGIN_ROLES = ("navigation", "banner", "contentinfo", "complementary")
-_DIGITS = re.compile(r"\d+")
-_MOST_BOXES = 200
-_LONGEST_PLACEHOLDER = 40
+_MARGIN_ROLES: Final = ("navigation", "banner", "contentinfo", "complementary")
+_DIGITS: Final = re.compile(r"\d+")
+_MOST_BOXES: Final = 200
+_LONGEST_PLACEHOLDER: Final = 40
 
 
 def unfilled_parts(document: Document) -> frozenset[str]:

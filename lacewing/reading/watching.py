@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import islice
 from typing import Any, Literal, TypedDict
 from zlib import crc32
@@ -66,8 +66,12 @@ def find_watched(
         watched["whole"] = "\n".join(_words(one) for one in blocks if not one.node.hidden)
         watched["hidden"] = "\n".join(one.text for one in blocks if one.node.hidden)
     has_product = page.page_type == "product" or "price" in watched.get("product", ())
+    methods = dict(zip(document.blocks, groups.methods, strict=True))
+    if groups.unjudged:
+        # The rest of each menu is left out, as it is when only the main content is asked for.
+        document = replace(document, blocks=[one for one in methods if one not in groups.unjudged])
     teasers = Teasers(document, has_product=has_product)
-    watched["asides"] = _asides(document, groups, teasers)
+    watched["asides"] = _asides(document, methods, teasers)
     controls = _controls(document, teasers if has_product else None)
     # Only in a list does it matter how many buttons have one label.
     labels = islice(controls, _MOST_CONTROLS)
@@ -83,12 +87,11 @@ def _words(block: Block) -> str:
     return block.text or "".join(f"![]({picture.url})" for picture in block.pictures[:1])
 
 
-def _asides(document: Document, groups: BlockGroups, teasers: Teasers) -> list[str]:
+def _asides(document: Document, methods: dict[Block, str | None], teasers: Teasers) -> list[str]:
     return [
         _labelled(block)
-        for block, method in zip(document.blocks, groups.methods, strict=True)
-        if method not in _NOT_ASIDES
-        and block not in groups.unjudged
+        for block in document.blocks
+        if methods[block] not in _NOT_ASIDES
         and not (block.link_count and block.node.landmark in _MARGINS)
         and not (block.link_count and block.nesting and not _HAS_CURRENCY(block.text))
         and 0 < len(block.text) <= _LONGEST_LINE

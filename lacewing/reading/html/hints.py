@@ -50,7 +50,7 @@ def find_hints(document: Document) -> CrawlHints:
             name = (meta.attrs.get("name") or "").strip().lower()
             hints.meta[name] = f"{hints.meta.get(name, '')},{content}"
     declared = document.declared
-    hints.has_router = "hashchange" in declared.code
+    hints.has_router = any("hashchange" in script.text() for script in declared.scripts)
     if declared.scripts and (hints.has_router or document.source.rendering):
         _note_fragments(document, hints)
     return hints

@@ -101,7 +101,7 @@ class _Anchors:
                 return wrapper
         if self._near is None:
             self._near = self._find_near()
-        near = self._near.get(letters(title.text))
+        near = self._near.get(letters(title.text)) if self._near else None
         return near.popleft() if near else ""
 
     def _find_near(self) -> dict[str, deque[str]]:
