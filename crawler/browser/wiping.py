@@ -5,12 +5,19 @@ place where the page could have left something is known.
 """
 
 import asyncio
+from base64 import b64encode
 
-from playwright.async_api import Frame
-
-from crawler.browser.tab import Tab
+from crawler.browser.tab import Event, Tab
 
 _WIPING_SECONDS = 5
+# No request for it leaves the browser.
+_UNUSED_PATH = ".lacewing-empty"
+_EMPTY_PAGE = {
+    "responseCode": 200,
+    "responseHeaders": [{"name": "Content-Type", "value": "text/html"}],
+    # Without an icon of its own, Chromium would ask the site for one.
+    "body": b64encode(b'<link rel="icon" href="data:,">').decode(),
+}
 
 
 def can_be_wiped(tab: Tab) -> bool:
@@ -26,8 +33,8 @@ async def wipe(tab: Tab) -> None:
         tab.proxy.hang_up()
         # The page goes first, since it can write as it leaves. Only from its own origin can its
         # sessionStorage be reached.
-        await _leave_page(tab)
-        await tab.call("forget", origin)
+        await _show_empty_page(tab, f"{origin}/{_UNUSED_PATH}")
+        await tab.call("forget")
         await asyncio.gather(
             send("Storage.clearDataForOrigin", {"origin": origin, "storageTypes": "all"}),
             send("Network.clearBrowserCookies"),
@@ -41,18 +48,12 @@ async def wipe(tab: Tab) -> None:
     tab.owner = None
 
 
-async def _leave_page(tab: Tab) -> None:
-    """A blank page that a script goes to keeps the script's origin, and takes no request."""
-    has_left = asyncio.Event()
+async def _show_empty_page(tab: Tab, url: str) -> None:
+    def answer(event: Event) -> None:
+        tab.answer(event, "Fetch.fulfillRequest", _EMPTY_PAGE)
 
-    def check(_: Frame) -> None:
-        if tab.page.url == "about:blank":
-            has_left.set()
-
-    # Playwright's `expect_event` would send its driver three more messages.
-    tab.page.on("framenavigated", check)
+    tab.on_request = answer
     try:
-        await tab.call("leave")
-        await has_left.wait()
+        await tab.page.goto(url, wait_until="commit")
     finally:
-        tab.page.remove_listener("framenavigated", check)
+        tab.on_request = None

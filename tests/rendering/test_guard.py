@@ -7,7 +7,6 @@ import pytest
 from crawler.browser import pool, proxy, renderer
 from lacewing.problems import Code
 from tests.harness.site import Reply, redirect
-from tests.harness.waiting import wait_until
 from tests.rendering.helpers import PROSE, built, html, plain, shell
 
 JAVASCRIPT = "text/javascript"
@@ -206,24 +205,12 @@ def test_nothing_passes_between_unrelated_requests(browser, site, monkeypatch, u
     assert set(site.paths()) <= {*site.pages, "/cached/data", "/cached/script", "/favicon.ico"}
 
 
-@pytest.mark.parametrize(
-    ("script", "policy"),
-    [
-        ("navigation.onnavigate = (event) => event.preventDefault()", "frame-ancestors 'none'"),
-        ("", "default-src 'none'; script-src 'unsafe-inline'; require-trusted-types-for 'script'"),
-    ],
-    ids=["router", "strict"],
-)
-def test_a_page_cannot_keep_its_tab_from_being_wiped(browser, site, monkeypatch, script, policy):
-    wiped, wipe = [], pool.wipe
-
-    async def noting(tab):
-        await wipe(tab)
-        wiped.append(tab.page.url)
-
-    monkeypatch.setattr(pool, "wipe", noting)
-    monkeypatch.setattr(pool, "MAX_USES_PER_TAB", 10_000)
-    monkeypatch.setattr(pool, "MAX_OPEN_PAGES", 100)
-    site["/"] = Reply(html(f"<p>{PROSE}</p>", script), headers={"Content-Security-Policy": policy})
-    assert browser.text(site.url()) == PROSE
-    assert wait_until(lambda: wiped) == ["about:blank"]
+def test_a_callers_script_cannot_go_back_to_the_page_before(make_browser, site, monkeypatch):
+    monkeypatch.setattr(pool, "SPARE_TABS", 0)
+    browser = make_browser(user_agent="A browser with one tab")
+    site["*"] = html(f"<p>{PROSE}</p>")
+    browser.text(site.url("/first?token=secret"))
+    scripts = ["history.back()", "document.write(`<p>At ${document.baseURI} ${document.referrer}`)"]
+    steps = [{"type": "evaluate", "script": script} for script in scripts]
+    text = browser.text(site.url("/second"), actions=steps)
+    assert ".lacewing-empty" in text and "secret" not in text

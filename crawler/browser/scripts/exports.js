@@ -2,7 +2,7 @@
 
 Object.defineProperty(window, "__lacewing", {
   value: Object.freeze({
-    forget, leave, look, lacks, nextTimer, shownText, shows, snapshot,
+    forget, look, lacks, nextTimer, shownText, shows, snapshot,
     holdStill, scrollDown, scrollExtent, scrollThrough, scrollToEnd,
     hasUnseen, scrollBack, scrollToUnseen, runScript,
   }),

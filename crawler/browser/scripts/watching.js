@@ -26,7 +26,6 @@ let idleRuns = 0;
 let lastSize = -1;
 let leavingUntil = 0;
 let isFrozen = false;
-let isLeaving = false;
 let hasStumbled = false;
 
 function wrap(owner, name, apply) {
@@ -75,9 +74,7 @@ for (const name of ["json", "text"]) {
   });
 }
 window.navigation?.addEventListener("navigate", (event) => {
-  // A router of the page's own could cancel it.
-  if (isLeaving && event.destination.url === "about:blank") event.stopImmediatePropagation();
-  else if (isFrozen) event.preventDefault();
+  if (isFrozen) event.preventDefault();
   // The request that follows takes a moment to be seen from outside.
   else if (!event.destination.sameDocument) leavingUntil = now() + LONGEST_NAP_MS;
 });
@@ -92,15 +89,8 @@ function freeze() {
   isFrozen = true;
 }
 
-function leave() {
-  isLeaving = true;
-  location.replace("about:blank");
-}
-
 // Drops what belongs to the tab rather than to an origin's storage.
-function forget(origin) {
-  const isBlank = location.href === "about:blank" && window.origin === origin;
-  if (!isBlank) throw new Error("Another origin's sessionStorage is out of reach.");
+function forget() {
   sessionStorage.clear();
   window.name = "";
 }
