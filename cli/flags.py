@@ -80,10 +80,13 @@ class Parser(argparse.ArgumentParser):
 def options_from(arguments: argparse.Namespace, kind: type[AnyOptions], **more: Any) -> AnyOptions:
     """The options that the flags give, with `more` for the fields that have no flag."""
     given = {
-        name.removeprefix(_PREFIX): ",".join(value) if isinstance(value, list) else value
+        name.removeprefix(_PREFIX): value
         for name, value in vars(arguments).items()
         if name.startswith(_PREFIX) and value is not None
     }
+    for name, value in given.items():
+        if isinstance(value, list) and not kind.declarations()[name].rules.prose:
+            given[name] = ",".join(value)
     if not (more or given):
         return kind()
     # Marshmallow is a fifth of the time that `lacewing scrape FILE` would take.
@@ -108,7 +111,7 @@ def _shape(name: str, declared: Declaration) -> dict[str, Any]:
     if any(is_dataclass(part) or get_origin(part) is dict for part in (kind, *inner)):
         return {"metavar": "JSON"}
     if get_origin(kind) is list:
-        return {"action": "append", "metavar": "A,B"}
+        return {"action": "append", "metavar": "TEXT" if declared.rules.prose else "A,B"}
     if get_origin(kind) is Literal:
         return {"metavar": "|".join(inner)}
     if declared.rules.duration:

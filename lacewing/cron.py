@@ -1,5 +1,6 @@
 """Cron schedules in a time zone, as Debian's cron keeps them when the clocks change."""
 
+import re
 from collections.abc import Iterator
 from datetime import datetime
 from functools import cache
@@ -11,9 +12,14 @@ from cronsim import CronSim, CronSimError
 _NICKNAMES = {
     "@hourly": "0 * * * *",
     "@daily": "0 0 * * *",
+    "@midnight": "0 0 * * *",
     "@weekly": "0 0 * * 0",
     "@monthly": "0 0 1 * *",
+    "@yearly": "0 0 1 1 *",
+    "@annually": "0 0 1 1 *",
 }
+# The library reads SUN as 0, which would make SAT-SUN run backwards.
+_UNTIL_SUNDAY = re.compile(r"(?<!SUN)(?<!0)-SUN\b", re.I)
 _EXAMPLE = 'such as "30 6 * * MON-FRI" (minute, hour, day, month, weekday)'
 # Each hour that runs has the same minutes, so this many runs show every short gap.
 _RUNS_SAMPLED = 125
@@ -22,6 +28,7 @@ _RUNS_SAMPLED = 125
 def check_cron(typed: str) -> str:
     expression = " ".join(typed.split())
     expression = _NICKNAMES.get(expression.lower(), expression)
+    expression = _UNTIL_SUNDAY.sub("-7", expression)
     if len(expression.split()) != 5:
         raise ValueError(f"must have five fields, {_EXAMPLE}")
     try:

@@ -36,10 +36,14 @@ class Conditions(Options):
     )
     back_in_stock: bool = option(False, "Alert when the product or a variant comes into stock.")
     text_appears: list[str] = option(
-        [], "Alert when one of these texts appears, in any case.", most=20, clean=_check_texts
+        [],
+        "Alert when one of these texts appears, in any case.",
+        most=20,
+        prose=True,
+        clean=_check_texts,
     )
     text_disappears: list[str] = option(
-        [], "Alert when one of these texts goes.", most=20, clean=_check_texts
+        [], "Alert when one of these texts goes.", most=20, prose=True, clean=_check_texts
     )
     only_additions: bool = option(
         False, "Alert on a change only if it brings a new line or a new page."

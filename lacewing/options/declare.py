@@ -18,6 +18,8 @@ class Rules(NamedTuple):
     synonyms: Sequence[str] = ()
     duration: bool = False
     secret: bool = False
+    # A list's entries are prose, so text is one entry, commas and all.
+    prose: bool = False
     # What a null stands for, where it is not simply "not given".
     null_means: Any = None
     clean: Callable[[Any], Any] | None = None

@@ -145,7 +145,8 @@ def _coerce(field: Field[Any], value: Any) -> Any:
         return value
     holds_plain_values = isinstance(field, List) and not isinstance(field.inner, Dict | Nested)
     if holds_plain_values and not value.lstrip().startswith('["'):
-        return [entry for part in _LIST_ENTRY.findall(value) if (entry := part.strip())]
+        parts = [value] if _rules(field).prose else _LIST_ENTRY.findall(value)
+        return [entry for part in parts if (entry := part.strip())]
     try:
         return orjson.loads(value)
     except orjson.JSONDecodeError as error:

@@ -8,6 +8,8 @@ import shutil
 import socket
 import ssl
 import subprocess
+import threading
+import time
 from contextlib import closing, suppress
 from types import SimpleNamespace
 
@@ -20,6 +22,7 @@ from hypothesis import strategies as st
 from redis.asyncio import Redis
 
 from lacewing.changes.diffs import unified_diff
+from lacewing.monitor import Match
 from lacewing.problems import Problem
 from tests.harness.site import Reply, article
 from tests.harness.stack import LACEWING, environment
@@ -68,6 +71,14 @@ def test_an_old_line_is_never_shown_without_the_new_one():
     sections = alert_for({"modified": pages}, scope="site").sections
     assert sections[0].lines == ["Page modified: Tea", "Was: a", "Now: u", "Was: b", "Now: v", "…"]
     assert sections[-1].lines == ["And 2 more pages."]
+
+
+def test_an_alert_counts_all_its_matches():
+    matches = [Match(condition="below", message="x " * 99, url=f"{URL}/{n}") for n in range(1500)]
+    event = {"event_id": "1", "event": "changed", "name": None, "url": URL, "scope": "site"}
+    alert = alert_of(event, Verdict(matches))
+    assert alert.title.endswith("(and 1,499 more)")
+    assert alert.sections[-1].lines == ["And 1,490 more pages."]
 
 
 def test_ordinary_text_is_left_as_it_is():
@@ -194,6 +205,47 @@ def test_failures_are_told_in_words(watch, site, receiver):
     assert working["text"] == "Shop: checks work again"
 
 
+def test_a_channel_that_is_added_during_a_check_is_told(watch, site, receiver):
+    site["/"] = article("One")
+    monitor, reached, patched = watch(site.url()), threading.Event(), threading.Event()
+
+    def slowly(hit):
+        reached.set()
+        patched.wait(60)
+        return Reply(article("Two"))
+
+    site["/"] = slowly
+    monitor.ask()
+    assert reached.wait(60)
+    monitor.patch(slack_url=receiver.url)
+    patched.set()
+    assert receiver.events(1)[0]["text"] == "Two: changed"
+
+
+def test_an_alert_that_is_refused_does_not_hold_up_the_next(watch, site):
+    site["/"] = article("One")
+    site["/hook"] = lambda hit: Reply("ok", status=200 if b"Three" in hit.body else 400)
+    monitor = watch(site.url(), discord_url=site.url("/hook"))
+    for title in ("Two", "Three"):
+        site["/"] = article(title)
+        monitor.check()
+    wait_until(lambda: any(one["delivered"] for one in monitor.deliveries()), timeout=60)
+    assert [one["will_retry"] for one in monitor.deliveries()[-2:]] == [False, False]
+
+
+def test_an_old_outage_does_not_cost_an_alert_its_retries(server, watch, site, receiver):
+    site["/"], receiver.is_up = article("One"), False
+    monitor = watch(site.url(), slack_url=receiver.url)
+    state = f"lw:outbox:alert:{monitor.id}:slack:state"
+    server.redis().hset(state, "failing_since", time.time() - 2 * 86_400)
+    site["/"] = article("Two")
+    monitor.check()
+    assert not wait_until(monitor.deliveries)[0]["will_retry"]
+    site["/"] = article("Three")
+    monitor.check()
+    assert wait_until(lambda: monitor.deliveries()[1:])[0]["will_retry"]
+
+
 def test_a_record_of_format_1_keeps_its_webhook(server, watch, site, receiver):
     site["/"] = article("One")
     monitor = watch(site.url(), webhook_url=receiver.url)
@@ -268,7 +320,16 @@ def test_the_command(server, site, receiver):
         return ran.stdout + ran.stderr
 
     site["/"] = article("News")
-    flags = ["--text-appears", "tickets", "--slack-url", receiver.url, "--name", "Gig"]
+    flags = [
+        "--text-appears",
+        "tickets",
+        "--text-appears",
+        "Sorry, today",
+        "--slack-url",
+        receiver.url,
+        "--name",
+        "Gig",
+    ]
     made = run("add", site.url(), *flags).split()[0]
     assert re.search(rf"{made} +active .* Gig", run("list"))
     wait_until(lambda: server.client.get(f"/v1/monitor/{made}").json()["check_count"])

@@ -1,6 +1,7 @@
 """Which checks call for an alert."""
 
 import json
+from itertools import permutations
 
 import pytest
 from hypothesis import given
@@ -73,6 +74,12 @@ def test_rows_are_known_by_name_wherever_they_move():
     assert said(shelves, field="cost", below=10)[1:] == ["", "cost fell below 10 (Pot): £20 → £9"]
 
 
+def test_rows_of_one_name_alert_once():
+    fares = [(5, 20), (5, 20), (20, 5), (8, 5)]
+    pages = [{"rows": [{"name": "Paris", "price": fare} for fare in pair]} for pair in fares]
+    assert alerted(pages, below=10) == [1, 0, 0, 1]
+
+
 @pytest.mark.parametrize(
     ("written", "number"),
     [
@@ -80,7 +87,11 @@ def test_rows_are_known_by_name_wherever_they_move():
         ("CHF 1'299.–", 1299), ("₹1,29,999", 129999), ("49,-", 49), ("1.299 €", 1299),
         ("39€99", 39.99), ("KWD 1.250", 1.25), ("$0.00001234", 0.00001234), ("4.5", 4.5),
         ("$49.99 for 2", 49.99), ("\u22123.5 °C", -3.5), ("$1.2M", 1_200_000), ("12 left", 12),
-        ("£85k", 85000), ("５００円", 500), (7, 7), ("Was $59, now $39", None), ("£10 - £20", None),
+        ("£85k", 85000), ("５００円", 500), (7, 7), ("$-5", -5), ("$.99", 0.99), ("99¢", 0.99),
+        ("50p", 0.5), ("1.2万円", 12000), ("1万2,800円", 12800), ("2千500万円", 25_000_000),
+        ("3억 5천만원", 350_000_000), ("£1.5m", 1_500_000), ("100m", 100), ("$3 trillion", 3e12),
+        ("1,2 Mio. €", 1_200_000), ("12,345.678", 12345.678), ("1万円〜2万円", None),
+        ("Was $59, now $39", None), ("£10 - £20", None),
         ("Call us", None), ("", None), (True, None), ("nan", None), ("2027-01-02", None),
     ],
 )  # fmt: skip
@@ -88,7 +99,7 @@ def test_numbers_in_any_notation(written, number):
     assert number_of(written) == number
 
 
-@given(st.text("0123456789.,-+ $€kM²٣e", max_size=30) | st.text(max_size=10))
+@given(st.text("0123456789.,-+ $€kM²٣e万千p", max_size=30) | st.text(max_size=10))
 def test_any_value_can_be_read(text):
     assert number_of(text) is None or abs(number_of(text)) < float("inf")
     assert is_in_stock(text) in (True, False, None)
@@ -101,6 +112,8 @@ def test_back_in_stock():
     assert "No availability" in next(verdicts([{}], back_in_stock=True)).warnings[0]
     counts = [{"stock": count} for count in (0, 4, "0 in stock", "Add to basket")]
     assert alerted(counts, back_in_stock=True) == [0, 1, 0, 1]
+    flags = [{"available": flag} for flag in ("No", "Yes", "false", "true", "0 left", "3 left")]
+    assert alerted(flags, back_in_stock=True) == [0, 1] * 3
 
     def sizes(*names):
         return {"availability": "InStock"} | {
@@ -117,6 +130,9 @@ def test_text_is_found_as_a_reader_would_find_it():
     texts = ["Sold\u00a0*out*", "Sold out today", "Buy", "Buy now", "sold out", "Buy"]
     assert alerted(texts, text_disappears="Sold out") == [0, 0, 1, 0, 0, 1]
     assert alerted(["商品は売り切れです", "商品は在庫ありです"], text_appears="在庫あり") == [0, 1]
+    assert alerted(["Now $1", "Now $1,299"], text_appears="$1,299") == [0, 1]
+    for hotel in ("A 5* hotel, 9\u201317 May", "A 5\\* hotel, 9-17 May"):
+        assert alerted(["A hotel", hotel], text_appears="5* hotel, 9-17") == [0, 1]
     assert said(["Buy"], text_disappears="Sold uot") == ['"Sold uot" is already absent']
 
 
@@ -128,6 +144,46 @@ def test_a_sites_text_goes_with_its_page():
     removed = {"removed": [{"url": job.url, "title": None}]}
     (match,) = judge(options, lambda: [home], removed, first.readings).matches
     assert match.url == job.url
+
+
+def test_a_site_whose_pages_come_and_go_keeps_few_readings():
+    wanted = {"below": 1, "back_in_stock": True, "text_appears": "Sale", "text_disappears": "New"}
+    options = load(MonitorOptions, {"url": URL, "scope": "site"} | wanted)
+    fields = {"price": 5, "availability": "InStock"}
+    pages = [Observed(f"{URL}{number}", None, "Pan", fields) for number in range(1500)]
+    first = judge(options, lambda: pages, {}, {}).readings
+    assert sorted(map(len, first.values())) == [0, 0, 0, 1500, 1500]
+    removed = {"removed": [{"url": page.url, "title": None} for page in pages[1:]]}
+    later = judge(options, lambda: pages[:1], removed, first).readings
+    assert sorted(map(len, later.values())) == [0, 0, 1, 1, 1000]
+    back = judge(options, lambda: pages[-1:], {}, later)
+    assert [one.condition for one in back.matches] == ["back_in_stock"]
+    assert not judge(options, lambda: pages[-1:], {}, back.readings).alerts
+
+
+@pytest.mark.parametrize(
+    ("card", "values"),
+    [
+        ("## {name}\n{value}", ["$10", "$20", "$30"]),
+        ("{value}\n[{name}](/buy)\nAdd to basket", ["1.299,00 €", "999,00 €", "5,00 €"]),
+        ("{name}\nFree delivery\nPrice:\nFrom £{value}\nMore", [1, 2, 3]),
+        ("Model {number}\n{value} seats", [12, 40, 7]),
+        ("- {name}\n{value}", ["In stock", "Sold out", "Pre-order"]),
+        ("{name}, ${value}", [10, 20, 30]),
+    ],
+)
+def test_ignore_order_tells_swapped_values_from_moved_items(card, values):
+    def page(items, owners):
+        cards = (
+            card.format(name=("Pan", "Pot", "Jug")[item], number=item, value=values[owner])
+            for item, owner in zip(items, owners, strict=True)
+        )
+        return "\n".join(["# Shop", *cards, "Thank you"])
+
+    first, *others = permutations(range(3))
+    for order in others:
+        assert alerted([page(first, first), page(order, order)], ignore_order=True) == [0, 0]
+        assert alerted([page(first, first), page(first, order)], ignore_order=True) == [0, 1]
 
 
 def test_only_additions_and_ignore_order():
@@ -171,6 +227,13 @@ def test_a_shopper_hears_of_the_price_that_they_wait_for(watch, site, receiver):
     assert (crossed["changed"], already["changed"]) == (True, False)
     assert already["matches"][0]["message"] == "price is already below 39: 38.90 EUR"
 
+    # A new baseline does not tell it again, unless it is another page's.
+    monitor.patch(ignore_patterns=["steel"])
+    assert (monitor.wait_for(6)["status"], monitor.checks()[0]["alerted"]) == ("baseline", False)
+    site["/other"] = product_page("38,90 €")
+    monitor.patch(url=site.url("/other"))
+    assert monitor.wait_for(7)["alerted"]
+
 
 def test_a_condition_that_cannot_be_read_is_reported(watch, site, receiver):
     site["/"] = article("About us")
@@ -199,6 +262,13 @@ def test_a_sites_pages_are_judged_one_by_one(watch, site, receiver):
     assert "# Cup" in receiver.events(2)[1]["added"][0]["content"]
     site["/pan"] = product_page("$5", "Pan")
     assert not monitor.check()["alerted"]
+
+    # What comes back as the options change is not lost in the new baseline.
+    site["/pot"] = product_page("$20", "Pot", "Out of stock")
+    monitor.check()
+    site["/pot"] = product_page("$20", "Pot")
+    monitor.patch(limit=50)
+    assert [one["url"] for one in monitor.wait_for(5)["matches"]] == [site.url("/pot")]
 
 
 def test_words_on_a_button_and_fields_of_a_schema(watch, site):

@@ -69,6 +69,17 @@ def test_a_bad_schedule_is_refused(given, words):
         options(**given)
 
 
+@pytest.mark.parametrize(
+    ("days", "weekdays"), [("SAT-SUN", {5, 6}), ("mon-sun", {*range(7)}), ("SUN-SUN", {6})]
+)
+def test_a_range_of_days_can_end_on_sunday(days, weekdays):
+    schedule, at, found = options(schedule=f"0 9 * * {days}"), 0, set()
+    for _ in range(7):
+        at = schedule.run_after(at)
+        found.add(datetime.fromtimestamp(at, UTC).weekday())
+    assert found == weekdays
+
+
 def test_the_shortest_gap():
     assert shortest_gap("0,59 9,10 * * *", time.time()) == 60
     assert shortest_gap("0 9 * * MON,TUE", time.time()) == 86_400

@@ -91,7 +91,8 @@ def _changes(event: dict[str, Any], verdict: Verdict) -> tuple[str, dict[str, It
     headline = ", ".join(counts) or "changed"
     if verdict.matches:
         more = len(verdict.matches) - 1
-        headline = verdict.matches[0].message + (f" (and {more} more)" if more else "")
+        headline = clip(verdict.matches[0].message, 60 if more else 80)
+        headline += f" (and {more:,} more)" if more else ""
     pages = {url: _lines(said.get(url, []), changed.get(url, {})) for url in said | changed}
     return headline, pages
 

@@ -88,7 +88,8 @@ async def _outcome(runtime: Runtime, monitor: Monitor) -> Finding | Problem | No
 
 def _with_verdict(runtime: Runtime, monitor: Monitor, finding: Finding) -> Finding:
     before = records.readings(runtime.backend, monitor)
-    return replace(finding, verdict=judge(monitor.options, finding.pages, finding.changes, before))
+    verdict = judge(monitor.options, finding.pages, finding.changes, before, not monitor.hash)
+    return replace(finding, verdict=verdict)
 
 
 async def _check(runtime: Runtime, monitor: Monitor) -> Finding | None:

@@ -17,19 +17,25 @@ from lacewing.monitor import Match
 from lacewing.options.monitors import MonitorOptions
 from lacewing.problems import Code, Problem
 from worker.alerts.text import plain
+from worker.monitors.ordering import count_lines, has_swapped_values
 from worker.monitors.values import Value, is_in_stock, number_of, values_in, values_named
 
 Changes = dict[str, Any]
 # By condition, page and row: whether the condition held, and the value that it read.
 Readings = dict[str, dict[str, dict[str, tuple[bool, Any]]]]
 
-MAX_MATCHES = 200
 _MAX_VALUES = 100
 _LONGEST_VALUE = 200
 _STOCK_FIELDS = ("availability", "in_stock", "available", "stock")
 _CONTENTS = "contents"
-# What a line gains or loses by its place alone: its number in a list, or JSON's comma.
-_BY_PLACE = re.compile(r"^\s*\d{1,9}\. |,$")
+# A site's latest removed pages, any of which may come back in stock.
+_REMOVED, _MAX_REMOVED = "removed", 1000
+# A page's text loses these as Markdown's marks or as invisible, so a condition's must too.
+_PLAIN_CHARACTERS = str.maketrans(
+    "\u2018\u2019\u201c\u201d\u2010\u2013\u2014",
+    "''\"\"---",
+    "*`\u00ad\u200b\u200e\u200f\u2060\ufeff",
+)
 # Up to here, scripts put spaces between words.
 _LAST_SPACED_LETTER = "\u0dff"
 
@@ -97,37 +103,49 @@ def judge(
     pages: Callable[[], Iterable[Observed]],
     changes: Changes,
     before: Readings,
+    is_baseline: bool = False,
 ) -> Verdict:
+    """A new baseline is judged by the old one's readings, so that nothing is told twice."""
     conditions, verdict = list(_conditions(options)), Verdict()
     is_site = options.scope == "site"
-    # A page that this check did not read keeps its readings.
     names = [one.became for one in conditions] + [_CONTENTS] * options.ignore_order
-    verdict.readings = {name: dict(before.get(name, {})) for name in names}
+    names += [_REMOVED] * (is_site and options.back_in_stock)
+    # A page that this check did not read keeps its readings.
+    verdict.readings = {name: {} if is_baseline else dict(before.get(name, {})) for name in names}
     readable, reworked = set(), set()
-    removed = (Observed(one["url"], one["title"], "", {}) for one in changes.get("removed", ()))
+    removed = [Observed(one["url"], one["title"], "", {}) for one in changes.get("removed", ())]
     for page in chain(pages(), removed) if names or not is_site else ():
         if not is_site:
             _note_values(verdict, page)
-        key = _digest(page.url) if is_site else ""
+        key = _digest(page.url)
         for condition in conditions:
-            found = condition.read(page)
+            found = _by_row(condition.read(page))
             if found:
                 readable.add(condition.option)
-            # A price that is missing for a while has not crossed back.
-            if found or not condition.is_threshold:
-                known = before.get(condition.became, {}).get(key)
-                if known is not None or not (is_site and condition.is_return):
-                    is_first = condition.became not in before
-                    verdict.matches += _matches(condition, page, found, known or {}, is_first)
+            elif condition.is_threshold:
+                continue  # A price that is missing for a while has not crossed back.
+            known = before.get(condition.became, {}).get(key)
+            if condition.option == "back_in_stock" and known is None:
+                known = before.get(_REMOVED, {}).get(key)
+            elif condition.option == "text_disappears" and is_site and is_baseline:
+                known = None  # Other options may have taken the text away.
+            if known is not None or not (is_site and condition.is_return):
+                is_first = is_baseline or condition.became not in before
+                verdict.matches += _matches(condition, page, found, known or {}, is_first)
+            # Most of a site's pages lack any one text, which goes without saying.
+            if is_site and "" in found and found[""].holds == condition.is_return:
+                verdict.readings[condition.became].pop(key, None)
+            else:
                 verdict.readings[condition.became][key] = {
-                    _row(one): (one.holds, one.value and _brief(one.value.value)) for one in found
+                    row: (one.holds, one.value and _brief(one.value.value))
+                    for row, one in found.items()
                 }
         if options.ignore_order:
             contents = _digest(_in_any_order(page.fields))
             if contents not in before.get(_CONTENTS, {}).get(key, [contents]):
                 reworked.add(page.url)
             verdict.readings[_CONTENTS][key] = {contents: (True, None)}
-        del verdict.matches[MAX_MATCHES:]
+    _forget(verdict.readings, removed)
     if any(one.is_threshold and one.option not in readable for one in conditions):
         verdict.problem = _no_number(options, None if is_site else next(iter(pages()), None))
     if problem := verdict.problem:
@@ -140,6 +158,15 @@ def judge(
     if options.only_additions or not conditions:
         verdict.changes = _wanted(options, changes, reworked)
     return verdict
+
+
+def _forget(readings: Readings, removed: list[Observed]) -> None:
+    keys = [_digest(page.url) for page in removed]
+    for by_page in readings.values():
+        for key in keys:
+            by_page.pop(key, None)
+    if _REMOVED in readings:
+        readings[_REMOVED] = {key: {} for key in [*readings[_REMOVED], *keys][-_MAX_REMOVED:]}
 
 
 def _conditions(options: MonitorOptions) -> Iterator[_Condition]:
@@ -180,7 +207,8 @@ def _text(pattern: re.Pattern[str], is_wanted: bool, page: Observed) -> list[_Re
 
 
 def _folded(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("\u2019", "'").split())
+    text = unicodedata.normalize("NFKC", text).casefold()
+    return " ".join(text.translate(_PLAIN_CHARACTERS).split())
 
 
 def _whole_words(text: str) -> re.Pattern[str]:
@@ -193,22 +221,29 @@ def _whole_words(text: str) -> re.Pattern[str]:
     return re.compile(f"(?<!{letter})" * start + re.escape(words) + f"(?!{letter})" * end)
 
 
-def _row(reading: _Reading) -> str:
-    return _digest([reading.value.field, reading.value.rows]) if reading.value else ""
+def _by_row(readings: list[_Reading]) -> dict[str, _Reading]:
+    """Rows of one name are numbered, those that hold first, so that their order means nothing."""
+    rows: dict[str, _Reading] = {}
+    seen: Counter[object] = Counter()
+    for reading in sorted(readings, key=lambda one: not one.holds):
+        name = reading.value and (reading.value.field, reading.value.rows)
+        seen[name] += 1
+        rows[_digest([name, seen[name]]) if name else ""] = reading
+    return rows
 
 
 def _matches(
     condition: _Condition,
     page: Observed,
-    found: list[_Reading],
+    found: dict[str, _Reading],
     known: dict[str, tuple[bool, Any]],
     is_first: bool,
 ) -> Iterator[Match]:
     said = condition.already if is_first else condition.became
     told = set()
     match = partial(Match, condition=condition.option, url=page.url, title=page.title)
-    for reading in found:
-        held, old = known.get(_row(reading), (False, None))
+    for key, reading in found.items():
+        held, old = known.get(key, (False, None))
         if held or not reading.holds:
             continue
         if not (value := reading.value):
@@ -281,11 +316,12 @@ def _wanted(options: MonitorOptions, changes: Changes, reworked: set[str]) -> Ch
         # A diff that is left out or cut short may hide anything.
         if not diff or is_cut_short(diff):
             return True
-        old, new = (
-            Counter(_BY_PLACE.sub("", line) for line in lines if line)
-            for lines in changed_lines(diff)
+        old, new = map(count_lines, changed_lines(diff))
+        if options.only_additions:
+            return bool(new - old)
+        return (
+            old != new or is_reworked or (not options.compares_fields and has_swapped_values(diff))
         )
-        return bool(new - old) if options.only_additions else old != new or is_reworked
 
     if options.scope != "site":
         return changes if counts(changes.get("diff"), bool(reworked)) else {}

@@ -21,6 +21,7 @@ from worker.webhooks.outbox import Webhook
 
 # Kept results outlast the next check by this much, so that an export under way can finish.
 _RESULTS_GRACE_SECONDS = 900
+_MAX_MATCHES = 200
 
 _RECORD = Script("monitors/lua/record.lua")
 
@@ -90,7 +91,7 @@ def _check(monitor: Monitor, outcome: Finding | Problem, credits: int) -> Check:
         warnings=outcome.warnings + outcome.verdict.warnings,
         values=outcome.verdict.values or None,
         numbers=outcome.verdict.numbers or None,
-        matches=outcome.verdict.matches or None,
+        matches=outcome.verdict.matches[:_MAX_MATCHES] or None,
         alerted=outcome.verdict.alerts,
         **outcome.changes,
         **common,
@@ -139,15 +140,14 @@ def _events(
         if check.final_url:
             events["changed"]["final_url"] = check.final_url
         if check.matches:
-            events["changed"]["matches"] = check.matches
+            events["changed"] |= {"matches": check.matches, "match_count": len(verdict.matches)}
     items = []
     for name, details in events.items():
         body = event_body(monitor, name, check.number, check.checked_at) | details
-        items.append({"name": name})
+        # Whatever the channels are here: a PATCH during the check may have added one.
+        items.append({"name": name, "alert": orjson.dumps(alert_of(body, verdict)).decode()})
         if not monitor.options.firecrawl_events:
             items[-1]["body"] = orjson.dumps(body).decode()
-        if set(monitor.options.channels) - {"webhook"}:
-            items[-1]["alert"] = orjson.dumps(alert_of(body, verdict)).decode()
     if wanted := monitor.options.firecrawl_events:
         theirs = check_events(monitor.id, monitor.url, orjson.loads(orjson.dumps(check)), wanted)
         # With no name, `webhook_events` does not hold them back.

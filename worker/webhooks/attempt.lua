@@ -13,6 +13,9 @@ if attempt and redis.call('LINDEX', outbox, 0) == input.item then
   local wait = nil
   if attempt.delivered then
     redis.call('DEL', state)
+  elseif input.is_refused and redis.call('LLEN', outbox) > 1 then
+    -- The receiver works, and the item that it will not take must not hold up the next.
+    redis.call('DEL', state)
   elseif failing_for < input.give_up_after then
     wait = math.min(input.first_wait * 2 ^ math.min(attempt.attempt - 1, 30), input.longest_wait)
   else
@@ -31,5 +34,7 @@ end
 
 local item = redis.call('LINDEX', outbox, 0)
 if item then return is_leased(input.lease) and item end
+-- An outage that is over by the next item must not cost that item its retries.
+redis.call('DEL', state)
 redis.call('ZREM', OUTBOXES, owner)
 release(input.lease)

@@ -35,6 +35,8 @@ from worker.webhooks.outbox import ATTEMPTS_KEPT, Webhook
 TIMEOUT_SECONDS = 15
 OUTBOXES_AT_ONCE = 64
 _RETRIES = {"first_wait": 1, "longest_wait": 900, "give_up_after": 86_400}
+# HTTP's and SMTP's answers to an alert that is malformed, too large or taken for spam.
+_REFUSALS = (400, 413, 552, 554)
 # For each kind of owner: what makes a webhook of its id and an item, or None if it is gone.
 _SOURCES: dict[str, Callable[[Backend, str, str], Webhook | Email | None]] = {
     "job": job_webhook,
@@ -76,7 +78,9 @@ async def _empty(runtime: Runtime, owner: str, lease: str, client: ConnectionPoo
         message = await asyncio.to_thread(_SOURCES[kind], runtime.backend, owner_id, item)
         if not message:
             return
-        given |= {"item": item, "attempt": await attempt(runtime, client, message)}
+        outcome = await attempt(runtime, client, message)
+        is_refused = kind == "alert" and outcome.get("status") in _REFUSALS
+        given |= {"item": item, "attempt": outcome, "is_refused": is_refused}
 
 
 async def attempt(

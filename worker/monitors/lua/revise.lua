@@ -11,7 +11,6 @@ if input.new_subject then
   discard_crawl_in(id, 'crawl')
   discard_crawl_in(id, 'baseline_crawl')
   redis.call('HDEL', monitor, 'baseline', 'hash', 'began')
-  redis.call('UNLINK', monitor .. ':readings')
   if redis.call('HEXISTS', monitor, 'lease') == 1 then save(id, {outdated = 1}) end
 end
 reschedule(id)
