@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 import orjson
 
@@ -75,6 +76,8 @@ def with_values_of(line: str, other: str, slots: Collection[int]) -> str:
     return _VALUE.sub(lambda _: next(chosen), line)
 
 
+# Each edit asks several times for the shapes of its line and of the one before.
+@lru_cache(maxsize=8)
 def shape_of(line: str) -> str:
     """The same for lines that differ only in their numbers and codes."""
     return mask_values(mask_ages(with_steady_urls(line)))

@@ -43,7 +43,7 @@ def leaves(count):
 def spider_processes(stack):
     def runs_a_spider(process):
         try:
-            return "worker.runs.process" in process.cmdline()
+            return "worker.runs" in process.cmdline()
         except psutil.Error:
             return False
 

@@ -1,4 +1,4 @@
-"""The process of one run: `python -m worker.runs.process JOB LEASE PARENT`.
+"""The process of one run: `python -m worker.runs JOB LEASE PARENT`.
 
 It commits under its worker's lease, and dies with that worker.
 """
@@ -6,7 +6,6 @@ It commits under its worker's lease, and dies with that worker.
 import asyncio
 import logging
 import signal
-import sys
 from contextlib import aclosing
 from pathlib import Path
 
@@ -102,7 +101,3 @@ def _configure(settings: Settings, job: Job) -> list[str]:
         settings.set("JOBDIR", None, FIXED_PRIORITY)
         warnings.append("The Scrapy setting JOBDIR has no effect: each run starts afresh.")
     return warnings
-
-
-if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))

@@ -55,7 +55,7 @@ async def _run(
 async def _watch(runtime: Runtime, frontier: RedisFrontier, job_id: str, lease: str) -> int | None:
     """The process's exit status, or None if it was stopped because the job or the worker was."""
     process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", "worker.runs.process", job_id, lease, str(os.getpid())),
+        *(sys.executable, "-P", "-m", "worker.runs", job_id, lease, str(os.getpid())),
         stdin=asyncio.subprocess.DEVNULL,
         stdout=sys.stderr,
         env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
