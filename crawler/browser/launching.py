@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 import re
+import sys
 from contextlib import ExitStack, suppress
 from itertools import takewhile
 from typing import Any
@@ -48,6 +49,13 @@ _SWITCHES = [
     "--disable-quic",
     "--autoplay-policy=user-gesture-required",
 ]
+# On Linux the network process has no sandbox to lose, and its messages cost a twentieth of a page.
+# The first two features are Playwright's, since Chromium reads only the last such switch.
+_NETWORK_IN_PROCESS = (
+    "--enable-features=CDPScreenshotNewSurface,SkipListAccountsWithoutGaiaCookies,"
+    "NetworkServiceInProcess2"
+)
+_SYSTEM_SWITCHES = [_NETWORK_IN_PROCESS] if sys.platform == "linux" else []
 # Playwright's words, then those of the setuid helper, and the places where Chromium gives up.
 _SANDBOX_FAILURE = re.compile(
     r"sandboxing failed|Failed to move to new namespace|SUID sandbox|setuid sandbox"
@@ -60,7 +68,7 @@ logger = logging.getLogger(__name__)
 def launch_options(executable: str) -> dict[str, Any]:
     return {
         "executable_path": executable,
-        "args": _SWITCHES,
+        "args": [*_SWITCHES, *_SYSTEM_SWITCHES],
         "ignore_default_args": ["--disable-popup-blocking"],
         "chromium_sandbox": os.geteuid() != 0,
         "env": {name: value for name, value in os.environ.items() if not name.startswith(PREFIX)},

@@ -6,6 +6,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
+from crawler.browser import launching
 from lacewing.problems import Code
 from tests.harness.site import Reply, Site, article
 from tests.rendering.helpers import PROSE, html, in_order, plain, shell
@@ -156,7 +157,10 @@ def test_a_seed_that_gained_nothing_is_not_tried_again_under_another_spelling(br
     assert site.paths().count("/idle.js") == 1
 
 
-def test_pages_are_whole_after_the_network_process_dies(browser, site):
+def test_pages_are_whole_after_the_network_process_dies(make_browser, chromium, site, monkeypatch):
+    monkeypatch.setattr(launching, "_SYSTEM_SWITCHES", [])
+    browser = make_browser(user_agent="A browser with a network process")
+
     def answer(hit):
         if site.paths().count("/api") == 1:
             for child in browser.scraper.resources.browser._chromium.browser_provider.processes():
