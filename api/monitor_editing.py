@@ -99,9 +99,9 @@ def _check_interval(options: MonitorOptions) -> None:
     least = services().settings.monitor_min_interval
     cron = options.schedule
     if (shortest_gap(cron, time.time()) if cron else options.interval_seconds) < least:
-        gap = "The seconds between the checks of `schedule`" if cron else "`interval_seconds`"
+        gap = "The time between the checks of `schedule`" if cron else "`interval_seconds`"
         raise invalid(
-            f"{gap} must be at least {least:g} on this server.",
+            f"{gap} must be at least {least:g} seconds on this server.",
             "Check less often, or ask the operator to lower LACEWING_MONITOR_MIN_INTERVAL.",
         )
 

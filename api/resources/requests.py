@@ -28,10 +28,15 @@ class LogFilter(RequestFilter, Paging):
             self.status in (None, entry["status"])
             and self.method in (None, entry["method"])
             and self.failed in (None, entry["code"] is not None)
+            and not (self.hide_reads and _is_plain_read(entry))
             and (self.code or "") in (entry["code"] or "")
             and (not self.url or _folded(self.url) in _folded(" ".join(_urls_of(entry))))
             and entry["path"].startswith(self.route or "")
         )
+
+
+def _is_plain_read(entry: dict[str, Any]) -> bool:
+    return entry["method"] == "GET" and not (entry["stages"] or entry["url"] or entry["code"])
 
 
 def _urls_of(entry: dict[str, Any]) -> list[str]:

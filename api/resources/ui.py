@@ -14,7 +14,7 @@ from api.access import PUBLIC, needs
 from api.answers import json_response
 from api.inputs import sent_fields
 from api.services import services
-from api.ui.controls import control_for
+from api.ui.controls import control_for, label_for, other_monitor_options
 from lacewing.accounts import SCOPE_DESCRIPTIONS
 from lacewing.options.accounts import KeyOptions
 from lacewing.options.declare import Options, option, required
@@ -67,6 +67,8 @@ _TEMPLATE_VALUES: dict[str, Any] = {
     "largest_file": MAX_FILE_BYTES,
     "job_defaults": {"crawl": describe(CrawlRequest(url="")), "batch": describe(BatchOptions())},
     "control_for": control_for,
+    "label_for": label_for,
+    "other_monitor_options": other_monitor_options,
     "CrawlRequest": CrawlRequest,
     "KeyOptions": KeyOptions,
     "MapRequest": MapRequest,

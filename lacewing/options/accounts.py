@@ -57,6 +57,7 @@ class RequestFilter(Options):
     key_id: str | None = option(None, "List those of this key of the account.")
     status: int | None = option(None, "Only this HTTP status.", least=100, most=599)
     failed: bool | None = option(None, "Only those with, or without, a failure.")
+    hide_reads: bool = option(False, "Leave out GETs that worked and fetched no page.")
     code: str | None = option(None, "Only failures whose code contains this.", clean=str.upper)
     method: str | None = option(None, "Only this method.", clean=str.upper)
     route: str | None = option(None, "Only paths that begin so, such as /v1/crawl.")

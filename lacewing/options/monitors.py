@@ -98,7 +98,7 @@ class MonitorOptions(Schedule, ResourceChoice, IgnoreOptions, Pace, CrawlScope, 
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if given := self.differing_from_default(*self._foreign_to_scope()):
+        if given := self.differing_from_default(*self.foreign_to(self.scope, self.paginate)):
             raise invalid(
                 f"`{given[0]}` does not apply to a monitor with scope={self.scope}.",
                 "Drop it, or change `scope`.",
@@ -116,13 +116,15 @@ class MonitorOptions(Schedule, ResourceChoice, IgnoreOptions, Pace, CrawlScope, 
                 "Give `markdown` or `text` alone, or with `product`. Others need `keep_results`.",
             )
 
-    def _foreign_to_scope(self) -> list[str]:
+    @staticmethod
+    def foreign_to(scope: MonitorScope, paginate: bool = False) -> list[str]:
+        """The options that a monitor of this scope cannot have."""
         crawling, choosing = _names(CrawlScope) + _names(Pace), _names(ResourceChoice)
-        if self.scope == "resource":
+        if scope == "resource":
             # A crawl has a `paginate` too, but a monitor's is always the typed list's.
-            shared = ("timeout", "paginate", "limit") if self.paginate else ("timeout",)
+            shared = ("timeout", "paginate", "limit") if paginate else ("timeout",)
             return [name for name in crawling + _names(ScrapeOptions) if name not in shared]
-        return choosing if self.scope == "site" else choosing + crawling
+        return choosing if scope == "site" else choosing + crawling
 
     @property
     def subject(self) -> dict[str, Any]:

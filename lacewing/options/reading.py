@@ -6,6 +6,7 @@ from typing import Any, Literal
 from lacewing.options.declare import Options, option
 from lacewing.options.json_schemas import check_json_schema
 from lacewing.options.selectors import check_extract_schema, check_selectors
+from lacewing.page import PageType
 from lacewing.problems import invalid
 
 Format = Literal[
@@ -79,6 +80,9 @@ class ReadingOptions(ImageOptions):
         synonyms=["extract"],
         clean=check_extract_schema,
     )
+    extract_page_types: list[PageType] = option(
+        [], "Use `extract_schema` only on pages of these types."
+    )
     json_schema: dict[str, Any] | None = option(
         None, "For the format `json`: a JSON Schema of what is wanted.", clean=check_json_schema
     )
@@ -91,6 +95,8 @@ class ReadingOptions(ImageOptions):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.extract_page_types and not self.extract_schema:
+            raise invalid("`extract_page_types` needs `extract_schema`.", "Add it, or drop this.")
         if self.differing_from_default("chunk_size") and "chunks" not in self.formats:
             raise invalid("`chunk_size` applies only to chunks.", "Add `chunks` to `formats`.")
         if self.differing_from_default("summary_sentences") and not self.summary:

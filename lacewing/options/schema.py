@@ -189,10 +189,31 @@ def revise(options: AnyOptions, given: Any) -> AnyOptions:
         raise invalid("The request must be a JSON object.")
     kind: type = type(options)
     name_of, shown = cast(OptionsSchema, schema_for(kind)).name_of, describe(options)
-    changes = {key: value for key, value in given.items() if value != shown[name_of(key)]}
+    stored = dump(options)
+    changes = {
+        key: _unhidden(name_of(key), value, shown[name_of(key)], stored.get(name_of(key)))
+        for key, value in given.items()
+        if value != shown[name_of(key)]
+    }
     changed = set(map(name_of, changes))
-    kept = {name: value for name, value in dump(options).items() if name not in changed}
+    kept = {name: value for name, value in stored.items() if name not in changed}
     return load(type(options), kept | changes)
+
+
+def _unhidden(name: str, given: Any, shown: Any, stored: Any) -> Any:
+    """One header or action may change while the others come back as they were shown."""
+    if isinstance(given, dict) and isinstance(stored, dict):
+        given = {
+            key: stored.get(key, value) if value == HIDDEN else value
+            for key, value in given.items()
+        }
+    elif isinstance(given, list) and isinstance(stored, list):
+        given = [stored[shown.index(entry)] if entry in shown else entry for entry in given]
+    for entry in given if isinstance(given, list) else [given]:
+        if isinstance(entry, dict) and HIDDEN in entry.values():
+            detail = f"`{name}` has {HIDDEN} in an entry that is new or changed."
+            raise invalid(detail, "Give that value in full.")
+    return given
 
 
 def _as_problem(messages: Any) -> Problem:

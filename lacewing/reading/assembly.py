@@ -83,7 +83,10 @@ def assemble(
     if options.summary:
         prose = [block.text for block in groups.main if block.kind in _PROSE]
         fields["summary"] = summarize(prose, options.summary_sentences, metadata.title)
-    if schema := options.extract_schema:
+    schema, page_types = options.extract_schema, options.extract_page_types
+    if schema and page_types and verdict.page_type not in page_types:
+        fields["extracted"] = dict.fromkeys(schema)
+    elif schema:
         extractor = FieldExtractor(document.base_url, document.tree)
         fields["extracted"] = extractor.fields(document.tree, schema)
         warnings += extractor.misses.values()

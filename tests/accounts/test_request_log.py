@@ -92,6 +92,7 @@ def test_the_list_is_the_keys_own_unless_all_are_asked_for(serve):
         ({"method": "post"}, ["/v1/crawl"]),
         ({"url": "/docs"}, ["/v1/crawl"]),
         ({"failed": True}, ["/v1/batch/none"]),
+        ({"hide_reads": True, "method": "GET"}, ["/v1/batch/none"]),
         ({"code": "not_found"}, ["/v1/batch/none"]),
         ({"since": "1h", "failed": False}, ["/v1/crawl", "/v1/usage"]),
         ({"until": "2020-01-01"}, []),

@@ -58,6 +58,13 @@ def test_a_schema_that_multiplies_its_output_is_refused():
     assert raised.value.code is Code.TOO_COMPLEX
 
 
+def test_fields_come_only_from_the_types_of_page_asked_for():
+    own = read(SHOP, URL).page_type
+    for kind, title in ((own, "Oak benches"), ("forum", None)):
+        page = read(SHOP, URL, extract_schema={"title": "h1"}, extract_page_types=[kind])
+        assert page.extracted == {"title": title} and not page.warnings
+
+
 def test_a_summary_is_the_central_sentences_in_order():
     sentences = [
         "Dr. Finch says that tidal power could supply the whole island.",

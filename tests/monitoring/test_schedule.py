@@ -5,6 +5,10 @@ import time
 
 import pytest
 
+from lacewing.options.monitors import MonitorOptions
+from lacewing.options.schema import describe, dump, load, revise
+from lacewing.problems import Problem
+from lacewing.scrubbing import HIDDEN
 from tests.harness import jobs
 from tests.harness.site import article
 from tests.harness.waiting import wait_until
@@ -69,6 +73,19 @@ def test_the_history_is_bounded_and_keeps_its_changes(server, watch, site):
     numbers = [check["number"] for check in jobs.listed(server, f"{monitor.path}/checks")]
     assert numbers == [*range(newest, newest - HISTORY_LENGTH, -1), 2]
     assert monitor.checks(status="changed") == [change]
+
+
+def test_one_header_or_action_changes_while_the_others_stay_hidden():
+    typing, wait = {"type": "type", "selector": "#a", "text": "pa55"}, {"type": "wait", "ms": 5}
+    given = {"url": "https://a.test/", "custom_headers": {"A": "1"}, "actions": [typing]}
+    options = load(MonitorOptions, given)
+    (shown,) = describe(options)["actions"]
+    changes = {"custom_headers": {"A": HIDDEN, "B": "2"}, "actions": [wait, shown]}
+    kept = {"custom_headers": {"A": "1", "B": "2"}, "actions": [wait, typing]}
+    assert dump(revise(options, changes)) == given | kept
+    for change in ({"custom_headers": {"B": HIDDEN}}, {"actions": [shown | {"selector": "#b"}]}):
+        with pytest.raises(Problem, match="new or changed"):
+            revise(options, change)
 
 
 def test_secrets_are_hidden_and_survive_being_sent_back(watch, site, receiver):

@@ -35,7 +35,9 @@ def start_crawl(tab, url, **options):
 
 
 def press(tab, name):
-    tab.get_by_role("button", name=name, exact=True).click()
+    """A button that is still busy would ignore the click, so this waits for it."""
+    idle = tab.locator(":not([aria-busy], [aria-busy] *)")
+    tab.get_by_role("button", name=name, exact=True).and_(idle).click()
 
 
 def choose(tab, name):

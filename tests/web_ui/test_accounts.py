@@ -74,3 +74,23 @@ def test_a_trace_says_which_page_failed_and_why(own_tab, member, site):
     own_tab.locator(".entry").get_by_role("link").click()
     expect(own_tab.get_by_role("alert")).to_contain_text(re.compile("/Gone.*404.*What to try"))
     assert fits_the_width(own_tab)
+
+
+def test_the_log_hides_the_screens_own_reads_until_asked(own_tab, member):
+    member.with_key(label="Made")
+    own_tab.goto("/requests")
+    expect(own_tab.locator(".entry .title")).to_have_text(["POST /v1/auth/keys"])
+    own_tab.get_by_label("Hide status checks").uncheck()
+    expect(own_tab.locator("#list")).to_contain_text("GET /v1/auth/keys")
+
+
+def test_a_key_that_lacks_a_scope_can_be_changed_on_the_spot(
+    open_tab, whole_stack, member, console
+):
+    tab = open_tab(whole_stack)
+    tab.goto("/jobs")
+    give_key(tab, member.with_key(scopes=["scrape"]).key)
+    press(tab, "Use another key")
+    give_key(tab, member.key)
+    expect(tab.locator("#list")).to_contain_text("No crawls yet")
+    assert "403" in console.pop()

@@ -25,6 +25,7 @@ def stock(site):
         offer = {"@type": "Product", "name": name, "offers": {"price": price}}
         site[f"/{number}"] = (
             f'<title>{shown}</title><script type="application/ld+json">{json.dumps(offer)}</script>'
+            f'<nav><a href="/">Kitchen</a></nav>'
             f'<main><h1>{shown}</h1><p class="price">£{price}</p><button>Add to basket</button>'
             f"<table><tr><th>Made of</th><td>Alloy {number}</td></tr>"
             f"<tr><th>Care</th><td>Wash by hand</td></tr></table></main>"
@@ -71,7 +72,8 @@ def test_values_that_are_picked_become_a_crawls_fields(tab, site):
     press(tab, "Run")
     expect(tab.locator("#status")).to_have_text("Completed")
     expect(tab.locator("#data")).to_contain_text("Alloy 0")
-    assert {"Alloy 0"} <= set(column(tab, "made_of"))
+    assert "/" in site.paths()
+    assert column(tab, "title") == ["'=Ladle <b>", "Kettle", "Pan", "Whisk"]
 
 
 def test_two_picked_entries_give_the_whole_list(tab, site):

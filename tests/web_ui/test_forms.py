@@ -1,5 +1,6 @@
 """What all forms and lists share."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.harness.site import article
@@ -35,10 +36,16 @@ def test_an_invalid_field_in_a_closed_panel_is_shown(tab, site):
     expect(tab.get_by_label("Page limit")).to_be_focused()
 
 
-def test_polling_outlasts_failed_requests(tab, console):
-    tab.route("**/v1/crawl?*", lambda route: route.fulfill(status=502, body="Bad"), times=1)
-    tab.goto("/jobs")
+@pytest.mark.parametrize(
+    ("screen", "route", "body"),
+    [("/jobs", "crawl", "Bad"), ("/monitors", "monitor", '{"error": "Bad gateway"}')],
+)
+def test_polling_outlasts_failed_requests(tab, console, screen, route, body):
+    tab.route(f"**/v1/{route}?*", lambda route: route.fulfill(status=502, body=body))
+    tab.goto(screen)
     expect(tab.get_by_role("alert")).to_contain_text("502")
+    tab.unroute_all(behavior="wait")
     expect(tab.locator("#list").locator(".empty, .entries")).to_be_visible()
     expect(tab.get_by_role("alert")).to_have_count(0)
-    assert "502" in console.pop()
+    assert all("502" in line for line in console)
+    console.clear()

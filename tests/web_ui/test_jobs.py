@@ -60,7 +60,7 @@ def test_a_crawl_that_ran_out_of_time_says_so(tab, stalling):
 
 
 def test_a_crawl_survives_a_reload_and_stops_when_told(tab, stack, stalling):
-    job = start_crawl(tab, stalling.url())
+    job = start_crawl(tab, stalling.url(), timeout="90s")
     tab.reload()
     expect(tab.locator("#story")).to_have_text("It goes on if you close this tab")
     expect(choose(tab, "1 Queued").locator(".entry")).to_contain_text(["/slow"])
@@ -72,7 +72,7 @@ def test_a_crawl_survives_a_reload_and_stops_when_told(tab, stack, stalling):
 
 
 def test_a_crawl_needs_no_listener(tab, stack, stalling):
-    job = start_crawl(tab, stalling.url())
+    job = start_crawl(tab, stalling.url(), timeout="90s")
     tab.close()
     assert not stack.redis().hexists(job_key(job.rpartition("/")[2]), "patience")
     assert stack.client.delete(job).json()["stop_reason"] == "cancelled"
@@ -83,7 +83,7 @@ def test_a_crawl_goes_on_after_a_stop_and_after_its_limit(tab, site):
     site["/"] = article("Home", "/a")
     site["/a"] = lambda hit: gate.wait(90) and article("Alpha", "/b")
     site["/b"] = article("Beta")
-    start_crawl(tab, site.url(), limit="2")
+    start_crawl(tab, site.url(), limit="2", timeout="90s")
     choose(tab, "1 Extracted")
     press(tab, "Stop")
     expect(tab.locator("#figure")).to_have_text("1 of 2 pages read, 1 not reached")
@@ -147,3 +147,14 @@ def test_a_broken_stream_is_resumed(tab, stack, site):
     expect(tab.locator("#figure")).to_have_text("2 of 2 pages read")
     expect(tab.locator(".entry .title")).to_have_text(["Home", "Alpha"])
     expect(tab.get_by_text("Reconnecting")).to_be_hidden()
+
+
+def test_a_job_that_has_ended_gives_no_figure_until_it_has_them_all(tab, stack, site):
+    site["/"] = article("Home")
+    job = stack.client.post("/v1/batch", json={"urls": [site.url()]}).json()["id"]
+    stack.client.get(f"/v1/batch/{job}/events")
+    tab.route("**/events*", lambda route: route.fulfill(body=""))
+    tab.goto(f"/jobs/{job}")
+    expect(tab.locator("#figure")).to_have_text("Loading…")
+    tab.unroute_all(behavior="wait")
+    expect(tab.locator("#figure")).to_have_text("1 of 1 page read")

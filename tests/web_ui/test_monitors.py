@@ -109,6 +109,28 @@ def test_a_schedule_needs_no_cron_and_an_edit_keeps_the_rest(watch, site):
     assert config["schedule"] is None and config["webhook_url"] and fits_the_width(tab)
 
 
+def test_events_headers_and_rarer_options_are_edited(watch, site):
+    site["/"], site["/hook"] = article("Here"), "Thanks"
+    tab = watch(site.url(), webhook_url=site.url("/hook"), webhook_headers="X-Token: a:b")
+    panel = choose(tab, "Options")
+    headers = panel.get_by_label("Webhook’s headers")
+    headers.fill(headers.input_value() + "\nX-Team: moths")
+    panel.get_by_label("Recovered").uncheck()
+    choose(tab, "History")
+    choose(tab, "Options")
+    panel.get_by_text("Rarer options").click()
+    panel.get_by_label("Redact PII").check()
+    panel.get_by_label("Webhook metadata").fill('{"shop": 7}')
+    config = save(tab)
+    assert config["webhook_events"] == ["changed", "error"] and fits_the_width(tab)
+    assert config["redact_pii"] and config["webhook_metadata"] == {"shop": 7}
+    choose(tab, "Alerts")
+    press(tab, "Send a test alert")
+    expect(tab.locator(".panel [role=status] .badge")).to_have_text("Delivered")
+    sent = next(hit.headers for hit in site.hits if hit.path == "/hook")
+    assert (sent["X-Token"], sent["X-Team"]) == ("a:b", "moths")
+
+
 def test_a_price_is_charted_and_alerts_below_a_limit(watch, site):
     site["/"], site["/hook"] = offer("40.00"), "Thanks"
     tab = watch(site.url(), below="36.50", webhook_url=site.url("/hook"))

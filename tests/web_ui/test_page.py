@@ -110,6 +110,7 @@ def test_a_dropped_block_says_why_and_is_kept_with_one_click(tab, site):
     choose(tab, "Blocks")
     block = tab.locator(".block", has_text="Visit the shop")
     expect(block).to_contain_text("marks it as navigation")
+    tab.get_by_role("radiogroup").get_by_text("Site").click()
     block.get_by_role("button", name="Keep").click()
     expect(block.locator(".badge")).to_have_text("Kept")
     expect(block).to_be_focused()

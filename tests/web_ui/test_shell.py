@@ -76,3 +76,17 @@ def test_swagger_shows_json_lines_as_they_are(tab, stack, site):
     body = tab.locator(".live-responses-table .highlight-code")
     expect(body).to_contain_text("Alpha")
     expect(body).not_to_contain_text("can't parse")
+
+
+def test_what_was_typed_before_a_key_was_given_goes_with_that_key(open_tab, whole_stack, site):
+    tab = open_tab(whole_stack)
+    tab.goto("/?kind=list")
+    tab.get_by_role("textbox", name="URLs").fill(site.url("/confidential"))
+    press(tab, "Read these URLs")
+    give_key(tab, KEY)
+    expect(tab.locator("#status")).to_have_text("Failed")
+    press(tab, "Forget my key")
+    expect(tab.locator(".hero")).to_be_visible()
+    tab.evaluate("history.go(-2)")
+    tab.wait_for_function("() => navigation.currentEntry.index === 0 && !history.state")
+    expect(tab.locator("[name=urls]")).to_have_value("")

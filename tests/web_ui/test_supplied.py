@@ -26,8 +26,9 @@ def test_a_spreadsheets_column_of_urls_is_read(tab, site, console):
     tab.goto("/?kind=list")
     upload(tab, "CSV file", "empty.csv", b"name\nAlpha\n")
     expect(tab.get_by_role("alert")).to_contain_text("The list has no URLs")
+    expect(tab.get_by_role("link", name="See the trace")).to_have_count(0)
     assert "400" in console.pop()
-    rows = f'name,Link\nAlpha,"{site.url("/a,1")}"\nBeta,"{site.url("/b,2")}"\n'
+    rows = f'name,Link\nAlpha,"{site.url("/a,1")}"\nNone,\nBeta,"{site.url("/b,2")}"\n'
     upload(tab, "CSV file", "links.csv", rows.encode("utf-16"))
     expect(tab.locator("#toast")).to_have_text("Found 2 URLs")
     press(tab, "Read these URLs")

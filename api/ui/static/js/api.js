@@ -30,8 +30,12 @@ export const lostConnection = () =>
     true,
   );
 
-export async function send(method, path, { query, body, headers, signal } = {}) {
+export async function requireKey() {
   if (needsKey() && !storedKey() && !(await askForKey())) throw noKey();
+}
+
+export async function send(method, path, { query, body, headers, signal } = {}) {
+  await requireKey();
   const key = storedKey();
   const response = await connected(
     fetch(query ? `${path}?${new URLSearchParams(query)}` : path, {
@@ -43,6 +47,8 @@ export async function send(method, path, { query, body, headers, signal } = {}) 
   );
   if (response.ok) return response;
   const problem = await problemOf(response);
+  // The request log has no entry for the screens' own routes, or for a key that was refused.
+  if (path.startsWith("/ui/") || response.status === 401) problem.body.request_id = null;
   if (response.status !== 401) throw problem;
   // Another call may have got a new key while this one was on its way.
   if (key === storedKey() && !(await askForKey(key ? problem.message : ""))) throw problem;
@@ -67,9 +73,10 @@ export async function connected(promise) {
 }
 
 async function problemOf(response) {
-  // A proxy's error page is not JSON, and a typed site's problem stands in an envelope.
+  // A proxy's error is no problem of ours, and a typed site's stands in an envelope.
   const body = await response.json().catch(() => null);
-  if (body) return new Problem(body.error ?? body);
+  const problem = body?.error ?? body;
+  if (problem?.code && problem.detail) return new Problem(problem);
   const detail = `The answer was HTTP ${response.status}, and did not come from Lacewing.`;
   return Problem.local("The request failed", detail, "Check any proxy in between.", true);
 }

@@ -128,11 +128,12 @@ function valueOf(control) {
   if (type === "file") return control.files[0];
   if (type === "radio") return checked ? text : undefined;
   if (type === "checkbox") {
-    if (checked === defaultChecked) return undefined;
-    return "list" in dataset ? [text] : checked;
+    if ("list" in dataset) return checked ? [text] : defaultChecked ? [] : undefined;
+    return checked === defaultChecked ? undefined : checked;
   }
   if (!text || control.selectedOptions?.[0].defaultSelected) return undefined;
   if ("list" in dataset) return text.split(/\s*\n\s*/);
+  if ("headers" in dataset) return Object.fromEntries(text.split(/\s*\n\s*/).map(headerOf));
   if ("json" in dataset) return parsed(text);
   return type === "number" ? Number(text) : text;
 }
@@ -144,11 +145,21 @@ function setValue(control, value) {
     control.checked = given.includes(control.value);
   } else if (type === "checkbox") {
     control.checked = given[0] === "true";
+  } else if ("headers" in dataset) {
+    control.value = Object.entries(parsed(value))
+      .map((pair) => pair.join(": "))
+      .join("\n");
   } else if ("json" in dataset && typeof parsed(value) === "object") {
     control.value = JSON.stringify(parsed(value), null, 2);
   } else if (type !== "file") {
     control.value = given.join("\n");
   }
+}
+
+/** A line with no colon gets no value, for the server to refuse. */
+function headerOf(line) {
+  const [, name, value = null] = line.match(/^([^:]*)(?::\s*(.*))?/);
+  return [name.trim(), value];
 }
 
 /** Text that is no JSON stays as it is, for the server to say what is wrong with it. */

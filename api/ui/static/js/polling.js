@@ -9,7 +9,7 @@ const RETRY_MS = { soonest: 1000, latest: 30_000 };
 /**
  * Calls `step` now, and again after the milliseconds that it resolves to; nothing ends the polling.
  * A problem shows in `place`, and unless it is final the step is tried again, ever more slowly.
- * Returns a function that takes the next step at once.
+ * A hidden tab takes no step. Returns a function that takes the next step at once.
  */
 export function poll(place, step) {
   let timer;
@@ -31,7 +31,12 @@ export function poll(place, step) {
       if (!notice?.isConnected || !error.mayPass) fill(place, (notice = problemNotice(error.body)));
       if (error.mayPass) wait = Math.min(RETRY_MS.soonest * 2 ** failures++, RETRY_MS.latest);
     }
-    if (turn === latest && wait) timer = setTimeout(run, wait);
+    if (turn === latest && wait) timer = setTimeout(runIfSeen, wait);
+  }
+
+  function runIfSeen() {
+    if (document.hidden) document.addEventListener("visibilitychange", run, { once: true });
+    else run();
   }
 
   run();

@@ -1,6 +1,6 @@
 // One press does its work once, however impatient the hand.
 
-import { el } from "./dom.js";
+import { $, el } from "./dom.js";
 import { attempt } from "./parts/notices.js";
 
 // If the next screen has not come by then, the user has stopped it from loading.
@@ -24,7 +24,9 @@ export async function whileBusy(element, work) {
 export function onPress(button, work, place) {
   button.addEventListener("keydown", (event) => isRepeat(event) && event.preventDefault());
   button.addEventListener("click", (event) => {
-    if (!isRepeat(event)) whileBusy(button, () => attempt(place, work));
+    if (isRepeat(event)) return;
+    if (place) $("[role=alert]", place)?.remove();
+    whileBusy(button, () => attempt(place, work));
   });
   return button;
 }

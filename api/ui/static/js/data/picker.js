@@ -13,6 +13,12 @@ const MONEY = /^\p{Sc}\s?[\d.,\s]+$|^[\d.,\s]+\p{Sc}$/u;
 const ADVICE =
   "Choose each value that you want, and Lacewing learns to find it on the site’s other pages. " +
   "For a list, choose its first two entries and give their values the same names.";
+// The types within a group are easily taken for one another.
+const PAGE_TYPES = [
+  ["product"],
+  ["collection", "listing"],
+  ["article", "documentation", "forum", "service"],
+];
 const pickers = new WeakMap();
 
 /** Learning reads the page again, so it needs one that was fetched. */
@@ -52,7 +58,7 @@ function makePicker(page) {
     const mode = page.strategy === "static" ? {} : { mode: page.strategy };
     fill(outcome, waiting("Learning"));
     const learnt = await call("POST", "/v1/learn", { pages, ...mode });
-    fill(outcome, learntView(learnt, { url: page.url, ...mode }));
+    fill(outcome, learntView(learnt, { url: page.url, ...mode }, page.page_type));
   }
 
   onSubmit(form, learn, outcome);
@@ -112,7 +118,10 @@ function valuesOf(pairs) {
   return Object.fromEntries([...single, ["items", repeated[0][1].map(item)]]);
 }
 
-function learntView({ extract_schema: schema, pages, warnings }, reading) {
+/** On another sort of page, such as a shop's category, the same selectors find wrong values. */
+const typesLike = (type) => PAGE_TYPES.find((group) => group.includes(type)) ?? [];
+
+function learntView({ extract_schema: schema, pages, warnings }, reading, type) {
   const names = Object.keys(schema);
   if (!names.length) return warningNotices(warnings);
   const options = { ...reading, extract_schema: JSON.stringify(schema) };
@@ -124,13 +133,13 @@ function learntView({ extract_schema: schema, pages, warnings }, reading) {
     pages.map((page) => [el("p.muted.small", page.url), pageTable(page, "items")]),
     el(
       "div.row",
-      link("Crawl the site for them", "/", { kind: "site", whole_site: true }),
+      link("Crawl the site for them", "/", {
+        kind: "site",
+        whole_site: true,
+        extract_page_types: typesLike(type),
+      }),
       link("Watch them", "/monitors"),
       copyButton("Copy the schema", () => options.extract_schema),
-    ),
-    el(
-      "p.muted.small",
-      "A crawl looks on every page, so other kinds of page may give partial rows.",
     ),
     folded("The schema", null, json(schema)),
   ];

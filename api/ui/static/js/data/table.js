@@ -1,11 +1,11 @@
 // Products, records and other fields as a table, with its downloads.
 
-import { call, connected, get, send } from "../api.js";
+import { call, get, send } from "../api.js";
 import { el, fill } from "../dom.js";
 import { count, shortUrl } from "../format.js";
 import { remoteLink, remoteUrl } from "../parts/links.js";
 import { attempt, empty, waiting } from "../parts/notices.js";
-import { fileName, save } from "../parts/saving.js";
+import { fileName, saveAnswer } from "../parts/saving.js";
 import { table } from "../parts/tables.js";
 import { poll } from "../polling.js";
 import { actionButton } from "../presses.js";
@@ -39,7 +39,7 @@ export function jobTable({ id, kind, url, options }, rows) {
   let drawn;
   poll(trouble, async () => {
     if (drawn && !view.isConnected) return;
-    if (drawn && (document.hidden || view.matches(":focus-within"))) return REFRESH_MS;
+    if (drawn && view.matches(":focus-within")) return REFRESH_MS;
     const found = await get(`/ui/table/${id}`, { rows });
     if (drawn !== (drawn = JSON.stringify(found))) {
       const blank = found.is_open ? waiting("Waiting for the first row") : nothing(rows);
@@ -56,8 +56,7 @@ const nothing = (rows) => empty(`No ${rows}`, KINDS[rows][1]);
 function tableView({ columns, rows, has_more }, file, name) {
   const trouble = el("div");
   const button = ([format, label]) => {
-    const work = async () =>
-      save(fileName(name, format), await connected((await file(format)).blob()));
+    const work = () => saveAnswer(fileName(name, format), file(format));
     const made = actionButton("button.small", label, work, trouble);
     made.ariaLabel = `Download ${label}`;
     return made;

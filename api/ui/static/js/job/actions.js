@@ -1,11 +1,11 @@
 // What can be done with a job.
 
-import { call, connected, send } from "../api.js";
+import { call, send } from "../api.js";
 import { $, el } from "../dom.js";
 import { count, number } from "../format.js";
 import { addressOf, onSubmit } from "../forms.js";
 import { openDialog } from "../parts/dialogs.js";
-import { fileName, save } from "../parts/saving.js";
+import { fileName, saveAnswer } from "../parts/saving.js";
 import { codeButton } from "../parts/snippets.js";
 import { entry } from "../parts/tables.js";
 import { actionButton, goTo } from "../presses.js";
@@ -82,10 +82,8 @@ function askForLimit({ total, remaining }, goOn) {
 function offerExports(path, report) {
   const trouble = el("div");
   const row = ([ending, route, name, note]) => {
-    const download = async () => {
-      const response = await send("GET", `${path}/${route}`);
-      save(fileName(report.url ?? report.id, ending), await connected(response.blob()));
-    };
+    const download = () =>
+      saveAnswer(fileName(report.url ?? report.id, ending), send("GET", `${path}/${route}`));
     const button = actionButton("button.small", "Download", download, trouble);
     button.ariaLabel = `Download ${name}`;
     return entry(name, note, button);

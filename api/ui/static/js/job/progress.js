@@ -21,6 +21,8 @@ export class Progress {
   constructor(report) {
     this.report = report;
     this.warnings = report.warnings;
+    // The events of a job that has ended add up to nothing true until the last has come.
+    this.isReplaying = !this.isOpen;
     if (report.url) this.find(report.url);
   }
 
@@ -58,6 +60,7 @@ export class Progress {
     }
     if (event.type === "done") {
       this.report = event;
+      this.isReplaying = false;
       if (this.frontier) this.frontier = { ...this.frontier, ...event };
       this.warnings = event.warnings;
     }

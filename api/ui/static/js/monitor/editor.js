@@ -1,31 +1,32 @@
 // A monitor's options, to read and to change.
 
-import { $, el } from "../dom.js";
+import { $ } from "../dom.js";
 import { fillForm, onSubmit, optionsOf } from "../forms.js";
 import { toast } from "../parts/notices.js";
-import { folded, json } from "../parts/tables.js";
 import { asControls, setUpTimeZones, withSchedule } from "./schedule.js";
 
-/** `change` sends some options, and resolves to the monitor as it then is. */
+// The form, while it has edits that are not saved, so that they outlast a visit to another tab.
+let unsaved = null;
+
+/** `change` sends some options. */
 export function editor({ config }, change) {
+  if (unsaved) return unsaved;
   const form = document.importNode($("#editor").content.firstElementChild, true);
-  let all = everyOption(config);
   form.elements.scope.value = config.scope;
   setUpTimeZones(form);
   fillForm(form, asControls(config));
   let saved = withSchedule(optionsOf(form));
+  form.addEventListener("input", () => (unsaved = form));
 
   onSubmit(form, async (values) => {
     const options = withSchedule(values);
-    const monitor = await change(differences(saved, options));
+    await change(differences(saved, options));
     saved = options;
-    all.replaceWith((all = everyOption(monitor.config)));
+    unsaved = null;
     toast("Saved");
   });
-  return el("div.stack", form, all);
+  return form;
 }
-
-const everyOption = (config) => folded("Every option, as the API has it", null, json(config));
 
 /** What was not touched is not sent, so it stays exactly as it is. Null restores a default. */
 function differences(before, after) {

@@ -69,14 +69,15 @@ function success({ type, eventId, seconds, ...page }, options, atBlock) {
   return pageView(page, {
     notes: facts([["File", options.file]]),
     actions: (format) => codeButton("scrape", () => asShown(format())),
-    blocks: { keep, first: atBlock },
+    blocks: { keep: (selector, position) => keep(options, selector, position), first: atBlock },
   });
 }
 
-function keep(selector, position) {
+function keep({ url, html, file }, selector, position) {
   const form = $("#run");
-  const { keep_selectors: control } = form.elements;
-  fillForm(form, { keep_selectors: `${control.value}\n${selector}`.trim() });
+  // The form may since have been turned to another page, or to a crawl.
+  fillForm(form, { kind: html || file ? "file" : "page", url });
+  fillForm(form, { keep_selectors: `${form.elements.keep_selectors.value}\n${selector}`.trim() });
   keptBlock = position;
   form.requestSubmit();
 }

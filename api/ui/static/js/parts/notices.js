@@ -3,6 +3,7 @@
 import { Problem } from "../api.js";
 import { $, el, fill } from "../dom.js";
 import { capital, words } from "../format.js";
+import { askForKey } from "../key.js";
 import { withCode } from "../labels.js";
 
 const TOAST_MS = 2500;
@@ -12,7 +13,6 @@ const TONES = {
   warn: ["partial", "timeout", "changed", "modified", "stale"],
   bad: ["failed", "failing", "error", "removed"],
 };
-let toastTimer;
 
 /** Runs `work`, and shows any problem that it meets in `place`. */
 export async function attempt(place, work) {
@@ -36,9 +36,13 @@ export function problemNotice({ title, detail, diagnostics, code, request_id }) 
       "p.row.small",
       code && el("a", { href: `/errors#${anchor}` }, code),
       request_id && el("a", { href: `/requests#${request_id}` }, "See the trace"),
+      code === "ERR::AUTH::INSUFFICIENT_SCOPE" &&
+        el("button.plain", { type: "button", onclick: changeKey }, "Use another key"),
     ),
   );
 }
+
+const changeKey = async () => (await askForKey()) && location.reload();
 
 export const warningNotices = (warnings) =>
   warnings.map((text) => el("p.notice.warn", withCode(text)));
@@ -52,7 +56,7 @@ export function badge(status) {
 }
 
 export function toast(text) {
-  $("#toast").textContent = text;
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => fill($("#toast")), TOAST_MS);
+  const message = el("p", text);
+  fill($("#toast"), message);
+  setTimeout(() => (message.hidden = true), TOAST_MS);
 }

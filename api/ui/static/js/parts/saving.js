@@ -1,5 +1,6 @@
 // Getting text and files out of the page.
 
+import { connected } from "../api.js";
 import { $, el } from "../dom.js";
 import { shortUrl } from "../format.js";
 import { toast } from "./notices.js";
@@ -18,7 +19,11 @@ export function copyButton(label, text) {
 export const saveButton = (label, name, content) =>
   el("button.small", { onclick: () => save(name, content()) }, label);
 
-export function save(name, content) {
+/** `answer` is the promise of a response. */
+export const saveAnswer = async (name, answer) =>
+  save(name, await connected((await answer).blob()));
+
+function save(name, content) {
   const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
   el("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), RELEASE_MS);

@@ -78,7 +78,8 @@ function setUp(progress) {
     const status = progress.isOpen && frontier ? "running" : report.status;
     if (drawnAs !== (drawnAs = JSON.stringify([status, warnings]))) drawState(progress, status);
     if (frontier) fill($("#kinds"), kindsCard(frontier.discovered_kinds));
-    drawPace(progress);
+    if (progress.isReplaying) setText($("#figure"), "Loading…");
+    else drawPace(progress);
     lists.refresh();
   };
   draw();

@@ -1,12 +1,10 @@
 import { $, el } from "../dom.js";
 import { ago, count, dotted, jobName, number } from "../format.js";
 import { addressOf, fillFromAddress, optionsOf } from "../forms.js";
-import { loadListing } from "../parts/listing.js";
+import { followListing } from "../parts/listing.js";
 import { badge, empty } from "../parts/notices.js";
 import { entry } from "../parts/tables.js";
-import { poll } from "../polling.js";
 
-const REFRESH_MS = 5000;
 const NOTHING = {
   crawl: empty(
     "No crawls yet",
@@ -20,7 +18,6 @@ const NOTHING = {
   ),
 };
 const form = $("#filter");
-let shown = { kind: null, rows: 0 };
 
 function row(job) {
   const { id, completed, failed, credits, status, created_at, changes, options } = job;
@@ -38,20 +35,13 @@ function row(job) {
   );
 }
 
-/** A list is left alone while someone is using it, or has paged further. */
-const isInUse = () =>
-  document.hidden || $("#list:focus-within") || $("#list ul")?.children.length > shown.rows;
-
-async function show() {
+function describe() {
   const { kind } = optionsOf(form);
-  if (kind === shown.kind && isInUse()) return REFRESH_MS;
-  const jobs = await loadListing($("#list"), `/v1/${kind}`, { row, nothing: NOTHING[kind] });
-  shown = { kind, rows: jobs.length };
-  return jobs.some((job) => !job.finished_at) && REFRESH_MS;
+  return { path: `/v1/${kind}`, row, nothing: NOTHING[kind] };
 }
 
 fillFromAddress(form);
-const showNow = poll($("#trouble"), show);
+const showNow = followListing($("#list"), describe, (job) => !job.finished_at);
 form.addEventListener("change", () => {
   history.replaceState(null, "", addressOf("/jobs", optionsOf(form)));
   showNow();

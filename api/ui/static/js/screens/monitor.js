@@ -13,13 +13,15 @@ import { tabs } from "../parts/tabs.js";
 import { poll } from "../polling.js";
 import { goTo, onPress } from "../presses.js";
 
-const POLL_MS = { soonest: 1000, latest: 60_000 };
+const POLL_MS = { soonest: 250, checking: 3000, latest: 60_000 };
 const path = `/v1/monitor/${encodeURIComponent(document.body.dataset.id)}`;
 const checks = history(path);
 let monitor;
 // How many checks are on the screen, and how many there will be once the one asked for has ended.
 let shown;
 let awaited = 0;
+// Most checks end at once and a site's takes minutes, so the waits for one grow.
+let pause = POLL_MS.soonest;
 
 const isChecking = () => monitor.checking || monitor.check_count < awaited;
 
@@ -38,7 +40,9 @@ async function show() {
     shown = now.check_count;
   }
   const due = now.next_check ? new Date(now.next_check) - Date.now() : Infinity;
-  return Math.min(Math.max(isChecking() ? 0 : due, POLL_MS.soonest), POLL_MS.latest);
+  const isDue = isChecking() || due <= 0;
+  pause = isDue ? Math.min(pause * 1.3, POLL_MS.checking) : POLL_MS.soonest;
+  return isDue ? pause : Math.min(due, POLL_MS.latest);
 }
 
 function draw() {

@@ -4,12 +4,18 @@ import { ago, shortUrl } from "../format.js";
 import { fillFromAddress, onSubmit } from "../forms.js";
 import { failureTitle } from "../monitor/failure.js";
 import { scheduleInWords, setUpTimeZones, withSchedule } from "../monitor/schedule.js";
-import { showListing } from "../parts/listing.js";
+import { followListing } from "../parts/listing.js";
 import { badge, empty } from "../parts/notices.js";
 import { entry } from "../parts/tables.js";
 import { goTo } from "../presses.js";
 
 const form = $("#create");
+const nothing = empty(
+  "Nothing is watched yet",
+  "Give a URL above. The first check is the baseline for the next.",
+);
+
+const isBusy = ({ checking, check_count, next_check }) => checking || (next_check && !check_count);
 
 function news(monitor) {
   const { last_error, last_hash, last_change } = monitor;
@@ -36,10 +42,4 @@ onSubmit(form, async (values) => {
 fillFromAddress(form);
 // Another site's link may have filled the form in, so all that it holds is shown.
 $(".options", form).open = Boolean(location.search);
-showListing($("#list"), "/v1/monitor", {
-  row,
-  nothing: empty(
-    "Nothing is watched yet",
-    "Give a URL above. The first check is the baseline for the next.",
-  ),
-});
+followListing($("#list"), () => ({ path: "/v1/monitor", row, nothing }), isBusy);

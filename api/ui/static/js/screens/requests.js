@@ -90,7 +90,11 @@ function show() {
   const advice = Object.keys(query).length
     ? "None fits these filters."
     : "Each call to the API appears here.";
-  showListing($("#list"), "/v1/requests", { query, row, nothing: empty("No requests", advice) });
+  showListing($("#list"), "/v1/requests", {
+    query: { hide_reads: true, ...query },
+    row,
+    nothing: empty("No requests", advice),
+  });
 }
 
 form.addEventListener("change", show);

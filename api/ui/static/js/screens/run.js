@@ -1,11 +1,11 @@
-import { call, connected, get, send } from "../api.js";
+import { call, get, send } from "../api.js";
 import { jobTable } from "../data/table.js";
 import { $, el, fill, setText, setTitle } from "../dom.js";
 import { count, dotted, number, shortUrl } from "../format.js";
 import { withCode } from "../labels.js";
 import { remoteLink } from "../parts/links.js";
 import { badge, problemNotice, warningNotices } from "../parts/notices.js";
-import { fileName, save } from "../parts/saving.js";
+import { fileName, saveAnswer } from "../parts/saving.js";
 import { entry } from "../parts/tables.js";
 import { poll } from "../polling.js";
 import { goTo, onPress } from "../presses.js";
@@ -56,10 +56,7 @@ const showNow = poll($("#trouble"), show);
 const actions = {
   stop: () => call("DELETE", path).then(showNow),
   again: async () => goTo(`/runs/${(await call("POST", `${path}/retry`)).id}`),
-  async lines() {
-    const response = await send("GET", `${path}/results`);
-    save(fileName(report.options.spider, "jsonl"), await connected(response.blob()));
-  },
+  lines: () => saveAnswer(fileName(report.options.spider, "jsonl"), send("GET", `${path}/results`)),
   async delete() {
     if (!confirm("Delete this run and its items?")) return;
     await call("DELETE", `${path}?purge=true`);

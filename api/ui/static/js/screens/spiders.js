@@ -2,13 +2,12 @@ import { call, get, Problem } from "../api.js";
 import { $, el, fill } from "../dom.js";
 import { ago, count, dotted, number } from "../format.js";
 import { onSubmit } from "../forms.js";
-import { loadListing } from "../parts/listing.js";
+import { followListing } from "../parts/listing.js";
 import { attempt, badge, empty, warningNotices } from "../parts/notices.js";
 import { entry } from "../parts/tables.js";
-import { poll } from "../polling.js";
 import { goTo } from "../presses.js";
 
-const REFRESH_MS = 5000;
+const nothing = empty("No runs yet", "Each run of a spider appears here.");
 const form = $("#start");
 
 async function showSpiders() {
@@ -51,13 +50,10 @@ function row({ id, options, completed, failed, status, created_at }) {
   return entry(link, [ago(created_at), ` · ${figures}`], badge(status));
 }
 
-async function showRuns() {
-  if ($("#list:focus-within")) return REFRESH_MS;
-  const nothing = empty("No runs yet", "Each run of a spider appears here.");
-  const runs = await loadListing($("#list"), "/v1/run", { row, nothing });
-  return runs.some((run) => !run.finished_at) && REFRESH_MS;
-}
-
 onSubmit(form, start);
 attempt($("#broken"), showSpiders);
-poll($("#trouble"), showRuns);
+followListing(
+  $("#list"),
+  () => ({ path: "/v1/run", row, nothing }),
+  (run) => !run.finished_at,
+);

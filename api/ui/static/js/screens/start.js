@@ -1,6 +1,6 @@
 // The start screen, which also shows the run of a page, a file or a map, each at its own address.
 
-import { Problem, call } from "../api.js";
+import { Problem, call, requireKey } from "../api.js";
 import { $, fill, setTitle } from "../dom.js";
 import {
   addressOf,
@@ -27,6 +27,8 @@ let shownFor = null;
 const formAsText = () => JSON.stringify(optionsOf(form));
 
 async function start({ kind, ...options }) {
+  // What the history keeps must be tied to a key from the start.
+  await requireKey();
   if (kind === "site" || kind === "list") return startJob(kind, options);
   const { html, file, ...addressed } = options;
   if (kind === "file" && !html && !file) {

@@ -34,7 +34,7 @@ export function setUpInputs(form) {
 
   $("#list-file").addEventListener("change", async ({ target }) => {
     await attempt(fill($(".outcome", form)), async () => {
-      const found = await urlsIn(target.files[0]);
+      const found = (await urlsIn(target.files[0])).filter(Boolean);
       // Under a header, a URL's commas are not taken for columns when the list is read again.
       const header = found.some((url) => /[,;|]/.test(url)) ? ["url"] : [];
       urls.value = [...header, ...found].join("\n");
