@@ -204,7 +204,7 @@ def _unhidden(name: str, given: Any, shown: Any, stored: Any) -> Any:
     """One header or action may change while the others come back as they were shown."""
     if isinstance(given, dict) and isinstance(stored, dict):
         given = {
-            key: stored.get(key, value) if value == HIDDEN else value
+            key: stored[key] if value == HIDDEN == shown.get(key) else value
             for key, value in given.items()
         }
     elif isinstance(given, list) and isinstance(stored, list):

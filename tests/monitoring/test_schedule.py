@@ -76,7 +76,7 @@ def test_the_history_is_bounded_and_keeps_its_changes(server, watch, site):
 
 
 def test_one_header_or_action_changes_while_the_others_stay_hidden():
-    typing, wait = {"type": "type", "selector": "#a", "text": "pa55"}, {"type": "wait", "ms": 5}
+    typing, wait = {"type": "type", "selector": "#a", "text": "pa55"}, {"type": "wait_ms", "ms": 5}
     given = {"url": "https://a.test/", "custom_headers": {"A": "1"}, "actions": [typing]}
     options = load(MonitorOptions, given)
     (shown,) = describe(options)["actions"]

@@ -28,6 +28,8 @@ def watch(open_tab, whole_stack):
         return tab
 
     yield watch_
+    # A screen that still polled would log that its monitor is gone.
+    tab.close()
     for path in made:
         whole_stack.client.delete(path, headers={"X-API-Key": KEY})
 
@@ -181,3 +183,8 @@ def test_a_sites_kept_pages_can_be_searched(watch, site):
     tab.keyboard.press("Enter")
     expect(tab.locator(".passage").first).to_contain_text("/moths")
     expect(tab.locator("#actions")).to_have_text("Export")
+
+
+def test_a_link_sets_no_option_out_of_sight(tab):
+    tab.goto("/monitors?url=example.com&wait_for=main")
+    expect(tab.get_by_role("textbox", name="Wait for")).to_have_value("main")

@@ -45,7 +45,7 @@ function labelOf(name) {
   const control = controls.find((one) => one.matches(":enabled")) ?? controls[0];
   if (!control) return null;
   if ("list" in control.dataset && control.type === "checkbox") {
-    return control.closest("fieldset")?.querySelector("legend")?.textContent;
+    return control.closest("fieldset")?.querySelector(":scope > legend")?.textContent;
   }
   const named = control.closest("[role=radiogroup]") ?? control;
   const label = control.closest("label");

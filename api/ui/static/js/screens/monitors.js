@@ -2,6 +2,7 @@ import { call } from "../api.js";
 import { $, el } from "../dom.js";
 import { ago, shortUrl } from "../format.js";
 import { fillFromAddress, onSubmit } from "../forms.js";
+import { reveal } from "../labels.js";
 import { failureTitle } from "../monitor/failure.js";
 import { scheduleInWords, setUpTimeZones, withSchedule } from "../monitor/schedule.js";
 import { followListing } from "../parts/listing.js";
@@ -41,5 +42,6 @@ onSubmit(form, async (values) => {
 });
 fillFromAddress(form);
 // Another site's link may have filled the form in, so all that it holds is shown.
-$(".options", form).open = Boolean(location.search);
+const given = new URLSearchParams(location.search);
+for (const control of form.elements) if (given.has(control.name)) reveal(control);
 followListing($("#list"), () => ({ path: "/v1/monitor", row, nothing }), isBusy);
