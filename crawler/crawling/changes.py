@@ -29,6 +29,8 @@ async def change_since(
         # The server would have answered 304.
         if known.validators and known.validators == now.validators:
             return UNCHANGED, now
+        traces = {"metadata": known.body.get("metadata"), "link_texts": known.links}
+        old = replace(old, page={**old.page, **traces})
     elif not read_alike:
         # Other selectors make another page of the same HTML.
         old = replace(old, source=None, watched=old.watched | {"digest": -1})

@@ -56,10 +56,12 @@ _CJK_UNITS = {
     }.items()
     for unit in units.split()
 }  # fmt: skip
-# These words also mean "before", as in a deadline. A particle after them says so.
+# These words also mean "before", as in a deadline. A particle after them says so, or
+# an event's name before them.
 _CJK_AGE = re.compile(
+    r"(?:(?<![\d\u3040-\u9fff])|(?<=更新|投稿|公開|发布|发表|回复)|(?<=[于於約约]))"
     rf"(\d{{1,4}}) ?({'|'.join(_CJK_UNITS)}) ?[前전](?=\W|$|に?(?:投稿|更新|公開)|发布|发表|回复)"
-    r"(?! ?(?:까지|부터|[~〜～]))"
+    r"(?! ?(?:까지|부터|[~〜～])| (?!작성|수정|게시|업데이트|조회|댓글)[가-힣])"
 )
 
 _WORD = r"[^\W\d_]{2,12}\.?"
@@ -80,6 +82,11 @@ _STAMP = re.compile(
     r"|in \d{1,6}(?:\.\d+)? ?(?:ms|s|secs?|(?:milli)?seconds)\b)",
     re.IGNORECASE,
 )
+
+
+def is_same_moment(then: float, now: float) -> bool:
+    """Whether a clock may read the same at both."""
+    return now - then <= _SLACK_SECONDS
 
 
 def without_stamps(text: str) -> str:
@@ -127,6 +134,12 @@ def without_clocks(old: str, new: str, then: float, now: float, is_known: bool =
             if hits and more:
                 return bare_old, bare_new
     return old, new
+
+
+def has_round_time(line: str) -> bool:
+    """As a timetable has. It matches the clock of a check that runs on the hour."""
+    times = (time for time in _TIME.finditer(line) if time["minute"] and not time["second"])
+    return any(int(time["minute"]) % 5 == 0 for time in times)
 
 
 def _zones_of(time: re.Match[str], fetched: float) -> set[int]:

@@ -9,8 +9,9 @@ from lacewing.changes.edits import Edit, find_edits
 from lacewing.changes.lines import ASIDE, MARKS, OFFER, PRODUCT, words_of
 from lacewing.changes.motion import Motion
 from lacewing.changes.noise import Noise, NoiseFilter, with_held_edits_undone, without_known_noise
-from lacewing.changes.selection import OtherReader, Selection, is_masked_form
+from lacewing.changes.selection import Selection
 from lacewing.changes.snapshots import Snapshot
+from lacewing.changes.upgrades import OtherReader, is_masked_form
 from lacewing.options.jobs import IgnoreOptions
 
 # With more edits than this the page has changed, whatever some of them are.
@@ -53,8 +54,8 @@ def judge(
     times = old.fetched_at, new.fetched_at
     if new.fields is not None:
         return Judgement(_field_change(old, new, options))
-    before = with_held_edits_undone(_lines(old, new, options), known)
     after = _lines(new, old, options)
+    before = with_held_edits_undone(_lines(old, new, options), known, after, times)
     motion = Motion(after, [_lines(one, old, options) for one in later])
     noise = NoiseFilter(before, after, times, motion, known)
     edits = find_edits(before, after)

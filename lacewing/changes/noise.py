@@ -1,14 +1,14 @@
 """Which edits of a page say nothing new. Each needs evidence, since a missed change is worst."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from zlib import crc32
 
 from lacewing.changes import clocks
+from lacewing.changes.counters import without_counters
 from lacewing.changes.edits import Edit
-from lacewing.changes.lines import prices_in, shape_of, values_in, with_values_of, without_markup
+from lacewing.changes.lines import prices_in, shape_of, values_in, with_values_of
 from lacewing.changes.motion import Motion, moved_slots, place_of
 from lacewing.changes.urls import with_steady_urls
 from lacewing.monitor import NoiseReason
@@ -19,18 +19,6 @@ _MOST_KEPT = 200
 _MOST_SEEN = 100
 # Longer lines are data, in which a search for clocks would cost more than it could find.
 _LONGEST_LINE = 5000
-_COUNTED = (
-    r"views?\b|visitors?\b|aufrufe|besucher|vues\b|visiteurs?|visualizzazioni|visitatore|vistas"
-    r"|visualizaciones|visitante|visualizações|weergaven|bezoeker|wyświetle|просмотр|посетител"
-    r"|閲覧|回視聴|訪問者|浏览|访客|조회"
-)
-_COUNT = r"(\d{1,3}(?:[,. ]\d{3})+|\d{1,12})"
-_COUNTER = re.compile(
-    rf"(?<![\d.,]){_COUNT}[* ]{{0,3}}(?:page ?|次)?(?:{_COUNTED})"
-    rf"|(?:{_COUNTED})(?:[数量수]| (?:number|n[uú]m[eé]ro|nummer|n[or]\.?))?"
-    rf"[:：#* ]{{1,5}}{_COUNT}",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,9 +44,14 @@ class Noise:
         return self.reason, self.place, "" if self.seen else shape_of(self.text)
 
 
-def with_held_edits_undone(lines: list[str], known: Sequence[Noise]) -> list[str]:
+def with_held_edits_undone(
+    lines: list[str], known: Sequence[Noise], now: Sequence[str], times: tuple[float, float]
+) -> list[str]:
+    """What was taken for a clock is undone only if it has stopped, as the lines `now` show."""
     lines = list(lines)
     for noise in reversed(known):
+        if noise.reason == "clock" and (clocks.is_same_moment(*times) or noise.text not in now):
+            continue
         if noise.held and (at := _find(lines, noise)) is not None:
             old, new = noise.held
             lines[at : at + (new is not None)] = [] if old is None else [old]
@@ -109,6 +102,12 @@ class NoiseFilter:
             and noise.idle < _MOST_IDLE
             and (not noise.held or self._has_come_round(noise))
         ]
+        if clocks.is_same_moment(*self._times):
+            resting += [
+                noise
+                for key, noise in self._known.items()
+                if noise.reason == "clock" and noise.held and key not in used
+            ]
         # Each held edit is needed. Of the rest, one for each place will do.
         found = {(noise.key, noise.held and at): noise for at, noise in enumerate(self._found)}
         return [*found.values(), *resting][:_MOST_KEPT]
@@ -129,6 +128,9 @@ class NoiseFilter:
                 noise = replace(noise, seen=seen, beside=noise.beside or earlier.beside)
             if not (earlier or is_explained or self._is_beside_known_noise(edit)):
                 noise = replace(noise, held=[_held_line(edit, noise.slots), edit.new])
+        is_new_clock = noise.reason == "clock" and noise.key not in self._known
+        if is_new_clock and all(map(clocks.has_round_time, (edit.old or "", noise.text))):
+            noise = replace(noise, held=[edit.old, edit.new])
         self._found.append(noise)
         return True
 
@@ -146,8 +148,10 @@ class NoiseFilter:
             return None
         noise = Noise(reason="varies", text=edit.new, place=place_of(self._new, edit.at))
         label = self._new[edit.at - 1] if edit.at else ""
-        is_clock = replace(noise, reason="clock").key in self._known
-        reason, old, new = without_known_noise(edit.old, edit.new, self._times, label, is_clock)
+        clock = self._known.get(replace(noise, reason="clock").key)
+        if clock and clock.held == [edit.old, edit.new]:
+            return None
+        reason, old, new = without_known_noise(edit.old, edit.new, self._times, label, bool(clock))
         if reason and old == new:
             return replace(noise, reason=reason)
         earlier = self._known.get(noise.key)
@@ -213,7 +217,7 @@ def without_known_noise(
             case "age":
                 bare = clocks.without_ages(old, new, now - then)
             case _:
-                bare = _without_counters(old, new)
+                bare = without_counters(old, new)
         if bare != (old, new):
             found, (old, new) = reason, bare
         if old == new:
@@ -223,21 +227,6 @@ def without_known_noise(
 
 def _without_stamps(label: str, line: str) -> str:
     return clocks.without_stamps(f"{label[-40:]}\n{line}").partition("\n")[2]
-
-
-def _without_counters(old: str, new: str) -> tuple[str, str]:
-    """A count of views may move too slowly for a second fetch. It only grows, and unlike a plan's
-    allowance it is no round number."""
-    before, after = (
-        [int(re.sub(r"\D", "", "".join(count))) for count in _COUNTER.findall(without_markup(line))]
-        for line in (old, new)
-    )
-    if len(before) != len(after) or not all(
-        was == now or (was < now and (was % 5 or now % 5))
-        for was, now in zip(before, after, strict=True)
-    ):
-        return old, new
-    return _COUNTER.sub("\0", old), _COUNTER.sub("\0", new)
 
 
 def _digest(line: str) -> int:

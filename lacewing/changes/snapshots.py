@@ -27,6 +27,10 @@ from lacewing.problems import Code, Problem
 from lacewing.reading.watching import Watched, product_fields
 
 _PERCENTAGE = re.compile(r"\d ?%|%\d").search
+_LABELS = ("Price: ", "Stock: ", "Button: ")
+_LONGEST_LABEL = 40
+_LINES_AFTER_PRICE = 2
+_SHOWN_METADATA = ("title", "description", "author")
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,12 @@ class Snapshot:
     # The text of the whole page, navigation and all, as far as it is known.
     whole: str = ""
     hidden: str = ""
+    # The main content's links in footers and menus. None if the page's menus were not all read.
+    margin_links: Sequence[str] | None = None
+    # Where `whole` is not known, these still tell some of what the page had: the text of each
+    # link by its URL, and the title, description and author.
+    links: Mapping[str, str] = field(default_factory=dict)
+    metadata: Sequence[str] = ()
     # The marks of the other parts that were looked for.
     parts: Sequence[str] = ()
     product: dict[str, str] = field(default_factory=dict)
@@ -79,7 +89,7 @@ def page_snapshot(
     if product is None and "product" in page:
         product = product_fields(page["product"] or {})
     found = {
-        ASIDE: asides and list(filter(_is_offer, asides)),
+        ASIDE: asides and _offers_among(asides),
         CONTROL: watched.get("controls"),
         PRODUCT: None if product is None else [f"{name} {product[name]}" for name in product],
         OFFER: offer_lines(page) if "structured_data" in page else None,
@@ -88,6 +98,7 @@ def page_snapshot(
     marked = [mark + " ".join(line.split()) for mark in parts for line in parts[mark]]
     kept = tidy("\n".join(marked), ignore_patterns).split("\n")
     kept = [line for line in kept if f"{line} " not in parts]
+    metadata = page.get("metadata") or {}
     return Snapshot(
         "\n".join(filter(None, (main, *kept))),
         whole=tidy(
@@ -95,6 +106,9 @@ def page_snapshot(
             ignore_patterns,
         ),
         hidden=watched.get("hidden", ""),
+        margin_links=watched.get("margin_links"),
+        links=page.get("link_texts", {}),
+        metadata=[text for name in _SHOWN_METADATA if (text := metadata.get(name))],
         parts=list(parts),
         product={
             name: value
@@ -111,10 +125,18 @@ def fetch_time(page: Mapping[str, Any]) -> float:
     return datetime.fromisoformat(stamp).timestamp() if stamp else 0
 
 
-def _is_offer(text: str) -> bool:
+def _offers_among(asides: Sequence[str]) -> list[str]:
+    """Prices, percentages and stock. The short lines after a price may say anything of stock."""
     from lacewing.reading.data.product.shown import says_stock
 
-    return bool(prices_in(text) or _PERCENTAGE(text) or says_stock(text))
+    offers, reach = [], 0
+    for text in asides:
+        has_price, is_short = bool(prices_in(text)), len(text) <= _LONGEST_LABEL
+        is_offer = has_price or text.startswith(_LABELS) or _PERCENTAGE(text) or says_stock(text)
+        if is_offer or (reach and is_short):
+            offers.append(text)
+        reach = _LINES_AFTER_PRICE if has_price and is_short else max(0, reach - 1) * is_short
+    return offers
 
 
 def _without_lines(text: str, unwanted: str) -> str:

@@ -9,9 +9,11 @@ _URL = re.compile(
     r"(?P<url>https?://[^\s<>()\]\"]+(?:\([^\s<>()]*\)[^\s<>()\]\"]*)*(?<![.,;:!?]))"
 )
 # Signatures and sessions last too long for a second fetch to show them.
-_VOLATILE_NAME = re.compile(
-    r"_+|cb|cache\w*|nocache|bust\w*|(?=\w*(?:token|nonce|csrf|xsrf))\w++|sig(?:nature)?|hmac"
-    r"|exp(?:ires)?|policy|key-pair-id|x-(?:amz|goog)-.*|session(?:_?id)?|sid",
+_VOLATILE_PAIR = re.compile(
+    r"(?:_+|cb|cache\w*|nocache|bust\w*|(?=\w*(?:token|nonce|csrf|xsrf))\w++|sig(?:nature)?|hmac"
+    r"|exp(?:ires)?|key-pair-id|x-(?:amz|goog)-[^=]*|session_?id)(?:=|$)"
+    # With a short value, these name a talk, a story or an insurance.
+    r"|(?:session|sid|policy)=.{12}",
     re.I,
 )
 # A deployment renews these on every image. On a link they name another download.
@@ -43,4 +45,4 @@ def _steady(found: re.Match[str]) -> str:
 
 def _is_steady(pair: str) -> bool:
     name = pair.partition("=")[0]
-    return bool(name) and not (TRACKING_PAIR.match(pair) or _VOLATILE_NAME.fullmatch(name))
+    return bool(name) and not (TRACKING_PAIR.match(pair) or _VOLATILE_PAIR.match(pair))

@@ -27,8 +27,9 @@ Detail = Literal["brief", "full"]
 _NOT_ASIDES = (None, "hidden", "comments", "copy", "block_ads")
 _MARGINS = ("nav", "footer", "dialog")
 _HAS_DIGIT = re.compile(r"\d").search
-_LISTS = ("listing", "collection")
 _HAS_CURRENCY = re.compile(r"[$€£¥₹₽₩円元%]|\d ?(?:kr|zł|Kč|[A-Z]{3})\b").search
+_NAMED_OFFER = re.compile(r"(?i)(?P<price>price)|(?<![a-z])(?:in)?stock\b|availability").search
+_LONGEST_LABEL = 60
 _LONGEST_LINE = 600
 _MOST_CONTROLS = 2000
 
@@ -48,6 +49,8 @@ class Watched(TypedDict, total=False):
     # All the text that the page shows, and all that it hides.
     whole: str
     hidden: str
+    # Links of the main content that stand in a footer or a menu, as under each post of a thread.
+    margin_links: list[str]
 
 
 def find_watched(
@@ -65,6 +68,7 @@ def find_watched(
         blocks = document.blocks
         watched["whole"] = "\n".join(_words(one) for one in blocks if not one.node.hidden)
         watched["hidden"] = "\n".join(one.text for one in blocks if one.node.hidden)
+        watched["margin_links"] = [one.text for one in groups.main if _is_margin_link(one)]
     has_product = page.page_type == "product" or "price" in watched.get("product", ())
     methods = dict(zip(document.blocks, groups.methods, strict=True))
     if groups.unjudged:
@@ -73,9 +77,7 @@ def find_watched(
     teasers = Teasers(document, has_product=has_product)
     watched["asides"] = _asides(document, methods, teasers)
     controls = _controls(document, teasers if has_product else None)
-    # Only in a list does it matter how many buttons have one label.
-    labels = islice(controls, _MOST_CONTROLS)
-    watched["controls"] = sorted(labels if page.page_type in _LISTS else set(labels))
+    watched["controls"] = list(islice(controls, _MOST_CONTROLS))
     if (product := watched.get("product")) and _can_be_bought(watched["controls"]):
         product.setdefault("availability", "InStock")
     if has_product:
@@ -87,23 +89,37 @@ def _words(block: Block) -> str:
     return block.text or "".join(f"![]({picture.url})" for picture in block.pictures[:1])
 
 
+def _is_margin_link(block: Block) -> bool:
+    return bool(block.link_count) and block.node.landmark in _MARGINS
+
+
+def _is_menu_entry(block: Block) -> bool:
+    """A bar that follows the reader with the price and a link to buy is none."""
+    in_list, in_margin = bool(block.link_count and block.nesting), _is_margin_link(block)
+    return (in_list and in_margin) or ((in_list or in_margin) and not _HAS_CURRENCY(block.text))
+
+
 def _asides(document: Document, methods: dict[Block, str | None], teasers: Teasers) -> list[str]:
     return [
         _labelled(block)
         for block in document.blocks
         if methods[block] not in _NOT_ASIDES
-        and not (block.link_count and block.node.landmark in _MARGINS)
-        and not (block.link_count and block.nesting and not _HAS_CURRENCY(block.text))
+        and not _is_menu_entry(block)
         and 0 < len(block.text) <= _LONGEST_LINE
         and not ((block.kind != "heading" or _HAS_DIGIT(block.text)) and teasers.around(block.node))
     ]
 
 
 def _labelled(block: Block) -> str:
-    """A style sheet may supply a price's currency, and then only its class says what it is."""
-    is_bare = block.text[0].isdigit() and block.text[-1].isdigit()
-    is_price = is_bare and "price" in (block.node.attributes.get("class") or "").lower()
-    return f"Price: {block.text}" if is_price else block.text
+    """Its markup says what a short block is, in any language, and without a price's currency."""
+    if len(block.text) > _LONGEST_LABEL:
+        return block.text
+    attributes = block.node.attributes
+    if attributes.get("role") == "button" and block.node.landmark not in _MARGINS:
+        return f"Button: {block.text}"
+    if not (named := _NAMED_OFFER(attributes.get("class") or "")):
+        return block.text
+    return f"{'Price' if named['price'] else 'Stock'}: {block.text}"
 
 
 def _controls(document: Document, teasers: Teasers | None) -> Iterator[str]:
@@ -129,7 +145,8 @@ def _labels(element: LexborNode) -> list[str]:
     if tag == "select":
         return [f"{name}: {one.text()}{_state(one)}" for one in element.css("option")]
     value = element.text() if tag == "textarea" else attributes.get("value")
-    return [f"{name}: {value or ''}{_state(element)}"] if value or "checked" in attributes else []
+    state = _state(element)
+    return [f"{name}: {value or ''}{state}"] if value or state else []
 
 
 def _state(element: LexborNode) -> str:
@@ -164,7 +181,7 @@ def product_fields(product: dict[str, Any]) -> dict[str, str]:
 
 
 def _redacted(watched: Watched) -> Watched:
-    for name in ("asides", "controls", "others"):
+    for name in ("asides", "controls", "others", "margin_links"):
         if name in watched:
             watched[name] = list(map(redact, watched[name]))
     for part in ("whole", "hidden"):

@@ -13,11 +13,15 @@ from lacewing.changes import Snapshot, compare, diffs, judge, page_snapshot
 from lacewing.changes.diffs import MAX_DIFF_CHARACTERS, changed_fields, unified_diff
 from lacewing.changes.lines import tidy
 from lacewing.options.jobs import IgnoreOptions
+from lacewing.options.reading import ReadingOptions
 from lacewing.problems import Problem
+from lacewing.reading.pipeline import compose, parse
+from lacewing.reading.source import Source
 from tests.monitoring.conftest import changed_lines
 from tests.monitoring.noisy import noisy_page
 
 NOW = datetime(2027, 3, 1, 9, 41, 20, tzinfo=UTC).timestamp()
+SITE = "https://example.com/"
 HOUR, DAY = 3600, 86_400
 PROSE = "<p>This steel kettle boils a litre of water in three minutes, and switches itself off.</p>"
 
@@ -53,6 +57,10 @@ def shop(inside="", outside=""):
         ("Oggi è venerdì 1 gennaio 2027", "Oggi è sabato 2 gennaio 2027"),
         ("1,204 views", "1,211 views"),
         ("You are visitor number 1041", "You are visitor number 1042"),
+        ("This page has been viewed 1,204 times.", "This page has been viewed 1,211 times."),
+        ("By Ann · 12 reads · 1,204 visitors", "By Ann · 13 reads · 1,209 visitors"),
+        ("更新3分前", "更新9分前"),
+        ("[a](https://a.test/?sid=0a1b2c3d4e5f)", "[a](https://a.test/?sid=9f8e7d6c5b4a)"),
         ("87 просмотров · 3 дня назад", "95 просмотров · 4 дня назад"),
         ("![](https://a.test/i.png?v=1)", "![](https://a.test/i.png?v=2)"),
         ("![](https://a.test/i.png?1699)", "![](https://a.test/i.png?1700)"),
@@ -79,6 +87,12 @@ def test_noise_is_no_change(one, other):
         ("[get](https://a.test/dl?version=1.2.0)", "[get](https://a.test/dl?version=1.3.0)"),
         ("[get](https://a.test/app.3f2a9c1b.zip)", "[get](https://a.test/app.00aa11bb.zip)"),
         ("Up to 10,000 page views", "Up to 25,000 page views"),
+        ("Includes 1024 views per month", "Includes 2048 views per month"),
+        ("Each patient may have 2 visitors.", "Each patient may have 3 visitors."),
+        ("In its first year it drew 12,431 visitors", "In its first year it drew 12,931 visitors"),
+        ("受付は開始30分前。", "受付は開始45分前。"),
+        ("공연 30분 전 입장", "공연 40분 전 입장"),
+        ("[Keynote](https://a.test/?session=12)", "[Keynote](https://a.test/?session=14)"),
         ("It was built 30 years ago.", "It was built 40 years ago."),
         ("Closes on 1 March 2027", "Closes on 2 March 2027"),
         ("Doors open at 9:41", "Doors open at 9:42"),
@@ -133,6 +147,20 @@ def test_a_clock_and_a_counter_in_one_line_are_both_noise():
     first = judge(visit(1, 2 * HOUR), visit(2, HOUR), later=[visit(3, HOUR)])
     second = judge(visit(2, HOUR), visit(4, 0), known=first.noise, later=[visit(5, 0)])
     assert (first.change, second.change) == (None, None)
+
+
+@pytest.mark.parametrize(("hour", "is_clock"), [(20, False), (21, True)])
+def test_a_round_time_that_moved_with_the_checks_counts_if_it_then_stops(hour, is_clock):
+    def check(hour, minutes):
+        return Snapshot(f"Doors: {hour}:00", fetched_at=NOW - NOW % HOUR + 60 * minutes)
+
+    first = judge(check(19, 0), check(20, 60))
+    at_once = judge(check(20, 60), check(20, 61), known=first.noise)
+    assert (first.change, at_once.change) == (None, None)
+    change = judge(check(20, 61), check(hour, 120), known=at_once.noise).change
+    assert (change and changed_lines(change.diff)) == (
+        None if is_clock else ["-Doors: 19:00", "+Doors: 20:00"]
+    )
 
 
 def test_a_line_that_stood_beside_a_rotating_block_counts_when_it_goes():
@@ -190,6 +218,15 @@ def test_only_what_moved_between_fetches_is_noise(old, new, later, lines):
         ("<div class=promo-banner><a href=/sale>Now only {}</a></div>", "59 zł", "49 zł"),
         ("<header><p>{} off today</p></header>", "10%", "20%"),
         ("<aside><ul><li><a href=/plans>From {} a month</a></ul></aside>", "$9", "$12"),
+        ("<aside><p class=availability>{}</p></aside>", "Ships in 3 weeks", "Ships tomorrow"),
+        ("<aside><p class=price>{}</p></aside>", "Free", "On request"),
+        ("<aside><p>499 kr</p><p>{}</p></aside>", "I lager", "Slutsåld"),
+        ("<aside><p>$49</p><p><a href=/b>{}</a></aside>", "Join the queue", "Take a seat"),
+        ("<aside><div role=button>{}</div></aside>", "Benachrichtigen", "Reservieren"),
+        ("<nav><span>{}</span> <a href=/b>Buy</a></nav>", "£20", "£18"),
+        ("<form><input id=m type=checkbox {}><label for=m>M</label></form>", "disabled", ""),
+        ("<p><button>Reserve</button><button>{}</button><button>Wait</button>", "Wait", "Reserve"),
+        ("<div>{}</div>", "<button>Go</button><button>No</button>", "<button>No<button>Go"),
         ("<button>Buy now for {}</button>", "$49.99", "$39.99"),
         ("<form><button>{}</button></form>", "Loppuunmyyty", "Lisää koriin"),
         ("<form><input type=submit value='{}'></form>", "Notify me", "Reserve"),
@@ -241,6 +278,51 @@ def test_other_products_in_a_baseline_of_format_1_may_go():
     old, offer = page_snapshot({"markdown": stored}, []), "<p class=price>€{}</p><button>Buy now"
     assert not compare(old, shop(offer.format("49.90")))
     assert compare(old, shop(offer.format("7")))
+
+
+def thread(link, menu=""):
+    post = "<article><p>Post {} says that the kettle is quick and quiet.</p><footer>{}</footer>"
+    posts = "</article>".join(post.format(number, link) for number in range(3))
+    options = ReadingOptions(keep_selectors=["main footer"])
+    source = Source(body=f"<nav><a href=/>Home</a><p>{menu}</nav><main>{posts}</main>", url=SITE)
+    reading = compose(parse(source, options), options, watches="full")
+    return page_snapshot(reading.page.to_dict(), [], reading.watched)
+
+
+def test_a_link_in_the_footers_of_posts_counts_unless_the_menu_gained_it_too():
+    link = "<a href=/sale>Winter sale</a>"
+    assert not compare(thread(""), thread(link, link))
+    assert not compare(thread(link, link), thread(""))
+    assert compare(thread(""), thread(link))
+    assert compare(thread("", link), thread(link, link))
+
+
+def test_a_new_entry_of_a_list_counts_though_the_menu_gained_it_too():
+    link = "<ul><li><a href=/report>The report on kettles</a></ul>"
+    assert compare(shop(), shop(link, f"<nav>{link}</nav>"))
+
+
+@pytest.mark.parametrize(
+    ("stored", "html", "has_changed"),
+    [
+        ("S\nSold out\nM\nSold out\nL\nFree", "<p>S<p>Sold out<p>M<p>Free<p>L<p>Free", True),
+        ("Now $49\nWas $499", "<p>Was $499", True),
+        ("![Top 6](https://a.test/t.png)", "<img alt='Top 7' src=https://a.test/t.png>", True),
+        ("![](https://a.test/t.png)", "<img src=https://a.test/t-00aa11bb.png>", False),
+        ("[Get](https://a.test/f([token])/x)", "<a href='https://a.test/f(9)/x'>Get</a>", False),
+        ("", "<p>A quick kettle for small kitchens.", False),
+        ("", "<p>A quick kettle for large kitchens.", True),
+        ("", "<p><a href=/manual>The manual of the kettle</a>", False),
+        ("", "<p><a href=/recall>The manual of the kettle</a>", True),
+    ],
+)
+def test_a_crawl_of_format_1_is_judged_by_all_that_it_kept(stored, html, has_changed):
+    page = {
+        "markdown": "# Kettle\n" + f"{PROSE[3:-4]}\n" * 3 + stored,
+        "metadata": {"description": "A quick kettle for small kitchens."},
+        "link_texts": {f"{SITE}manual": "The manual of the kettle"},
+    }
+    assert bool(compare(page_snapshot(page, []), shop(html))) == has_changed
 
 
 def test_the_order_of_json_keys_is_no_change():
