@@ -69,8 +69,8 @@ class PageComparer:
         later: list[PageVersion] = []
         replays = old.cookies != new.cookies
         while verdict.is_in_doubt and len(later) < _most_refetches(old, scraped):
-            cookies = old.cookies if replays and not later else None
-            if not (version := await self._fetch_again(scraped, cookies)):
+            replayed = old if replays and not later else None
+            if not (version := await self._fetch_again(scraped, replayed)):
                 break
             later.append(version)
             verdict = await self._judge(old, new, later, replays)
@@ -99,15 +99,18 @@ class PageComparer:
         page = {**again.page, "extracted_at": old.page.get("extracted_at")}
         return replace(old, page=page, watched=again.watched)
 
-    async def _fetch_again(self, first: Scraped, cookies: str | None) -> PageVersion | None:
-        """With the old fetch's `cookies`, it shows what our own cookies have changed. None if it
+    async def _fetch_again(
+        self, first: Scraped, replayed: PageVersion | None
+    ) -> PageVersion | None:
+        """With the cookies of `replayed`, it shows what our own cookies have changed. None if it
         is no evidence, as an error page is not."""
         page, fetch = first.reading.page, await self.new_fetch()
         url = page.requested_url or page.url or ""
-        if cookies is not None:
+        if replayed:
             fetch.cookies = CookieJar()
-            pairs = cookies.encode("latin-1").split(b"; ")
-            store_cookies(fetch.cookies, page.url or url, [pair + b"; Path=/" for pair in pairs])
+            pairs = [pair + b"; Path=/" for pair in replayed.cookies.encode("latin-1").split(b"; ")]
+            # They are for the host that had them, though the page may now lead elsewhere.
+            store_cookies(fetch.cookies, replayed.page.get("url") or url, pairs)
         options = self._plain_options()
         if options.mode == "smart" and not options.always_renders:
             options = replace(options, mode=page.strategy)  # type: ignore[arg-type]
@@ -146,6 +149,9 @@ def _is_same_body(old: PageVersion, new: PageVersion) -> bool:
 
 
 def _most_refetches(old: PageVersion, scraped: Scraped) -> int:
+    # Later fetches are no items, so each line that a pipeline edited would seem to move.
+    if scraped.is_edited:
+        return 0
     if old.holds_edits:
         return _REFETCHES_ON_TRIAL
     modified = scraped.headers.get("last-modified")

@@ -17,6 +17,8 @@ class Scraped:
     cookies: str = ""
     # The page's JSON as the pipelines left it, with whatever they added.
     item: Mapping[str, Any] = field(default_factory=dict)
+    # Whether they changed its Markdown or text.
+    is_edited: bool = False
 
 
 class NotModified(Exception):

@@ -118,6 +118,7 @@ class _Call:
         if not (self._pending and isinstance(result, Scraped)):
             return result
         item = self._pending.after_pipelines(self.output)
-        return replace(
-            result, reading=replace(result.reading, page=Page.from_dict(item)), item=item
-        )
+        read, page = result.reading.page, Page.from_dict(item)
+        is_edited = (page.markdown, page.text) != (read.markdown, read.text)
+        reading = replace(result.reading, page=page)
+        return replace(result, reading=reading, item=item, is_edited=is_edited)

@@ -25,6 +25,15 @@ _TIME = re.compile(
 )
 _OFFSET = re.compile(r"(?<=\0)(?:Z|[+-]\d\d:?\d\d)\b")
 
+_UNIT_AND_GAP = r"[^\W\d_]{0,10}\W{0,3}"
+_TIMER = re.compile(
+    rf"(?<![\d:.,])(?:(\d{{1,4}}) ?[^\W\d_]{_UNIT_AND_GAP})??"
+    r"(?:(\d{1,3}):(\d\d):(\d\d)(?![\d:])"
+    rf"|(\d{{1,3}}) ?[^\W\d_]{_UNIT_AND_GAP}(\d\d?) ?[mм分분]{_UNIT_AND_GAP}(\d\d?) ?[sс秒초])",
+    re.IGNORECASE,
+)
+_TIMER_SLACK_SECONDS = 5
+
 _AMOUNT = (
     r"(?:\d{1,4}|an?|one|two|three|a few|a couple of|several"
     r"|eine[mr]|une?|una|uma?|een|quelques|wenigen|unos)"
@@ -133,7 +142,28 @@ def without_clocks(old: str, new: str, then: float, now: float, is_known: bool =
             (bare_old, hits), (bare_new, more) = _without_day(old, was), _without_day(new, today)
             if hits and more:
                 return bare_old, bare_new
-    return old, new
+    return _without_timer(old, new, now - then)
+
+
+def _without_timer(old: str, new: str, elapsed: float) -> Pair:
+    """A countdown or an uptime that has moved, to the second, by the time between the fetches."""
+    one, other = _TIMER.search(old), _TIMER.search(new)
+    if not (one and other):
+        return old, new
+    was, now = _seconds_of(one), _seconds_of(other)
+    # Whole minutes are a timetable's.
+    if (
+        was == now
+        or was % 60 == now % 60 == 0
+        or abs(abs(now - was) - elapsed) > _TIMER_SLACK_SECONDS
+    ):
+        return old, new
+    return _TIMER.sub("\0", old, count=1), _TIMER.sub("\0", new, count=1)
+
+
+def _seconds_of(timer: re.Match[str]) -> int:
+    hours, minutes, seconds = map(int, filter(None, timer.groups()[1:]))
+    return int(timer[1] or 0) * _DAY_SECONDS + hours * 3600 + minutes * 60 + seconds
 
 
 def has_round_time(line: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from itertools import takewhile
 
+from lacewing.changes.clocks import mask_ages
 from lacewing.changes.edits import Edit
 from lacewing.changes.lines import ASIDE, CONTROL, OFFER, PRODUCT, mask_values, prices_in, words_of
 from lacewing.changes.snapshots import Snapshot
@@ -19,8 +20,9 @@ _ONLY_A_LINK = re.compile(r"[-#* ]*\[.*\]\(\S+\)").fullmatch
 _SKIP_LINKS = re.compile(r"(?:\[[^\]]*\]\([^\s#]*#\S+\) ?)+").fullmatch
 _ALT_TEXT = re.compile(r"!\[([^\]]{1,500})\]\(")
 _LINK = re.compile(r"\[((?:[^\[\]]|\[[^\[\]]*\]){0,500}+)\]\(([^\s#)]*+)[^\s)]*+\)")
-# Plain text has no gap before a superscript.
-_RAISED = re.compile(r"<su[pb]>\[?")
+# Plain text has no gap before a superscript, and format 1 had no mark for a ticked box.
+_MARKS = re.compile(r"<su[pb]>\[?|\[x\](?!\()")
+_NESTING = re.compile(r"^[-#> ]*").findall
 _NUMBER = re.compile(r"\d+")
 _CARD_LINES = 4
 
@@ -67,6 +69,8 @@ class OtherReader:
         words = _squeezed(line)
         if words in self._old or words in self._controls or words in self._metadata:
             return True
+        if _squeezed(mask_ages(line).replace("\0", "[time]")) in self._old:
+            return True
         # Format 1 left out a field's value, but not its label.
         if any(value in words and words.replace(value, "") in self._old for value in self._values):
             return True
@@ -88,7 +92,7 @@ def _have_same_targets(old: str, new: str) -> bool:
 def _is_other_value(edit: Edit) -> bool:
     """A number or a label took another's place. Both may well be elsewhere on the page too."""
     old, new = edit.old or "", edit.new or ""
-    if paths_in(old) != paths_in(new):
+    if paths_in(old) != paths_in(new) or _NESTING(old) != _NESTING(new):
         return False
     was, now = _squeezed(old), _squeezed(new)
     is_label = 0 < len(was) <= _LONGEST_LABEL and 0 < len(now) <= _LONGEST_LABEL
@@ -98,7 +102,7 @@ def _is_other_value(edit: Edit) -> bool:
 
 def _squeezed(line: str) -> str:
     """Its words without spaces. A number is fenced, so that 49 is not found in 499."""
-    words = words_of(_QUERY.sub("", _RAISED.sub("", with_steady_urls(line))))
+    words = words_of(_QUERY.sub("", _MARKS.sub("", with_steady_urls(line))))
     return _NUMBER.sub(r"<\g<0>>", words).replace(" ", "").casefold()
 
 

@@ -28,7 +28,7 @@ def with_steady_urls(line: str) -> str:
 
 
 def paths_in(line: str) -> list[str]:
-    return [re.split("[?#;]", _FILE_DIGEST.sub("", url))[0] for _, url in _URL.findall(line)]
+    return [_FILE_DIGEST.sub("", re.split("[?#;]", url)[0]) for _, url in _URL.findall(line)]
 
 
 def _steady(found: re.Match[str]) -> str:

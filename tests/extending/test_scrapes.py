@@ -7,6 +7,7 @@ import pytest
 from tests.extending.conftest import Project, lines_of
 from tests.harness import jobs
 from tests.harness.site import article
+from tests.monitoring.conftest import Watched
 
 
 def scrape(server, url, **options):
@@ -23,6 +24,14 @@ def test_a_scrape_is_what_the_pipelines_make_of_it(server, site):
         *lines_of(server.scrapy("page", url=site.url())),
     ]
     assert [(page["price"], page["markdown"][-2:]) for page in pages] == [("1.50", ".!")] * 5
+
+
+def test_a_monitor_sees_a_change_in_a_line_that_a_pipeline_edits(server, site):
+    site["/"] = article("Lock", text="The lock is open from dawn to dusk on every day of the week.")
+    monitor = Watched(server.stack, site.url(), mode="static")
+    site["/"] = article("Lock", text="The lock is shut from dawn to dusk on every day of the week")
+    assert monitor.check()["status"] == "changed"
+    monitor.delete()
 
 
 @pytest.mark.parametrize(
