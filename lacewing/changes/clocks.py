@@ -10,6 +10,7 @@ from functools import cache, lru_cache
 Pair = tuple[str, str]
 
 _DAY_SECONDS = 86_400
+_YEAR_SECONDS = 365 * _DAY_SECONDS
 # A page may have been made, or a site's clock may be off, by this much.
 _SLACK_SECONDS = 150
 _ZONES = range(-12 * 3600, 14 * 3600 + 1, 900)
@@ -57,6 +58,7 @@ _AGE = re.compile(
     r"(?:today|yesterday|last (?:week|month|year))\b(?: at \d\d?:\d\d(?: ?[ap]m)?)?",
     re.IGNORECASE,
 )
+_YEARS = re.compile(r"(?i)\b(\d\d?) (?:years?|jahren?|ans?|a[nñ]os?|ann[oi]|jaar|лет|года?)\b")
 _CJK_UNITS = {
     unit: seconds
     for seconds, units in {
@@ -107,6 +109,10 @@ def mask_ages(line: str) -> str:
 
 
 def without_ages(old: str, new: str, elapsed: float) -> Pair:
+    # No age gains years at once, so such a figure is history that was corrected.
+    years = zip(_YEARS.findall(old), _YEARS.findall(new), strict=False)
+    if any(int(now) - int(was) > 1 + elapsed // _YEAR_SECONDS for was, now in years):
+        return old, new
     before, after = _CJK_AGE.findall(old), _CJK_AGE.findall(new)
     if len(before) == len(after) and all(
         _could_have_aged(one, other, elapsed) for one, other in zip(before, after, strict=True)

@@ -32,14 +32,15 @@ _STOCK: dict[Availability, str] = {
         "|auf lager)|rupture de stock|épuisé|indisponible|agotado|sin stock|no disponible"
         "|esaurito|non disponibile|esgotado|indisponível|uitverkocht|niedostępny|vyprodáno"
         "|vypredané|stoc epuizat|tükendi|нет в наличии|немає в наявності|在庫切れ|売り切れ|缺货"
-        "|缺貨|售罄|已售完|품절"
+        "|缺貨|售罄|已售完|품절|slutsåld|(?:slut|ej|inte) i lager|u[dt]solgt|ikke på lager"
+        "|loppuunmyyty|ei varastossa|niet op voorraad"
     ),
     "PreOrder": "pre-?order|vorbestell\\w+|précommande|preventa|предзаказ",
     "InStock": (
         "(?:only )?(?:\\d+ )?(?:left )?in stock|available$|auf lager|sofort (?:lieferbar"
         "|verfügbar)|vorrätig|en stock|disponible|disponibile|em estoque|disponível|op voorraad"
         "|dostępny|skladem|skladom|[iî]n stoc|stokta|(?:есть )?в наличии|в наявності|在庫あり"
-        "|有货|有現貨"
+        "|有货|有現貨|(?:finns )?i lager|på lager|varastossa"
     ),
 }
 _STOCK_LINE = re.compile(
