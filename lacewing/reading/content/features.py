@@ -207,7 +207,8 @@ def _of_boxes(page: PageFeatures, log_odds: LogOdds) -> list[Array]:
         facts.is_cut_short,
         facts.landmark == FORM,
     ]
-    size, prose, linked, text, headings, figures, *signs = map(outline.totals, values)
+    totals = outline.each_total(values)
+    size, prose, linked, text, headings = totals[:5]
     blocks = outline.end - outline.start
     direct = np.bincount(outline.holder, facts.prose, len(blocks))
     return [
@@ -221,8 +222,7 @@ def _of_boxes(page: PageFeatures, log_odds: LogOdds) -> list[Array]:
         linked / size,
         text / size,
         headings,
-        figures / blocks,
-        *(sign / blocks for sign in signs),
+        totals[5:] / blocks,
         outline.start - page.headline,
         log_odds.text[outline.start],
         np.bincount(outline.twins)[outline.twins],

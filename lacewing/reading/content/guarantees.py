@@ -66,7 +66,10 @@ def gaps_among_peers(page: PageFeatures, kept: Array) -> Array:
 def exhibits(page: PageFeatures, kept: Array) -> Array:
     """The code and tables in the content's container, and the captions in the midst of it."""
     facts, outline = page.facts, page.outline
-    is_caption = (facts.kind == KINDS["caption"]) & amid(kept)
+    is_caption = facts.kind == KINDS["caption"]
+    if not np.count_nonzero((facts.is_data | is_caption) > kept):
+        return kept
+    is_caption &= amid(kept)
     for position in (is_caption & ~kept).nonzero()[0].tolist():
         # One with a credit is mostly of a stock photo, and is left to the model.
         is_caption[position] = not _CREDIT.search(page.blocks[position].text)
@@ -125,10 +128,12 @@ def headings_over(page: PageFeatures, kept: Array) -> Array:
 def titles_of_entries(page: PageFeatures, kept: Array) -> Array:
     """The heading that opens each of a series of posts or cards, if text of that one is kept."""
     facts, outline = page.facts, page.outline
-    headings = np.append((facts.is_heading & facts.is_shown).nonzero()[0], len(kept))
+    headings = np.concatenate(((facts.is_heading & facts.is_shown).nonzero()[0], [len(kept)]))
     title = headings[headings.searchsorted(outline.start)]
     before = running_total(facts.prose)
     is_entry = (title < outline.end) & (before[title] - before[outline.start] < _LONGEST_KICKER)
+    if np.count_nonzero(is_entry & ~kept.take(title, mode="clip")) == 0:
+        return kept
     is_entry &= outline.totals(kept * facts.size) > _SHARE_OF_AN_ENTRY * page.box_size
     is_entry &= np.bincount(outline.twins, is_entry)[outline.twins] > 1
     found = np.zeros(len(kept), bool)
@@ -139,10 +144,9 @@ def titles_of_entries(page: PageFeatures, kept: Array) -> Array:
 def figures_among(page: PageFeatures, kept: Array) -> Array:
     """What has no words, such as an image or a rule, goes with the text in its box."""
     outline, is_text = page.outline, page.facts.size > 0
-    texts, kept_texts = outline.totals(is_text), outline.totals(kept & is_text)
-    box = outline.holder
-    for _ in range(3):
-        box = np.where(texts[box] > 0, box, outline.parent[box])
+    texts, kept_texts = outline.each_total([is_text, kept & is_text])
+    with_text = np.where(texts > 0, np.arange(len(texts)), outline.parent)
+    box = with_text[with_text[with_text[outline.holder]]]
     # Or else it stands between two kept texts.
     order = is_text.cumsum()
     text_kept = np.concatenate([[False], kept[is_text], [False]])

@@ -27,11 +27,8 @@ def log_odds_of(page: PageFeatures, type_chances: Array, model: Model) -> LogOdd
     outline, boxes = page.outline, len(page.outline.start)
 
     def weigh(tables: tuple[str, str], bags: Bags) -> list[Array]:
-        """The two tables have one vocabulary."""
-        rows = model.rows(tables[0], bags.items).astype(np.intp)
         scale = np.sqrt(bags.sizes + 1)
-        weights = (model.arrays[table].take(rows, axis=0) @ type_chances for table in tables)
-        return [bags.totals(each) / scale for each in weights]
+        return [bags.totals(row) / scale for row in model.weights(tables, bags.items, type_chances)]
 
     def of_parts(weights: Array) -> Array:
         return np.bincount(outline.part, weights[outline.name], boxes + len(outline.holder))

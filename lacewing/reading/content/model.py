@@ -43,6 +43,7 @@ class Model:
             name: array.astype(np.float32) if array.dtype.kind == "f" else array
             for name, array in arrays.items()
         }
+        self._pairs: dict[tuple[str, str], Array] = {}
         self._rows = {
             name.removesuffix(".vocabulary"): rows_by_hash(hashes)
             for name, hashes in arrays.items()
@@ -51,6 +52,15 @@ class Model:
 
     def rows(self, name: str, hashes: Array) -> Array:
         return self._rows[name].take(hashes)
+
+    def weights(self, tables: tuple[str, str], hashes: Array, type_chances: Array) -> Array:
+        """A row of the words' weights for each of two tables that have one vocabulary."""
+        if tables not in self._pairs:
+            # Side by side, a word's weights are fetched from memory together.
+            self._pairs[tables] = np.hstack([self.arrays[name] for name in tables])
+        found = self._pairs[tables].take(self.rows(tables[0], hashes), axis=0)
+        weights: Array = (found.reshape(-1, len(type_chances)) @ type_chances).reshape(-1, 2).T
+        return weights
 
     @cached_property
     def type_words(self) -> tuple[Array, Array]:

@@ -62,6 +62,14 @@ class Outline:
         total = running_total(values)
         return total[self.end] - total[self.start]
 
+    def each_total(self, rows: list[Array]) -> Array:
+        """`totals` of each row, in as many calls as one takes."""
+        total = np.zeros((len(rows), len(self.holder) + 1))
+        total[:, 1:] = rows
+        np.add.accumulate(total, axis=1, out=total)
+        totals: Array = total.take(self.end, axis=1) - total.take(self.start, axis=1)
+        return totals
+
     def around(self, block: int) -> Array:
         """The boxes that hold the block, outermost first."""
         return ((self.start <= block) & (block < self.end)).nonzero()[0]

@@ -121,6 +121,7 @@ def _completed(page: PageFeatures, kind: Classification, kept: Array, boilerplat
         guarantees.headings_over,
         guarantees.figures_among,
     )
+    may_join = ~boilerplate
     for rule in filter(None, rules):
-        kept = kept | rule(page, kept) & ~boilerplate
+        kept = kept | rule(page, kept) & may_join
     return guarantees.whole_lists(page, kept)

@@ -26,22 +26,27 @@ def parse_html(source: Source, options: ReadingOptions) -> Document:
     if not body.is_checked:
         check_page_markup(body.html, tags)
     tree = LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
-    # This is quicker to rule out than either search.
-    if tree.tags("template"):
-        if b"shadowrootmode" in markup:
-            flatten_shadow_roots(tree)
-        if b"<template id=" in markup:
-            place_streamed_segments(tree)
-    document = _walked(source, body, tree, options)
+    declared = Declared(tree)
+    if declared.elements["template"] and _place_templates(tree, markup):
+        declared = Declared(tree)
+    document = _walked(source, body, tree, declared, options)
     if body.is_html and not source.rendering and place_embedded_article(document):
-        return _walked(source, body, tree, options)
+        return _walked(source, body, tree, Declared(tree), options)
     return document
 
 
+def _place_templates(tree: LexborHTMLParser, markup: bytes) -> bool:
+    """Whether the tree may have changed."""
+    if has_roots := b"shadowrootmode" in markup:
+        flatten_shadow_roots(tree)
+    if is_streamed := b"<template id=" in markup:
+        place_streamed_segments(tree)
+    return has_roots or is_streamed
+
+
 def _walked(
-    source: Source, body: Body, tree: LexborHTMLParser, options: ReadingOptions
+    source: Source, body: Body, tree: LexborHTMLParser, declared: Declared, options: ReadingOptions
 ) -> Document:
-    declared = Declared(tree)
     base_url = base_url_of(declared.elements["base"], body.saved_from or source.url)
     resolver = Resolver(base_url)
     # A snapshot is put in the order shown, and selectors are matched to blocks. Both need all.

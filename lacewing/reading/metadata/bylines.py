@@ -24,6 +24,7 @@ _LINES_ABOVE: Final = 4
 _LINES_BELOW: Final = 14
 # Once this much text has passed, the body has begun.
 _MOST_TEXT: Final = 500
+_LONGEST_SEARCHED: Final = 150_000
 
 
 class BylineFinder:
@@ -49,8 +50,10 @@ class BylineFinder:
         source = self._tree.raw_html
         if self._body_start < 0:
             self._body_start = max(source.find(b"<body"), 0)
+        # Past this length most of a page is scripts, which the selector does not search.
+        is_long = len(source) - self._body_start > _LONGEST_SEARCHED
         for trace in traces:
-            if trace.search(source, self._body_start) and (body := self._tree.body):
+            if (is_long or trace.search(source, self._body_start)) and (body := self._tree.body):
                 return body.css(selector)
         return []
 

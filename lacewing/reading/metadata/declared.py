@@ -19,7 +19,7 @@ _NOT_OWN_TYPES: Final = frozenset({"Comment", "Review", "Answer", "ImageObject",
 _MAX_JSON_LD_DEPTH: Final = 6
 _DEEPEST_ICON: Final = 20
 # One selector, since each costs a pass over the tree. Testing `href` is quicker than its tags.
-_SELECTOR: Final = "[href], frame, iframe, embed, object, title, meta, script, h1, h2, time"
+_SELECTOR = "[href], frame, iframe, embed, object, title, meta, script, h1, h2, time, template"
 
 
 class Declared:
@@ -80,7 +80,7 @@ def _elements_by_tag(tree: LexborHTMLParser) -> dict[str, list[LexborNode]]:
     elements: dict[str, list[LexborNode]] = {
         "a": links, "area": links, "frame": links, "iframe": links, "embed": links, "object": links,
         "base": [], "link": [], "title": [], "meta": [], "script": [],
-        "h1": [], "h2": [], "time": [],
+        "h1": [], "h2": [], "time": [], "template": [],
     }  # fmt: skip
     for element in tree.css(_SELECTOR):
         if (same := elements.get(element.tag or "")) is not None:
