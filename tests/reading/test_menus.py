@@ -31,7 +31,7 @@ FILTERS = f"<aside><ul>{links(5)}<li><button>Clear</button><li>From $3.00</ul></
 
 def test_only_the_start_of_a_menu_is_walked():
     document = parse(Source(body=MENU + ARTICLE, url=URL), OPTIONS)
-    assert sum(block.node.landmark == "nav" for block in document.blocks) == 3
+    assert sum(block.node.landmark == "nav" for block in document.blocks) == 2
     assert len(document.links) == 30
 
 

@@ -25,8 +25,10 @@ from lacewing.reading.html.tables import TableDraft
 from lacewing.reading.html.typed_math import mark_typed_math, with_formulas_unbroken
 
 _NEARLY_ALL: Final = 0.9
-_BLOCKS_OF_A_MENU: Final = 3
-_MARGINS: Final = ("header", "footer", "aside", "dialog")
+_BLOCKS_OF_A_MENU: Final = 2
+_MENUS: Final = ("nav", "footer", "dialog")
+# These may hold a headline or a note after their links, so only their lists count.
+_MARGINS: Final = ("header", "aside")
 
 
 class Builder:
@@ -182,9 +184,10 @@ class Builder:
         box = self.box
         if len(self.blocks) - box.start < _BLOCKS_OF_A_MENU:
             return False
-        is_list = box.tag == "ul" and box.landmark in _MARGINS and not self.footnotes.labels
+        is_menu = box.landmark in _MENUS or (box.tag == "ul" and box.landmark in _MARGINS)
         has_links = self._links_in_a_row >= _BLOCKS_OF_A_MENU
-        if not (box.hidden or (has_links and (is_list or box.landmark == "nav"))):
+        may_have_notes = box.landmark != "nav" and bool(self.footnotes.labels)
+        if not (box.hidden or (is_menu and has_links and not may_have_notes)):
             return False
         is_amid = self.tables or self._lines or self.keeps_lines or self.node is not box
         return not is_amid and self.inline.is_empty()
