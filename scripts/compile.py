@@ -44,8 +44,8 @@ def build(work: Path) -> Path:
     with chdir(work):
         extensions = mypycify(sources, opt_level="2", debug_level="0", group_name=compiled.GROUP)
         for extension in extensions:
-            # A newer compiler's warning is no reason to go without.
-            extension.extra_compile_args = [*extension.extra_compile_args, "-w"]
+            # A newer compiler's warning is no reason to go without. Most calls are into Python.
+            extension.extra_compile_args = [*extension.extra_compile_args, "-w", "-fno-plt"]
         arguments = ["--quiet", "build_ext", "--build-lib=lib", f"--parallel={os.cpu_count() or 1}"]
         setup(name="compiled", packages=[], ext_modules=extensions, script_args=arguments)
     folder = work / "lib" / compiled.FOLDER.relative_to(ROOT)

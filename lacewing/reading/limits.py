@@ -8,9 +8,14 @@ part-way, so all three are estimated beforehand.
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
 
 from lacewing.problems import Code, Problem
-from lacewing.reading.tags import BOXES
+from lacewing.reading.tags import BOXES, count_tags_among
 
 MAX_TAGS = 2_000_000
 MAX_BLOCKS = 600_000
@@ -72,9 +77,11 @@ def check_tag_count(tags: int) -> None:
         raise Problem(Code.TOO_COMPLEX, f"The page has {tags:,} tags; the limit is {MAX_TAGS:,}.")
 
 
-def check_page_markup(html: str, tags: int) -> None:
+def check_page_markup(html: str, encoded: bytes, tags: int) -> None:
     if tags > _HARMLESS_TAGS or (
-        tags > _HARMLESS_TAGS_IF_STYLED and _count_styles(html) > _HARMLESS_STYLES
+        tags > _HARMLESS_TAGS_IF_STYLED
+        and count_tags_among(encoded, _style_beginnings()) > _HARMLESS_STYLES
+        and _count_styles(html) > _HARMLESS_STYLES
     ):
         _check_nesting(html, max(tags, _LEAST_TAGS_ALLOWED_FOR))
     _check_attributes(html)
@@ -120,6 +127,17 @@ def _readings(html: str, probe: int) -> Iterator[int]:
         opening = html.rfind(quote, 0, probe)
         if opening > 0 and html[max(0, opening - 20) : opening].rstrip()[-1:] in ("=", ""):
             yield html.find(quote, probe) + 1 or probe
+
+
+@cache
+def _style_beginnings() -> NDArray[np.bool_]:
+    """The first two bytes of each tag that may be a style with attributes, for a quick bound."""
+    table = np.zeros(1 << 16, bool)
+    for name in _STYLES:
+        seconds = name[1] + name[1].upper() if name[1:] else " \t\n\v\f\r"
+        for first, second in product(name[0] + name[0].upper(), seconds):
+            table[ord(first) | ord(second) << 8] = True
+    return table
 
 
 def _count_styles(html: str) -> int:

@@ -124,7 +124,7 @@ class _Evidence:
         if self._hidden is not None:
             return self._hidden
         classes: set[str] = set()
-        for style in self._document.tree.css("style"):
+        for style in self._document.tree.tags("style"):
             sheet = style.text()
             for hiding in _HIDING_RULE.finditer(sheet):
                 rule = sheet[max(0, hiding.start() - _LONGEST_RULE) : hiding.start()]

@@ -24,7 +24,7 @@ def parse_html(source: Source, options: ReadingOptions) -> Document:
     markup = body.encoded or body.html.encode(errors="ignore")
     check_tag_count(tags := count_tags(markup))
     if not body.is_checked:
-        check_page_markup(body.html, tags)
+        check_page_markup(body.html, markup, tags)
     tree = LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
     declared = Declared(tree)
     if declared.elements["template"] and _place_templates(tree, markup):

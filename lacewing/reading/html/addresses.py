@@ -38,6 +38,8 @@ class Resolver:
         self._has_base = bool(base_url)
         self._base = base_url or _NOWHERE
         self._origin, self._folder = _origin_and_folder(self._base)
+        # Each scheme and host as written, in normal form. A path by itself has the page's.
+        self._roots = {"": self._origin[:-1]}
         self._known: dict[str, str] = {}
 
     def __getitem__(self, written: str) -> str:
@@ -47,10 +49,10 @@ class Resolver:
 
     def _resolve(self, written: str) -> str:
         reference = written.strip()
-        target, hash_sign, fragment = reference.partition("#")
-        if hash_sign and _PLAIN_FRAGMENT(fragment) and not target.endswith(" "):
-            url = self[target]
-            url = url and url + hash_sign + fragment
+        end = reference.find("#")
+        if end >= 0 and _PLAIN_FRAGMENT(reference, end + 1) and not reference[:end].endswith(" "):
+            url = self[reference[:end]]
+            url = url and url + reference[end:]
         else:
             url = self._absolute(reference)
         if not self._has_base and (url.startswith(_NOWHERE) or reference[:1] == "#"):
@@ -59,8 +61,10 @@ class Resolver:
 
     def _absolute(self, reference: str) -> str:
         if plain := _PLAIN_PATH(reference):
-            root = _shared_join(_NOWHERE, plain[1] + "/") if plain[1] else self._origin
-            return root and root[:-1] + plain[2]
+            site: str = plain[1] or ""
+            if (root := self._roots.get(site)) is None:
+                root = self._roots[site] = _shared_join(_NOWHERE, site + "/")[:-1]
+            return root and (reference if root == site else root + reference[len(site) :])
         if self._folder.startswith(WEB_SCHEMES) and (plain := _PLAIN_RELATIVE(reference)):
             folder = _shared_join(self._folder, plain[1]) if plain[1] else self._folder
             return folder + plain[2]

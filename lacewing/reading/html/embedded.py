@@ -56,7 +56,7 @@ def place_embedded_article(document: Document) -> bool:
         body = "".join(element("p", line) for line in unescape(body).splitlines())
     markup = ("" if headline else element("h1", title)) + body
     check_tag_count(tags := count_tags(encoded := markup.encode(errors="ignore")))
-    check_page_markup(markup, tags)
+    check_page_markup(markup, encoded, tags)
     article = document.tree.create_node("article")
     article.inner_html = encoded.decode()
     if box:

@@ -101,7 +101,9 @@ def is_hidden(attributes: Attributes, role: Role | None) -> bool:
     measured = attributes.get(MEASURED) or ""
     if "shown" in measured or "hidden" in measured:
         return "hidden" in measured and not _is_panel(attributes)
-    is_marked = role == "hidden" or "hidden" in attributes or _declared(_HIDING_STYLE, attributes)
+    style = _style_of(attributes)
+    is_styled = ("none" in style or "hidden" in style) and _HIDING_STYLE.search(";" + style)
+    is_marked = role == "hidden" or "hidden" in attributes or is_styled
     return bool(is_marked) and not _is_panel(attributes)
 
 
@@ -110,14 +112,15 @@ def keeps_lines(attributes: Attributes, role: Role | None) -> bool | None:
     measured = attributes.get(MEASURED) or ""
     if "lines" in measured or "flows" in measured:
         return "lines" in measured
-    if white_space := _declared(_WHITE_SPACE, attributes):
+    style = _style_of(attributes)
+    if "white-space" in style and (white_space := _WHITE_SPACE.search(";" + style)):
         return bool(white_space[1])
     return role == "lines" or None
 
 
-def _declared(declaration: re.Pattern[str], attributes: Attributes) -> re.Match[str] | None:
+def _style_of(attributes: Attributes) -> str:
     style = attributes.get("style")
-    return declaration.search(";" + style.lower()) if style else None
+    return style.lower() if style else ""
 
 
 def _is_panel(attributes: Attributes) -> bool:
