@@ -1,7 +1,7 @@
 """Bulk pages are read in batches, whose results are handed back together.
 
-Reading a page empties the processor's caches of all other code. Fetching, settling and asking the
-frontier therefore cost far less when each is done for several pages in a row.
+Reading a page pushes all other code out of the processor's caches. So it is faster to read several
+pages, and then fetch and commit several, than to alternate for each page.
 """
 
 import asyncio

@@ -47,10 +47,12 @@ def main(job_id: str, lease: str, parent: str) -> int:
             )
             run(_run(backend, job, lease))
         return 0
-    except RedisError:
+    except RedisError as error:
+        logger.warning("The spider lost Redis: %s", error)
         return LOST_BACKEND
     except Problem as error:
         if error.code is Code.UNAVAILABLE and not isinstance(error, StoreFull):
+            logger.warning("The spider lost Redis or the store: %s", error.detail)
             return LOST_BACKEND
         problem = error
     except Exception as error:
