@@ -6,7 +6,7 @@ import pytest
 from babel.numbers import format_currency
 
 from lacewing import Page, read
-from lacewing.changes.offers import offer_lines
+from lacewing.changes import page_snapshot
 from lacewing.reading.data.money import currency_of, find_money
 
 URL = "https://shop.example/kettle"
@@ -132,7 +132,7 @@ def test_a_product_survives_json_and_redaction_and_its_price_is_watched():
     found = page("<p class=price>€39.90</p><p>SKU: 4111111111111111</p>", redact_pii=True)
     assert found.product.sku == "4111111111111111"
     assert Page.from_dict(json.loads(json.dumps(found.to_dict()))).product == found.product
-    assert offer_lines(found.to_dict()) == ["[offer] 4111111111111111: price 39.9"]
+    assert "[product] price 39.90" in page_snapshot(found.to_dict(), []).text.splitlines()
 
 
 def test_amounts_are_read_as_each_locale_writes_them():
