@@ -49,3 +49,11 @@ def test_polling_outlasts_failed_requests(tab, console, screen, route, body):
     expect(tab.get_by_role("alert")).to_have_count(0)
     assert all("502" in line for line in console)
     console.clear()
+
+
+def test_an_error_inside_a_field_points_at_that_field(tab, site, console):
+    tab.goto(f'/monitors?url={site.url()}&actions=[{{"type": "dance"}}]')
+    press(tab, "Watch")
+    expect(tab.get_by_role("alert")).to_contain_text("“Actions” (type): Must be one of")
+    expect(tab.locator("[name=actions]")).to_be_focused()
+    assert "400" in console.pop()

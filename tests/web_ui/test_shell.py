@@ -1,8 +1,9 @@
 """The key's life in a tab, typed lists, and the API's reference."""
 
 import json
+from contextlib import suppress
 
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 from tests.harness.site import article
 from tests.harness.whole import KEY
@@ -35,7 +36,8 @@ def test_back_shows_nothing_of_a_forgotten_key(open_tab, whole_stack, site):
 def test_a_screen_that_back_brings_from_memory_is_drawn_again(tab):
     tab.goto("/jobs")
     # Playwright turns the back/forward cache off.
-    with tab.expect_navigation():
+    # The reload may overtake the script's answer.
+    with tab.expect_navigation(), suppress(Error):
         tab.evaluate("dispatchEvent(new PageTransitionEvent('pageshow', { persisted: true }))")
     expect(tab.get_by_role("heading", name="Jobs")).to_be_visible()
 
@@ -87,6 +89,7 @@ def test_what_was_typed_before_a_key_was_given_goes_with_that_key(open_tab, whol
     expect(tab.locator("#status")).to_have_text("Failed")
     press(tab, "Forget my key")
     expect(tab.locator(".hero")).to_be_visible()
-    tab.evaluate("history.go(-2)")
-    tab.wait_for_function("() => navigation.currentEntry.index === 0 && !history.state")
+    tab.go_back()
+    tab.go_back()
+    assert tab.evaluate("history.state") is None
     expect(tab.locator("[name=urls]")).to_have_value("")

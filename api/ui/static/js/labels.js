@@ -2,9 +2,9 @@
 
 import { el } from "./dom.js";
 
-// `name`, `name[0]`, or name=value with or without backticks.
+// `name`, `name[0].inner`, or name=value with or without backticks.
 const MENTION = /(`[^`]+`|(?<=^|\s)[a-z_]+=\w+)/;
-const FIELD = /^([a-z_.]+)(?:\[\d+\])?(?:=(\w+))?$/;
+const FIELD = /^([a-z_]+)(?:\[\d+\])?(?:\.([\w.-]+))?(?:=(\w+))?$/;
 const SWITCHED = { true: "turned on", false: "turned off" };
 
 /** A message as nodes: a field by its label, and any other name in backticks as code. */
@@ -13,7 +13,7 @@ export const withCode = (text) =>
 
 /** Marks the form's fields that the text names, and moves to the first. */
 export function pointAtFields(form, text) {
-  const names = text.split(MENTION).flatMap((part, index) => (index % 2 ? fieldOf(part)[0] : []));
+  const names = text.split(MENTION).flatMap((part, index) => (index % 2 ? fieldOf(part).name : []));
   const named = [...form.querySelectorAll("[name]:enabled")].filter((control) =>
     names.includes(control.name),
   );
@@ -29,13 +29,19 @@ export function reveal(control) {
   for (let panel; (panel = control.closest("details:not([open])"));) panel.open = true;
 }
 
-const fieldOf = (part) => part.replaceAll("`", "").match(FIELD)?.slice(1) ?? [];
+/** `inner` is the part of the field that is meant, unless that has a control of its own. */
+function fieldOf(part) {
+  const [, name, inner, value] = part.replaceAll("`", "").match(FIELD) ?? [];
+  const whole = `${name}.${inner}`;
+  return inner && labelOf(whole) ? { name: whole, value } : { name, inner, value };
+}
 
 function mention(part) {
-  const [name, value] = fieldOf(part);
+  const { name, inner, value } = fieldOf(part);
   const label = name && labelOf(name);
   if (!label) return part.startsWith("`") ? el("code", part.slice(1, -1)) : part;
-  return `“${label}”${value ? ` ${SWITCHED[value] ?? `set to ${value}`}` : ""}`;
+  const setting = value ? ` ${SWITCHED[value] ?? `set to ${value}`}` : "";
+  return `“${label}”${inner ? ` (${inner})` : ""}${setting}`;
 }
 
 function labelOf(name) {
