@@ -11,7 +11,7 @@ from lacewing.changes.motion import Motion
 from lacewing.changes.noise import Noise, NoiseFilter, with_held_edits_undone, without_known_noise
 from lacewing.changes.selection import Selection
 from lacewing.changes.snapshots import Snapshot
-from lacewing.changes.upgrades import OtherReader, is_masked_form
+from lacewing.changes.upgrades import OtherReader, is_like_its_neighbour, is_masked_form
 from lacewing.options.jobs import IgnoreOptions
 
 # With more edits than this the page has changed, whatever some of them are.
@@ -62,6 +62,7 @@ def judge(
     is_rewritten = sum(edit.old != edit.new for edit in edits) > _MOST_EDITS
     reading = Selection(old, new) if old.reader == new.reader else OtherReader(old, new)
     by_cookies = set(find_edits(_lines(replayed, old, options), after)) if replayed else set()
+    added_by_cookies = {edit.at: edit.new for edit in by_cookies if edit.new and not edit.old}
 
     def counts(edit: Edit) -> bool:
         if any(options.always_watches(line) for line in edit[:2] if line):
@@ -69,7 +70,10 @@ def judge(
         if reading.explains(edit):
             return False
         # Our own cookies fill "recently viewed", prices and all. The product's own has its line.
-        if edit in by_cookies and "price" in new.product and not _is_declared(edit):
+        is_ours = edit in by_cookies or (
+            old.reader != new.reader and is_like_its_neighbour(edit, added_by_cookies)
+        )
+        if is_ours and "price" in new.product and not _is_declared(edit):
             return not options.learn_noise
         may_be_noise = options.learn_noise and not (is_rewritten or _is_declared(edit))
         return not (may_be_noise and noise.ignores(edit, is_explained=edit in by_cookies))

@@ -1,6 +1,7 @@
 """Edits that come of another version's way of reading, for a page that cannot be read again."""
 
 import re
+from collections.abc import Mapping
 from itertools import takewhile
 
 from lacewing.changes.clocks import mask_ages
@@ -53,8 +54,9 @@ class OtherReader:
                 return False
         if (old or new).startswith((CONTROL, PRODUCT, OFFER)):
             return False
-        if not new and (_SKIP_LINKS(old) or _squeezed(old) in self._cards):
-            return True
+        # Unrelated lines are paired when as many went as came.
+        if old and (_SKIP_LINKS(old) or _squeezed(old) in self._cards):
+            return self._was_there(new)
         if not old and self._erased_ads and _OLD_AD(new.removeprefix(ASIDE)):
             return True
         return self._is_still_there(old) and self._was_there(new)
@@ -82,6 +84,13 @@ class OtherReader:
         return "" if text and _squeezed(text) == _squeezed(link[1]) else link[0]
 
 
+def is_like_its_neighbour(edit: Edit, added_by_cookies: Mapping[int, str]) -> bool:
+    """Format 1 kept no cookies to replay. A fetch with none shows which lines ours add, and the
+    old page's had the same form and place."""
+    forms = {mask_values(added_by_cookies.get(at, "")) for at in range(edit.at - 1, edit.at + 2)}
+    return all(mask_values(line) in forms for line in edit[:2] if line)
+
+
 def _have_same_targets(old: str, new: str) -> bool:
     """As far as both readings give links, pictures and their descriptions."""
     alt_texts = ([_squeezed(alt) for alt in _ALT_TEXT.findall(line)] for line in (old, new))
@@ -107,15 +116,16 @@ def _squeezed(line: str) -> str:
 
 
 def _card_lines(markdown: str) -> set[str]:
-    """Those of other products: a linked name or picture, and the short lines up to its price and
-    just after. They are no longer watched, but format 1 does not say which they are."""
+    """Those of other products: a heading, a linked name or picture, and the short lines up to its
+    price and just after. They are no longer watched, but format 1 does not say which they are."""
     lines, found = markdown.splitlines(), set[str]()
     for at, line in enumerate(lines):
         if _ONLY_A_LINK(line):
             after = lines[at + 1 : at + 1 + _CARD_LINES]
             card = list(takewhile(lambda one: len(words_of(one)) < _LONGEST_LABEL, after))
             if any(map(prices_in, card)):
-                found.update(map(_squeezed, [line, *card]))
+                heading = [one for one in lines[max(0, at - 1) : at] if one.startswith("##")]
+                found.update(map(_squeezed, [*heading, line, *card]))
     return found
 
 

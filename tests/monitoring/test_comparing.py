@@ -336,6 +336,19 @@ def test_a_crawl_of_format_1_is_judged_by_all_that_it_kept(stored, html, has_cha
     assert bool(compare(page_snapshot(page, []), shop(html))) == has_changed
 
 
+def test_what_cookies_had_put_in_a_baseline_of_format_1_may_go():
+    def page(price, *viewed, reader="new"):
+        lines = "\n".join(["# Kettle", f"£{price}", "It boils.", "It pours.", *viewed])
+        return Snapshot(lines, product={"price": str(price)}, reader=reader)
+
+    old = page(9, "- £42", "- £35", reader=" markdown")
+    assert not judge(old, page(9, "- £35", "- £7"), replayed=page(9)).change
+    change = judge(old, page(8, "- £35", "- £7"), replayed=page(8)).change
+    assert changed_lines(change.diff) == ["-£9", "+£8"]
+    cards = page(9, "## Seen lately", "[Jug](https://a.test/jug)", "£35", reader=" markdown")
+    assert not compare(cards, page(9))
+
+
 def test_the_order_of_json_keys_is_no_change():
     one, other, edited = (
         page_snapshot({"markdown": f"```json\n{body}\n```"}, [])
