@@ -15,7 +15,8 @@ from lacewing.patterns import erase
 
 CANONICAL_JSON = orjson.OPT_INDENT_2 | orjson.OPT_SORT_KEYS
 # What begins a line that is not from the main content.
-ASIDE, CONTROL, PRODUCT, OFFER = MARKS = ("[aside] ", "[control] ", "[product] ", "[offer] ")
+MARKS = ("[aside] ", "[menu] ", "[control] ", "[product] ", "[offer] ")
+ASIDE, MENU, CONTROL, PRODUCT, OFFER = MARKS
 
 _INVISIBLE = re.compile("[\0\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 # A number, or a code with a digit in it.
@@ -24,7 +25,7 @@ _VALUE = re.compile(
 )
 _MARKUP = re.compile(
     r"\]\((?:[^()\s]|\([^()\s]*\))*+\)"
-    r"|^(?:\[aside\] (?:(?:Price|Stock|Button): )?|```.*|(?: |[-*>] |\d{1,9}\. )+)"
+    r"|^(?:\[(?:aside|menu)\] (?:(?:Price|Stock|Button): )?|```.*|(?: |[-*>] |\d{1,9}\. )+)"
     r"|<br>|</?su[pb]>|\[\^[^\]]{1,20}\]"
 )
 _PICTURE = re.compile(r"!\[(?:[^\]\\]|\\.){0,500}+\]\(([^\s()?]*+)(?:[^()]|\([^()]*\))*+\)")

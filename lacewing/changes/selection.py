@@ -5,7 +5,7 @@ from collections import Counter
 from functools import cached_property
 
 from lacewing.changes.edits import Edit
-from lacewing.changes.lines import ASIDE, CONTROL, OFFER, PRODUCT, prices_in, words_of
+from lacewing.changes.lines import ASIDE, CONTROL, MENU, OFFER, PRODUCT, prices_in, words_of
 from lacewing.changes.snapshots import Snapshot
 
 
@@ -24,7 +24,7 @@ class Selection:
         return growth
 
     @cached_property
-    def _moved(self) -> set[tuple[bool, str]]:
+    def _moved(self) -> set[tuple[str, str]]:
         """The lines that one snapshot has more often than the other, though the pages do not."""
         old, new = self._old, self._new
         before, after = (Counter(map(_key, one.text.splitlines())) for one in (old, new))
@@ -32,7 +32,7 @@ class Selection:
         return {key for key in differing if key[1] and self._growth.get(key[1]) == 0}
 
     @cached_property
-    def _menu_links(self) -> set[tuple[bool, str]]:
+    def _menu_links(self) -> set[tuple[str, str]]:
         """Links that came to or left the footers within the main content, and the site's other
         menus along with them."""
         old, new = self._old, self._new
@@ -43,7 +43,7 @@ class Selection:
         in_text = Counter(map(words_of, new.text.splitlines()))
         in_text.subtract(map(words_of, old.text.splitlines()))
         return {
-            (False, words)
+            ("", words)
             for words, growth in in_margins.items()
             if growth and growth == in_text[words] and self._growth[words] / growth > 1
             if not prices_in(words)
@@ -62,8 +62,8 @@ class Selection:
         )
 
 
-def _key(line: str) -> tuple[bool, str]:
-    return line.startswith(ASIDE), words_of(line)
+def _key(line: str) -> tuple[str, str]:
+    return next(filter(line.startswith, (ASIDE, MENU)), ""), words_of(line)
 
 
 def _without_nesting(line: str) -> str:

@@ -15,6 +15,7 @@ from lacewing.changes.lines import (
     ASIDE,
     CANONICAL_JSON,
     CONTROL,
+    MENU,
     OFFER,
     PRODUCT,
     prices_in,
@@ -90,6 +91,7 @@ def page_snapshot(
         product = product_fields(page["product"] or {})
     found = {
         ASIDE: asides and _offers_among(asides),
+        MENU: _offers_among(watched["in_menus"]) if "in_menus" in watched else None,
         CONTROL: watched.get("controls"),
         PRODUCT: None if product is None else [f"{name} {product[name]}" for name in product],
         OFFER: offer_lines(page) if "structured_data" in page else None,

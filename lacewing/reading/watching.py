@@ -31,6 +31,7 @@ _HAS_CURRENCY = re.compile(r"[$€£¥₹₽₩円元%]|\d ?(?:kr|zł|Kč|[A-Z]{
 _NAMED_OFFER = re.compile(r"(?i)(?P<price>price)|(?<![a-z])(?:in)?stock\b|availability").search
 _LONGEST_LABEL = 60
 _LONGEST_LINE = 600
+_BLOCKS_OF_A_CARD = 3
 _MOST_CONTROLS = 2000
 
 
@@ -42,6 +43,8 @@ class Watched(TypedDict, total=False):
     digest: int
     # Short blocks outside the main content, of which those with a price or stock count.
     asides: list[str]
+    # The same among the later entries of a menu, which a brief reading passes over.
+    in_menus: list[str]
     controls: list[str]
     # Lines of a product's main content that are about other products.
     others: list[str]
@@ -71,11 +74,18 @@ def find_watched(
         watched["margin_links"] = [one.text for one in groups.main if _is_margin_link(one)]
     has_product = page.page_type == "product" or "price" in watched.get("product", ())
     methods = dict(zip(document.blocks, groups.methods, strict=True))
+    if detail == "full":
+        late = [one for one in document.blocks if one in groups.unjudged]
+        watched["in_menus"] = list(map(_labelled, _asides(_without_cards(late), methods)))
     if groups.unjudged:
-        # The rest of each menu is left out, as it is when only the main content is asked for.
+        # Both details must give the same asides, whatever else was asked for.
         document = replace(document, blocks=[one for one in methods if one not in groups.unjudged])
     teasers = Teasers(document, has_product=has_product)
-    watched["asides"] = _asides(document, methods, teasers)
+    watched["asides"] = [
+        _labelled(block)
+        for block in _asides(document.blocks, methods)
+        if not ((block.kind != "heading" or _HAS_DIGIT(block.text)) and teasers.around(block.node))
+    ]
     controls = _controls(document, teasers if has_product else None)
     watched["controls"] = list(islice(controls, _MOST_CONTROLS))
     if (product := watched.get("product")) and _can_be_bought(watched["controls"]):
@@ -99,14 +109,22 @@ def _is_menu_entry(block: Block) -> bool:
     return (in_list and in_margin) or ((in_list or in_margin) and not _HAS_CURRENCY(block.text))
 
 
-def _asides(document: Document, methods: dict[Block, str | None], teasers: Teasers) -> list[str]:
+def _asides(blocks: list[Block], methods: dict[Block, str | None]) -> list[Block]:
     return [
-        _labelled(block)
-        for block in document.blocks
+        block
+        for block in blocks
         if methods[block] not in _NOT_ASIDES
         and not _is_menu_entry(block)
         and 0 < len(block.text) <= _LONGEST_LINE
-        and not ((block.kind != "heading" or _HAS_DIGIT(block.text)) and teasers.around(block.node))
+    ]
+
+
+def _without_cards(blocks: list[Block]) -> list[Block]:
+    """In a menu, the price just after a picture is that of the product in the picture."""
+    return [
+        block
+        for at, block in enumerate(blocks)
+        if not any(one.pictures for one in blocks[max(0, at - _BLOCKS_OF_A_CARD) : at + 1])
     ]
 
 
@@ -181,7 +199,7 @@ def product_fields(product: dict[str, Any]) -> dict[str, str]:
 
 
 def _redacted(watched: Watched) -> Watched:
-    for name in ("asides", "controls", "others", "margin_links"):
+    for name in ("asides", "in_menus", "controls", "others", "margin_links"):
         if name in watched:
             watched[name] = list(map(redact, watched[name]))
     for part in ("whole", "hidden"):

@@ -116,6 +116,26 @@ def test_the_first_refresh_of_a_crawl_sees_sidebars_and_controls(server, site):
     ]
 
 
+@pytest.mark.parametrize(
+    "margin",
+    [
+        "<nav><p><a href=/>Home</a><p><a href=/>Fees</a><p><a href=/>Map</a><p>{}</nav>",
+        "<footer><p><a href=/>Home</a><p><a href=/>Fees</a><p><a href=/>Map</a><p>{}</footer>",
+        "<aside><ul><li><a href=/>Home</a><li><a href=/>Fees</a><li>{}</aside>",
+    ],
+)
+def test_a_price_after_the_links_of_a_menu_is_watched(watch, site, margin):
+    prose = page(*(f"{quote} The keeper has said so on many a long day." * 4 for quote in QUOTES))
+    site["/"] = prose + margin.format("Mooring: £12")
+    monitor = watch(site.url())
+    site["/"] = prose + margin.format("Mooring: £14")
+    assert diff_of(monitor.check()) == ["-[menu] Mooring: £12", "+[menu] Mooring: £14"]
+    site["/"] = prose + margin.replace("<a href=/>Home</a>", "<a href=/>Start</a>").format(
+        "Mooring: £14"
+    )
+    assert monitor.check()["status"] == "unchanged"
+
+
 def test_a_site_s_first_page_need_not_match_include_selectors(server, watch, site):
     def priced(price):
         return article("Kettle", text=f"It boils water, for <b class=price>€{price}</b> only.")

@@ -3,7 +3,7 @@
 const LONGEST = 120;
 const NUMBER = String.raw`\d[\d.,]*`;
 // How the watched text marks a line from outside the main content.
-const MARK = /^\[(?:aside|control)\] /;
+const MARK = /^\[(?:aside|menu|control)\] /;
 const STARTS = { marked: String.raw`^(?:\[\w+\] )?`, plain: "^ *" };
 // What stands for a number in the patterns that the server suggests.
 const SUGGESTED_NUMBER = String.raw`\S*\d.*?`;
