@@ -17,8 +17,10 @@ dashboard: $(VENV)/.installed
 test: programs $(VENV)/.installed-dev
 	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 5 --dist loadfile $(ARGS)
 
-# Under a minute: reading and the typed sites, and one file of tests for each way in.
-QUICK = sites tests/reading tests/content tests/formats tests/retrieval
+# Under a minute: reading, link rules, and the basics of the API, the command and the client.
+QUICK = sites tests/reading tests/content tests/formats tests/retrieval tests/discovery \
+	tests/http_api/test_scrape.py tests/http_api/test_jobs.py tests/command_line/test_one_page.py \
+	tests/python_client/test_pages_and_jobs.py
 test-quick: programs $(VENV)/.installed-dev
 	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 3 --dist loadfile $(QUICK) $(ARGS)
 

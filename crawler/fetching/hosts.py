@@ -142,12 +142,10 @@ class LocalHostLimiter(HostLimiter):
         interval, concurrency = self.pace_of(permit.host)
         crawl_delay = host.crawl_delay if host.counted else 0
         backoff = host.backoff if host.backoff_until > now else 0
-        free_at = max(
-            host.last_start + max(interval, crawl_delay, backoff),
-            host.paused_until,
-            0 if urgent else host.held_until,
-        )
-        wait = max(free_at - now, POLL_SECONDS if len(host.permits) >= concurrency else 0)
+        free_at = max(host.last_start + max(interval, crawl_delay, backoff), host.paused_until)
+        # A hold ends as soon as its caller has a permit.
+        is_busy = len(host.permits) >= concurrency or (not urgent and host.held_until > now)
+        wait = max(free_at - now, POLL_SECONDS if is_busy else 0)
         if not wait:
             host.permits.add(permit.id)
             host.last_start, host.counted = now, permit.id

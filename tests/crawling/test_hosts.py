@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from crawler.fetching.hosts import URGENT_HOLD_SECONDS, Pace, Permit
+from crawler.fetching.hosts import POLL_SECONDS, Pace, Permit
 from crawler.running import run
 from lacewing.problems import Code, Problem
 from tests.harness import jobs
@@ -111,10 +111,11 @@ def test_a_waiting_caller_goes_ahead_of_bulk_work(open_limiter):
         async with open_limiter(host_rps=0.01) as limiter:
             await wait_for(limiter)
             await wait_for(limiter, urgent=True)
+            limiter._paces["*"] = Pace.of(0, 100)
             return await wait_for(limiter), await wait_for(limiter, urgent=True)
 
-    bulk, urgent = run(scenario())
-    assert bulk - urgent > URGENT_HOLD_SECONDS / 2
+    # Bulk work asks again soon, since the hold ends when the caller has its turn.
+    assert run(scenario()) == (POLL_SECONDS, 0)
 
 
 @pytest.mark.parametrize("callers", [1, 2])

@@ -41,8 +41,10 @@ local function try_permits(host, ids, urgent)
   local interval = math.max(pace.interval, state.backoff_until > now and state.backoff or 0)
   local gap = math.max(interval, state.crawl_delay)
   local due = state.last_start + (state.waived == 1 and interval or gap)
-  local free_at = math.max(due, state.paused_until, urgent and 0 or state.held_until)
+  local free_at = math.max(due, state.paused_until)
   if free_at > now then return 0, free_at - now end
+  -- A hold ends as soon as its caller has a permit.
+  if not urgent and state.held_until > now then return 0, limits.poll end
   redis.call('ZREMRANGEBYSCORE', permits_key(host), '-inf', now)
   local granted = math.min(gap > 0 and 1 or #ids, pace.concurrency - redis.call('ZCARD', permits_key(host)))
   if granted <= 0 then return 0, limits.poll end
