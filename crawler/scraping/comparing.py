@@ -73,7 +73,8 @@ class PageComparer:
             if not (version := await self._fetch_again(scraped, replayed)):
                 break
             later.append(version)
-            verdict = await self._judge(old, new, later, replays)
+            if not _is_same_body(new, version):
+                verdict = await self._judge(old, new, later, replays)
         return verdict.change, replace(new, noise=list(map(vars, verdict.noise)))
 
     async def _judge(
