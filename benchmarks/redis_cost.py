@@ -6,10 +6,9 @@ FOLDER holds the pages of the wide batch, as for `benchmarks.wide_batch`.
 """
 
 import argparse
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager
 from pathlib import Path
 
-from benchmarks.debian_sites import debian_folder
 from benchmarks.measuring import cpu_seconds
 from benchmarks.wide_batch import SETTINGS, batch_of, slow_web
 from tests.harness import jobs
@@ -58,8 +57,7 @@ def main():
             for number in range(SCRAPES):
                 body = {"url": site.url(f"/p/{number}"), "store_in_cache": False}
                 stack.client.post("/v1/scrape", json=body).raise_for_status()
-    pages = nullcontext(folder) if folder else debian_folder("django")
-    with pages as folder, slow_web(folder) as listing, closing(Stack(SETTINGS)) as stack:
+    with slow_web(folder) as listing, closing(Stack(SETTINGS)) as stack:
         body = batch_of(listing).body
         run_job(stack, "A page of a wide batch", len(body["urls"]), "batch", **body)
 

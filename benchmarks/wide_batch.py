@@ -24,9 +24,10 @@ SETTINGS = dict.fromkeys(OPEN_TO_TEST_SITES) | {"LACEWING_ALLOW_NETWORKS": "127.
 
 
 @contextmanager
-def slow_web(folder: Path) -> Iterator[Path]:
-    """The file that lists its URLs."""
-    with tempfile.TemporaryDirectory() as home:
+def slow_web(given: Path | None) -> Iterator[Path]:
+    """The file that lists its URLs. With no folder given, the pages are Django's documentation."""
+    pages = nullcontext(given) if given else debian_folder("django")
+    with pages as folder, tempfile.TemporaryDirectory() as home:
         listing = Path(home, "urls.txt")
         command = [sys.executable, "-m", "benchmarks.slow_web", folder, str(spare_port()), listing]
         with subprocess.Popen(command) as server:
@@ -53,8 +54,7 @@ def main() -> None:
     parser = argument_parser(__doc__, PEERS)
     parser.add_argument("folder", nargs="?", type=Path)
     given = parser.parse_args()
-    pages = nullcontext(given.folder) if given.folder else debian_folder("django")
-    with pages as folder, slow_web(folder) as listing:
+    with slow_web(given.folder) as listing:
         compare(batch_of(listing), given)
 
 

@@ -66,17 +66,16 @@ def find_watched(
     watched = Watched(reader=VERSION, digest=digest)
     if document.included is not None or not document.body.is_html:
         return watched
+    methods = dict(zip(document.blocks, groups.methods, strict=True))
     if detail == "full":
         watched["product"] = _product(without_excluded(document, options), groups, page)
         blocks = document.blocks
         watched["whole"] = "\n".join(_words(one) for one in blocks if not one.node.hidden)
         watched["hidden"] = "\n".join(one.text for one in blocks if one.node.hidden)
         watched["margin_links"] = [one.text for one in groups.main if _is_margin_link(one)]
-    has_product = page.page_type == "product" or "price" in watched.get("product", ())
-    methods = dict(zip(document.blocks, groups.methods, strict=True))
-    if detail == "full":
-        late = [one for one in document.blocks if one in groups.unjudged]
+        late = [one for one in blocks if one in groups.unjudged]
         watched["in_menus"] = list(map(_labelled, _asides(_without_cards(late), methods)))
+    has_product = page.page_type == "product" or "price" in watched.get("product", ())
     if groups.unjudged:
         # Both details must give the same asides, whatever else was asked for.
         document = replace(document, blocks=[one for one in methods if one not in groups.unjudged])
