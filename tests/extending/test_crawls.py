@@ -28,7 +28,9 @@ def test_every_page_passes_each_component_once_and_the_stats_agree(make_project,
     assert {(one["X-Early"], one["Accept-Language"]) for one in sent} == {("yes", "cy")}
 
     def closed():
-        return [one for one in project.notes("closed") if one["stats"]["item_scraped_count"] == 30]
+        # Other spiders of the shared server close too, some without an item.
+        notes = project.notes("closed")
+        return [one for one in notes if one["stats"].get("item_scraped_count") == 30]
 
     (note,) = wait_until(closed)
     assert (note["spider"], note["reason"]) == ("crawl", "finished")
