@@ -1,4 +1,5 @@
 import shutil
+import signal
 import subprocess
 import tempfile
 from pathlib import Path
@@ -11,6 +12,9 @@ from tests.harness.site import Site
 from tests.harness.waiting import wait_until
 
 pytest_plugins = ["tests.harness.stack", "tests.harness.whole"]
+
+# A shell has its background jobs ignore Ctrl-C, and so would the commands that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
