@@ -9,6 +9,8 @@ from scrapy.http import Response
 from lacewing.problems import Code, Problem
 
 _RANGE_FROM_START = re.compile(rb"bytes 0-(\d{1,18})/(\d{1,18})")
+# Each of its lines may be for another crawler.
+_SEPARATORS = {b"X-Robots-Tag": b"\n"}
 
 
 def check_is_whole_page(response: Response) -> None:
@@ -25,7 +27,9 @@ def check_is_whole_page(response: Response) -> None:
 def plain_headers(response: Response) -> dict[str, str]:
     """With names in lower case. Scrapy's `items` would look each name up again."""
     return {
-        name.decode(errors="replace").lower(): b", ".join(values).decode(errors="replace")
+        name.decode(errors="replace").lower(): _SEPARATORS.get(name, b", ")
+        .join(values)
+        .decode(errors="replace")
         for name, values in dict.items(response.headers)
     }
 

@@ -15,11 +15,12 @@ def robots_directives(meta: Mapping[str, str], header: str) -> set[str]:
     if not (meta or header):
         return set()
     rules = [meta.get("robots", "").lower(), meta.get(PRODUCT_TOKEN, "").lower()]
-    agent = PRODUCT_TOKEN
-    for rule in header.lower().split(","):
-        if named := _AGENT.match(rule):
-            agent, rule = named.groups()
-        if agent == PRODUCT_TOKEN:
-            rules.append(rule)
+    for line in header.lower().splitlines():
+        agent = PRODUCT_TOKEN
+        for rule in line.split(","):
+            if named := _AGENT.match(rule):
+                agent, rule = named.groups()
+            if agent == PRODUCT_TOKEN:
+                rules.append(rule)
     words = re.split(r"[\s,;]+", re.sub(r":\s+", ":", ",".join(rules)))
     return {directive for word in words for directive in _MEANINGS.get(word, ())}

@@ -50,6 +50,12 @@ def grow_wiki(site):
     site["/old"], site["/wheel"] = article("Old"), article("Wheel")
 
 
+def test_a_header_for_all_crawlers_counts_after_one_for_another(crawl, site):
+    headers = {"X-Robots-Tag": "otherbot: nofollow", "x-robots-tag": "noindex"}
+    site["/"], site["/draft"] = article("Mill", "/draft"), Reply(article("Draft"), headers=headers)
+    assert crawl(site.url()).reasons == {"/draft": "noindex"}
+
+
 def test_noindex_and_nofollow_are_obeyed_and_explained(crawl, site):
     grow_wiki(site)
     crawled = crawl(site.url())
