@@ -1,5 +1,6 @@
 """The format `records`: a page's main repeated items, as flat objects."""
 
+import re
 from collections import Counter
 from heapq import nlargest
 from operator import itemgetter
@@ -19,6 +20,11 @@ _LEAST_SCORE = 1.5
 _GROUPS_LOOKED_AT = 12
 # As much as a good card, and more for the table itself, so that a last page of one row is read.
 _ROW_SCORE, _TABLE_SCORE = 3.0, 8.0
+_MOST_VARIANTS = 20
+_SIZE = re.compile(
+    r"[-_@/](?:\d+x\d*|thumb(?:nail)?s?|small|medium|large)(?![a-z\d])"
+    r"|(?<=[?&])(?:w|h|width|height|size)=\w*&?"
+)
 
 
 def read_records(
@@ -90,22 +96,29 @@ def _column_names(table: Table) -> tuple[str, ...]:
 def _without_copies(records: list[Record]) -> list[Record]:
     """A carousel or a "latest" box shows an item again, often with less of it."""
     kept: list[Record] = []
-    first_with: dict[tuple[str | None, ...], Record] = {}
+    alike: dict[tuple[str | None, ...], list[Record]] = {}
     for one in records:
-        first = one
-        if one["url"]:
-            first = first_with.setdefault((one["title"], one["url"], one["price"]), one)
-        # The same picture comes in several sizes.
-        differs = any(
-            value and first[name] not in (None, value)
-            for name, value in one.items()
-            if name != "image"
-        )
-        if first is one or differs:
-            kept.append(one)
-        else:
+        earlier = alike.setdefault((one["title"], one["url"], one["price"]), [])
+        compared = earlier[:_MOST_VARIANTS] if one["url"] else []
+        if first := next((other for other in compared if _agree(one, other)), None):
             first.update({name: value for name, value in one.items() if not first[name]})
+        else:
+            earlier.append(one)
+            kept.append(one)
     return kept
+
+
+def _agree(one: Record, other: Record) -> bool:
+    """Cards that differ only in their pictures are an item's colours, unless those are sizes."""
+    return all(
+        _in_any_size(value) == _in_any_size(theirs) if name == "image" else value == theirs
+        for name, value in one.items()
+        if value and (theirs := other[name])
+    )
+
+
+def _in_any_size(image_url: str) -> str:
+    return _SIZE.sub("", image_url).rstrip("?")
 
 
 def _without_blanks(records: list[Record]) -> list[Record]:
