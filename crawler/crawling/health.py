@@ -43,6 +43,7 @@ _PAGES_WITH_LINKS = 5
 # Requests that are sent together may reach the site in another order, by a few places.
 _OVERTAKING_REPLIES = 4
 _MOST_REMEMBERED = 256
+_LARGE_BYTES = 200_000
 
 
 def made_up_name() -> str:
@@ -98,8 +99,12 @@ class Reply:
         return isinstance(self.result, Scraped | NotModified)
 
     @property
-    def is_rendered(self) -> bool:
-        return isinstance(self.result, Scraped) and self.result.source.rendering is not None
+    def cost(self) -> int:
+        """Of asking again: 0 for a usual page, 1 for a large one, 2 for a rendered one."""
+        if not isinstance(self.result, Scraped):
+            return 0
+        source = self.result.source
+        return 2 if source.rendering else int(len(source.body) > _LARGE_BYTES)
 
     def is_told_from(self, good: GoodPage) -> bool:
         """A page that always looked like this reply would prove nothing by doing so now."""
@@ -125,8 +130,8 @@ class HostHealth:
         # How many pages have failed, on their first try, since one was read.
         self.failures_in_a_row = 0
         self.pages_read = 0
-        # A health check then asks for one of those, and needs no browser.
-        self.has_static_pages = False
+        # Of those pages. A health check asks for one that costs no more.
+        self.least_cost = math.inf
         self._has_linkless_pages = False
         # Whether a crawl has read pages that this process did not see, as in a refresh.
         self.has_unseen_pages = bool(job.seed_url)
@@ -175,7 +180,7 @@ class HostHealth:
     def note_accepted(self, reply: Reply) -> None:
         self.failures_in_a_row = 0
         self.pages_read += 1
-        self.has_static_pages |= not reply.is_rendered
+        self.least_cost = min(self.least_cost, reply.cost)
         self._has_linkless_pages |= reply.has_no_links
 
     def is_first_dead_end(self, reply: Reply) -> bool:
@@ -256,6 +261,7 @@ class HostHealth:
         fetch = self._job.fetch_for(
             claim,
             under_way=True,
+            may_be_sample=False,
             is_route=is_plain_route(url),
             check_redirect=reader.fetch.check_redirect,
             check_content_type=reader.fetch.check_content_type,

@@ -71,6 +71,8 @@ class Fetch:
     follows_frames: bool = False
     # What a crawl or a monitor has learnt of which pages need the browser.
     templates: "TemplateEvidence | None" = None
+    # Whether the page may be rendered to add to that. A health check must be quick.
+    may_be_sample: bool = True
     # What a crawl has learnt from the model, for the format `json`.
     json_memory: "TemplateMemory | None" = None
     # How much to note of the page for a comparison.

@@ -52,7 +52,7 @@ class TemplateEvidence:
         async with template.lock:
             fetch.waited += time.monotonic() - asked
             is_open = template.idle_samples < SAMPLES and self._idle_samples < MOST_IDLE_SAMPLES
-            yield is_open and not template.needs_browser
+            yield is_open and fetch.may_be_sample and not template.needs_browser
 
     def record(self, template: Template, static: Reading, rendered: Reading | None) -> None:
         """`rendered` is None if the browser failed."""

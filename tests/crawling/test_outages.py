@@ -101,6 +101,24 @@ def test_broken_pages_of_a_healthy_site_are_no_outage(site):
     assert crawled.warnings == []
 
 
+def test_a_health_check_asks_for_a_small_page(site):
+    missing = [f"/missing/{number}" for number in range(8)]
+    site["/"], site["/small"] = article("Home", "/small"), article("Small", "/large")
+    site["/large"] = article("Large", *missing, text="The tide rose. " * 20_000)
+    crawl_locally(site.url())
+    assert site.paths().count("/small") > 1
+    assert site.paths().count("/large") == 1
+
+
+def test_a_health_check_is_not_rendered_as_a_sample(site):
+    home = article("Home", *(f"/missing/{number}" for number in range(8)))
+    site["/"] = home.replace("</main>", "<div id=sponsors></div></main><script src=/a.js></script>")
+    site["/a.js"] = Reply("fetch('/rendered', {cache: 'no-store'})", content_type="text/javascript")
+    crawl_locally(site.url())
+    assert site.paths().count("/") > 1
+    assert site.paths().count("/rendered") == 1
+
+
 @pytest.mark.parametrize("checks_that_fail", [0, 1])
 @pytest.mark.parametrize("trouble", ["redirect", "foreign page", "503"])
 def test_a_sitemap_that_falls_in_an_outage_is_read_after_it(site, trouble, checks_that_fail):
