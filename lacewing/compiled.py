@@ -17,7 +17,7 @@ from zlib import crc32
 
 # Those that loop over a page's elements or blocks. Array code gains nothing from compiling.
 _BY_PACKAGE = {
-    "": "block_groups blocks teasers templates text_hash white_space",
+    "": "block_groups blocks nesting teasers templates text_hash white_space",
     "content.": "boxes copies facts sampling",
     "html.": "addresses ads aria builder code context cookie_notices elements footnotes forms"
     " hidden hints images inline menus own_text roles spacing tables typed_math walker",

@@ -6,7 +6,6 @@ part-way, so all three are estimated beforehand.
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from itertools import product
@@ -15,14 +14,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lacewing.problems import Code, Problem
-from lacewing.reading.tags import BOXES, count_tags_among
+from lacewing.reading.nesting import MAX_MEAN_DEPTH, MAX_MEAN_UNCLOSED_STYLES, STYLES, check_nesting
+from lacewing.reading.tags import count_tags_among
 
 MAX_TAGS = 2_000_000
 MAX_BLOCKS = 600_000
 MAX_ATTRIBUTES = 5_000
-MAX_DEPTH = 10_000
-MAX_MEAN_DEPTH = 1_000
-MAX_MEAN_UNCLOSED_STYLES = 10
 # A smaller page may cost the parser as much as one with this many tags.
 _LEAST_TAGS_ALLOWED_FOR = 100_000
 
@@ -34,9 +31,8 @@ _HARMLESS_STYLES = 100
 _HARMLESS_TAGS_IN_PART = 2 * MAX_MEAN_DEPTH
 _HARMLESS_STYLES_IN_PART = 2 * MAX_MEAN_UNCLOSED_STYLES
 
-_STYLES = ("b", "big", "code", "em", "font", "i", "s", "small", "strike", "strong", "tt", "u")
 # The look ahead only passes over <span> and most others sooner.
-_STYLE_TAG = re.compile(rf"<(?=[bcefistu][^p])(?:{'|'.join(_STYLES)})\s[^>]*+", re.I | re.A)
+_STYLE_TAG = re.compile(rf"<(?=[bcefistu][^p])(?:{'|'.join(sorted(STYLES))})\s[^>]*+", re.I | re.A)
 # Spelled out, since a set with `\s` in it is matched at half the speed.
 _SPACE = r" \t-\r"
 _ATTRIBUTE = (
@@ -59,17 +55,6 @@ _WITHIN_LIMIT = re.compile(
 _PROBE_STEP = 64_000
 _LONGEST_PROBED = 2_000_000
 _MANY_ATTRIBUTES = re.compile(rf"{_ATTRIBUTE}{{1500}}+", re.A).match
-_TAG = re.compile(
-    r"<(?:!--.*?(?:-->|\Z)|(script|style|textarea)\b.*?(?:</\1|\Z)"
-    r"|span[^<>]*+>[^<]*+</span>|(/?)([a-z][^\s/<>]*+)([^<>]*+))",
-    re.I | re.S | re.A,
-)
-_VOID = frozenset({
-    "area", "base", "br", "col", "embed", "frame", "hr", "img", "input", "link", "meta", "param",
-    "source", "track", "wbr",
-})  # fmt: skip
-_ENDED_BY_THE_NEXT = frozenset({"p", "li", "dd", "dt", "td", "th", "tr", "option", "rt", "rp"})
-_WALLS = BOXES - _ENDED_BY_THE_NEXT
 
 
 def check_tag_count(tags: int) -> None:
@@ -83,7 +68,7 @@ def check_page_markup(html: str, encoded: bytes, tags: int) -> None:
         and count_tags_among(encoded, _style_beginnings()) > _HARMLESS_STYLES
         and _count_styles(html) > _HARMLESS_STYLES
     ):
-        _check_nesting(html, max(tags, _LEAST_TAGS_ALLOWED_FOR))
+        check_nesting(html, max(tags, _LEAST_TAGS_ALLOWED_FOR))
     _check_attributes(html)
 
 
@@ -91,7 +76,7 @@ def check_part_markup(html: str) -> None:
     """A body may have thousands of parts, so none gets the allowance of a small page."""
     check_tag_count(tags := html.count("<"))
     if tags > _HARMLESS_TAGS_IN_PART or _count_styles(html) > _HARMLESS_STYLES_IN_PART:
-        _check_nesting(html, tags)
+        check_nesting(html, tags)
     _check_attributes(html)
 
 
@@ -133,7 +118,7 @@ def _readings(html: str, probe: int) -> Iterator[int]:
 def _style_beginnings() -> NDArray[np.bool_]:
     """The first two bytes of each tag that may be a style with attributes, for a quick bound."""
     table = np.zeros(1 << 16, bool)
-    for name in _STYLES:
+    for name in STYLES:
         seconds = name[1] + name[1].upper() if name[1:] else " \t\n\v\f\r"
         for first, second in product(name[0] + name[0].upper(), seconds):
             table[ord(first) | ord(second) << 8] = True
@@ -142,60 +127,3 @@ def _style_beginnings() -> NDArray[np.bool_]:
 
 def _count_styles(html: str) -> int:
     return len(set(_STYLE_TAG.findall(html)))
-
-
-def _check_nesting(html: str, tags: int) -> None:
-    elements = _OpenElements()
-    searched = reopened = 0
-    for match in _TAG.finditer(html):
-        _, slash, name, attributes = match.groups()
-        if not name:
-            continue
-        if slash:
-            elements.close(name.lower())
-        else:
-            elements.open(name.lower(), attributes)
-            reopened += len(elements.abandoned_styles)
-        depth = len(elements.stack)
-        searched += depth
-        if depth > MAX_DEPTH or searched > MAX_MEAN_DEPTH * tags:
-            raise Problem(
-                Code.TOO_COMPLEX,
-                f"The page nests its elements too deeply; the limit is {MAX_DEPTH:,} levels,"
-                f" and {MAX_MEAN_DEPTH:,} on average in a large page.",
-            )
-    if reopened > MAX_MEAN_UNCLOSED_STYLES * tags:
-        raise Problem(
-            Code.TOO_COMPLEX,
-            "The page leaves too many different styles, such as <font>, unclosed; the limit is"
-            f" {MAX_MEAN_UNCLOSED_STYLES} on average in a large page.",
-        )
-
-
-class _OpenElements:
-    """A rough model of the parser's stack."""
-
-    def __init__(self) -> None:
-        self.stack: list[tuple[str, str]] = []
-        self.abandoned_styles: set[tuple[str, str]] = set()
-        self._counts: Counter[str] = Counter()
-
-    def open(self, name: str, attributes: str) -> None:
-        if name in _VOID or (attributes.endswith("/") and name not in BOXES):
-            return
-        if name in _ENDED_BY_THE_NEXT or name == "a":
-            self.close(name)
-        self.stack.append((name, attributes))
-        self._counts[name] += 1
-
-    def close(self, name: str) -> None:
-        stack = self.stack
-        while self._counts[name] and (name in _WALLS or stack[-1][0] not in _WALLS):
-            closed = stack.pop()
-            self._counts[closed[0]] -= 1
-            if closed[0] == name:
-                break
-            if closed[0] in _STYLES:
-                self.abandoned_styles.add(closed)
-        if name in ("td", "th"):
-            self.abandoned_styles.clear()

@@ -41,11 +41,20 @@ def test_a_table_that_would_swell_is_read_as_text(rows):
         "<div>" * 200_000,
         "<div>" * 5000 + "<p>a</p>" * 100_000,
         "<p>" + "".join(f"<b id={n}>" for n in range(3000)) + "<p>a" * 3000,
+        "<div>" * 5000 + "<a>a</a>" * 100_000,
         "<p>" * 2_000_001,
         f"<script></script><p {' '.join(f'a{n}' for n in range(200_000))}>word",
         "<script " + " ".join(f"a{n}='>'" for n in range(20_000)) + "></script>word",
     ],
-    ids=["deep", "deep and long", "unclosed styles", "too many tags", "attributes", "quoted"],
+    ids=[
+        "deep",
+        "deep and long",
+        "deep and inline",
+        "unclosed styles",
+        "too many tags",
+        "attributes",
+        "quoted",
+    ],
 )
 def test_markup_that_would_stall_the_parser_is_refused(html):
     with pytest.raises(Problem, match="the limit is") as raised:
