@@ -198,10 +198,13 @@ class Document:
     deferred: Deferred = field(default_factory=dict)
     # Every node that holds a block, in document order, so parents come first.
     nodes: list[Node] = field(init=False)
+    # Kept for `PageView.content`, which several checks need.
+    content: LexborNode | None = field(init=False)
     _names: "Names | None" = field(init=False)
 
     def __post_init__(self) -> None:
         self.nodes = index_nodes(self.blocks)
+        self.content = None
         self._names = None
 
     def place_of(self, block: Block) -> Place:

@@ -12,7 +12,7 @@ from lacewing.reading.html.own_text import BOILERPLATE, own_blocks, own_weight
 from lacewing.reading.metadata.declared import is_json_ld
 from lacewing.reading.refusals import ScriptShell, is_placeholder
 from lacewing.reading.refusals.shells import APP_ROOTS
-from lacewing.reading.refusals.view import content_of
+from lacewing.reading.refusals.view import PageView
 from lacewing.urls import origin_of
 
 # Lengths of text.
@@ -50,7 +50,7 @@ def awaits_scripts(document: Document) -> bool:
         return False
     if (own := own_blocks(document.blocks)) is None:
         return False
-    content, length = content_of(document.tree), sum(len(block.text) for block in own)
+    content, length = PageView(document).content, sum(len(block.text) for block in own)
     if _has_own_frame(document, content):
         return True
     if not has_scripts:

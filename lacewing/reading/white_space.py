@@ -3,6 +3,6 @@
 
 def collapsed(text: str) -> str:
     """The text on one line, with one space between its words."""
-    text = text.strip().replace("\n", " ")
-    # No white space is printable but the space, and most text needs no collapsing.
+    text = text.strip()
+    # No white space is printable but the space, and most short texts need no collapsing.
     return text if text.isprintable() and "  " not in text else " ".join(text.split())

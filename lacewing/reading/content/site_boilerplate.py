@@ -39,6 +39,10 @@ def find_site_boilerplate(
 ) -> Array:
     """The kept blocks that are boilerplate. None are if that would be most of the page."""
     facts, repeats = page.facts, kept.copy()
+    # What a page puts in its `<main>` or `<article>` is its own.
+    is_outside: Array = kept & ~(page.in_main | page.in_article)
+    if not np.count_nonzero(is_outside):
+        return is_outside
     is_repeat = [block.fingerprint in boilerplate for block in compress(page.blocks, kept.tolist())]
     repeats[kept] = is_repeat
     if not any(is_repeat):
@@ -46,7 +50,7 @@ def find_site_boilerplate(
     # "Parameters", "Note" or "In stock" is on every page, and is part of each.
     is_label = (facts.size < _WORDS_OF_A_LABEL) & (facts.link_share < 0.5)
     is_part = is_label | facts.is_heading | facts.is_data | (facts.kind == KINDS["term"])
-    found = repeats & _may_be_boilerplate(page, scores) & ~(amid(kept & ~repeats) & is_part)
+    found = repeats & is_outside & _is_doubted(page, scores) & ~(amid(kept & ~repeats) & is_part)
     for span in torn_lists(page, found):
         found[span] = False
     headings = (kept & facts.is_heading).nonzero()[0]
@@ -59,15 +63,10 @@ def find_site_boilerplate(
     return removed
 
 
-def _may_be_boilerplate(page: PageFeatures, scores: Array) -> Array:
-    """Repetition is not enough: an allergen warning is on every product's page, and is of each.
-
-    What a page puts in its `<main>` or `<article>` is its own. Elsewhere, it takes a second sign.
-    """
-    is_own = page.in_main | page.in_article
-    is_doubted = find_margins(page) | (page.facts.link_share >= _MOSTLY) | (scores < _MOSTLY)
-    doubtful: Array = is_doubted & ~is_own
-    return doubtful
+def _is_doubted(page: PageFeatures, scores: Array) -> Array:
+    """Repetition is not enough: an allergen warning is on every product's page, and is of each."""
+    doubted: Array = find_margins(page) | (page.facts.link_share >= _MOSTLY) | (scores < _MOSTLY)
+    return doubted
 
 
 def _is_same_page(one: frozenset[int], other: frozenset[int]) -> bool:

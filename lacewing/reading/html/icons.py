@@ -18,7 +18,7 @@ _SIGNS = {
 
 def icon_text(cell: LexborNode) -> str:
     """Its label, its text for screen readers, or else the name that its icon set gives it."""
-    icons = cell.css(_ICONS)
+    icons = cell.css(_ICONS) if any(child.is_element_node for child in cell.iter()) else []
     if not icons or cell.css_first("button, script, style, input, select, textarea"):
         return ""
     described = [icon.attributes for icon in icons]

@@ -32,14 +32,16 @@ class PageView:
         self.title = declared.title[:_MAX_HEADLINE]
         headings = declared.elements["h1"] or declared.elements["h2"]
         self.heading = " ".join(headings[0].text()[:_MAX_HEADLINE].split()) if headings else ""
-        self._content: LexborNode | None = None
+        self._document = document
         self._own_length: int | None = None
 
     @property
     def content(self) -> LexborNode:
-        if self._content is None:
-            self._content = content_of(self.tree, self.text)
-        return self._content
+        """A copy of the body without its scripts, menus, side bars, footers and hidden parts."""
+        document = self._document
+        if document.content is None:
+            document.content = _content_of(self.tree, self.text)
+        return document.content
 
     @property
     def own_length(self) -> int:
@@ -58,8 +60,7 @@ def _shown_text(document: Document) -> str:
     return "\n".join(lines)
 
 
-def content_of(tree: LexborHTMLParser, shown_text: str = "") -> LexborNode:
-    """A copy of the body without its scripts, menus, side bars, footers and hidden parts."""
+def _content_of(tree: LexborHTMLParser, shown_text: str) -> LexborNode:
     copy = (tree.body or tree.create_node("body")).clone()
     for selector in _NOT_CONTENT:
         for node in copy.css(selector):
