@@ -1,8 +1,10 @@
-"""How often Python's cycle collector runs in a program that is ours."""
+"""How often Python's cycle collector runs."""
 
 import atexit
 import gc
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 # Requests and pages leave few cycles, so collecting every 700 objects is wasted work.
 _OBJECTS = 20_000
@@ -16,6 +18,18 @@ def collect_seldom() -> None:
     os.register_at_fork(after_in_child=_end_start_up)
     # The collection on the way out frees nothing that the exit does not.
     atexit.register(gc.freeze)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """For reading. Blocks form no cycles, so the collector would only waste time on them."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _end_start_up(*_: object) -> None:

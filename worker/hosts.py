@@ -24,7 +24,7 @@ from worker.scripts import Script
 
 _HOST = Script("lua/host.lua")
 # A release waits this long for a script that is going to Redis anyway.
-_RELEASE_DELAY_SECONDS = 0.005
+_RELEASE_DELAY_SECONDS = 0.001
 # No fetch lasts longer, so a permit this old was forgotten.
 _MAX_PERMIT_SECONDS = 330
 

@@ -16,8 +16,8 @@ from scrapy import signals
 
 from crawler.browser import usage
 from crawler.browser.executable import find_chromium
-from crawler.processes.child import share_heap_among_threads
 from crawler.processes.fork_server import fork_server
+from crawler.processes.heap import configure_heap
 from crawler.processes.reading import warm_up
 from crawler.resources import Resources
 from crawler.running import load_components, open_spider, run
@@ -50,7 +50,7 @@ def preload() -> None:
 
 def main(feed_watchdog: Callable[[], None]) -> None:
     """Work until SIGTERM or SIGINT."""
-    share_heap_among_threads()
+    configure_heap()
     logs.configure("worker")
     # Sites load when first asked for, but the operator should hear now if theirs is broken.
     if own_folders() or own_entry_points():

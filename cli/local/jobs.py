@@ -26,6 +26,7 @@ from crawler.crawling.local import Committed, LocalFrontier
 from crawler.credentials import first_origin
 from crawler.fetching.hosts import LocalHostLimiter
 from crawler.processes.fork_server import fork_server
+from crawler.processes.heap import configure_heap
 from crawler.processes.reading import warm_up
 from crawler.resources import Resources
 from crawler.spiders.jobs import BatchSpider, CrawlSpider
@@ -53,6 +54,7 @@ def run_job(arguments: Namespace, options: ScrapeOptions, urls: list[str]) -> Su
     job = _Job(options, urls, arguments)
     running.load_components()
     warm_up()
+    configure_heap()
     try:
         with cookies_from(arguments, is_saved=False) as cookies, fork_server():
             running.run(job.run(cookies))

@@ -23,8 +23,6 @@ COMMIT_SECONDS = 0.5
 _POLL_SECONDS = 0.1
 # A loop that has only just begun, or run out of work, is likely to get more at any moment.
 _EAGER_POLL_SECONDS, _EAGER_FOR_SECONDS = 0.01, 0.5
-# Visits that end within this time of each other share one call to the frontier.
-_GATHER_SECONDS = 0.002
 
 
 class FrontierLoop:
@@ -88,8 +86,6 @@ class FrontierLoop:
         with suppress(TimeoutError):
             async with asyncio.timeout(self._seconds_to_next_look(taken)):
                 await self._progress.wait()
-        if self._visits:
-            await asyncio.sleep(_GATHER_SECONDS)
         return True
 
     def _seconds_to_next_look(self, taken: Taken) -> float:

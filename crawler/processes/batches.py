@@ -8,23 +8,27 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable
+from contextlib import closing
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
-from crawler.processes.child import RAISED, attempt
+from crawler.processes.child import RAISED
+from crawler.processes.lockstep import Task, in_lockstep
 from crawler.processes.pool import ProcessPool
 
 Result = TypeVar("Result")
-Task = Callable[[], Any]
 # Gives what `attempt` does, for each task.
 BatchReader = Callable[[list[Task]], Awaitable[list[tuple[int, Any]]]]
 
-PAGES_PER_BATCH = 12
-BYTES_PER_BATCH = 500_000
+PAGES_PER_BATCH = 16
+BYTES_PER_BATCH = 300_000
 # The loop runs after this much reading. A waiting caller needs many of its iterations, and should
 # not wait for a slice on each.
 _SLICE_SECONDS = 0.008
 _ITERATIONS_BETWEEN_SLICES = 4
+# The loop is busy if it computes this long in a tick. A batch waits for it only so many ticks.
+_TICK_SECONDS, _BUSY_SECONDS = 0.001, 0.0003
+_MOST_TICKS = 20
 # Longer than heavy pages, with the longest `timeout`, can keep a batch from a child.
 _SECONDS_IN_POOL = 330
 
@@ -39,6 +43,7 @@ class ReadingBatches:
     def __init__(self, pool: ProcessPool | None = None) -> None:
         """With no pool, pages are read on the event loop."""
         self._read: BatchReader = partial(_read_in_child, pool) if pool else _read_here
+        self._shares_loop = pool is None
         self._most_readers = pool.size if pool else 1
         self._readers: set[asyncio.Task[None]] = set()
         self._queue: deque[_Waiting] = deque()
@@ -57,7 +62,10 @@ class ReadingBatches:
         await asyncio.gather(*self._readers, return_exceptions=True)
 
     async def _read_until_done(self) -> None:
-        while batch := self._next_batch():
+        while self._queue:
+            if self._shares_loop and len(self._queue) <= 2 * PAGES_PER_BATCH:
+                await _until_loop_is_quiet()
+            batch = self._next_batch()
             outcomes = await self._read([waiting.task for waiting in batch])
             for waiting, (kind, value) in zip(batch, outcomes, strict=True):
                 future = waiting.outcome
@@ -77,14 +85,24 @@ class ReadingBatches:
         return batch
 
 
+async def _until_loop_is_quiet() -> None:
+    """Answers that are at hand join the batch, and their permits go back to the other workers."""
+    for _ in range(_MOST_TICKS):
+        before = time.thread_time()
+        await asyncio.sleep(_TICK_SECONDS)
+        if time.thread_time() - before < _BUSY_SECONDS:
+            return
+
+
 async def _read_here(tasks: list[Task]) -> list[tuple[int, Any]]:
-    outcomes, slice_end = [], 0.0
-    for task in tasks:
-        if time.monotonic() >= slice_end:
-            for _ in range(_ITERATIONS_BETWEEN_SLICES):
-                await asyncio.sleep(0)
-            slice_end = time.monotonic() + _SLICE_SECONDS
-        outcomes.append(attempt(task))
+    outcomes: list[tuple[int, Any]] = []
+    slice_end = 0.0
+    with closing(in_lockstep(tasks, outcomes)) as stages:
+        for _ in stages:
+            if time.monotonic() >= slice_end:
+                for _ in range(_ITERATIONS_BETWEEN_SLICES):
+                    await asyncio.sleep(0)
+                slice_end = time.monotonic() + _SLICE_SECONDS
     return outcomes
 
 
@@ -99,4 +117,7 @@ async def _read_in_child(pool: ProcessPool, tasks: list[Task]) -> list[tuple[int
 
 
 def _attempt_each(tasks: list[Task]) -> list[tuple[int, Any]]:
-    return [attempt(task) for task in tasks]
+    outcomes: list[tuple[int, Any]] = []
+    for _ in in_lockstep(tasks, outcomes):
+        pass
+    return outcomes

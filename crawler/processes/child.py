@@ -1,6 +1,5 @@
 """A child of the process pool: it runs the tasks that its parent sends, and dies with it."""
 
-import ctypes
 import os
 import pickle
 import resource
@@ -16,6 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
+from crawler.processes.heap import return_freed_memory
 from lacewing.problems import Code, Problem
 
 LENGTH = struct.Struct("!Q")
@@ -26,7 +26,6 @@ GRACE_SECONDS = 2
 MAX_GROWTH_BYTES = 3 * 2**30
 # A task that took this much CPU time has probably left much freed memory behind.
 _LARGE_TASK_SECONDS = 0.2
-_M_ARENA_MAX = -8
 
 
 def frame(message: object) -> bytes:
@@ -106,18 +105,6 @@ def _perform(
     reply = attempt(task, observe=observe) if is_observed else attempt(task)
     signal.setitimer(signal.ITIMER_REAL, 0)
     connection.sendall(frame(reply))
-
-
-def return_freed_memory() -> None:
-    """glibc keeps what a large page's tree took, 25 times its size, for as long as we live."""
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)
-
-
-def share_heap_among_threads() -> None:
-    """glibc gives each thread a heap, which keeps the most that the thread ever used."""
-    if configure := getattr(ctypes.CDLL(None), "mallopt", None):
-        configure(_M_ARENA_MAX, 2)
 
 
 def exit_with(parent: int) -> None:

@@ -24,6 +24,7 @@ from lacewing.reading.render.outline import Outline, outline_of
 from lacewing.reading.render.page_blocks import to_page_blocks
 from lacewing.reading.render.plain import to_tables, to_text
 from lacewing.reading.render.unlinked import without_links
+from lacewing.reading.stages import end_stage
 from lacewing.times import iso_time
 from lacewing.urls import bare_host, origin_of
 
@@ -50,6 +51,7 @@ def assemble(
     def as_asked(other: str) -> str:
         return other if options.link_targets else without_links(other)[0]
 
+    end_stage()
     edges = lines_at_edges(_judged(document, verdict), groups.main, verdict.page_type)
     metadata = read_metadata(document.tree, document.declared, document.base_url, edges)
     warnings = [*document.body.warnings, *document.warnings]

@@ -1,13 +1,11 @@
 """The two steps of reading: `parse` a source into blocks, then `compose` a page from them."""
 
-import gc
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import compress
 from operator import not_
 from typing import Any
 
+from lacewing.collector import collector_paused
 from lacewing.options.reading import ReadingOptions
 from lacewing.page import Page
 from lacewing.problems import Code, Problem
@@ -25,30 +23,19 @@ from lacewing.reading.html.selectors import apply_selectors
 from lacewing.reading.refusals import check_page
 from lacewing.reading.refusals.error_pages import check_plain_body, short_page_digest
 from lacewing.reading.source import EmptyPage, Observer, Reading, Source
+from lacewing.reading.stages import end_stage
 from lacewing.reading.text_hash import text_hash
 from lacewing.reading.watching import Detail, find_watched
 
 _FORMATS_WITH_MENUS = frozenset({"full_markdown", "comments_markdown", "blocks"})
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Blocks form no cycles, so Python's cycle collector would only waste time on them."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_collector_paused()
+@collector_paused()
 def read_source(source: Source, options: ReadingOptions) -> Reading:
     return compose(parse(source, options), options)
 
 
-@_collector_paused()
+@collector_paused()
 def read_page(source: Source, options: ReadingOptions) -> Page:
     """The page alone, without the links, hashes and outline that a job keeps beside it."""
     document, verdict = judged(parse(source, options), options)
@@ -56,7 +43,7 @@ def read_page(source: Source, options: ReadingOptions) -> Page:
     return assemble(document, verdict, groups, options, outlined="chunks" in options.formats)[0]
 
 
-@_collector_paused()
+@collector_paused()
 def parse(source: Source, options: ReadingOptions) -> Document:
     """The blocks of a body that is no refusal, after the user's selectors."""
     document = parse_html(source, options)
@@ -115,7 +102,7 @@ def _shows_menus(options: ReadingOptions) -> bool:
     return has_format or options.images or not options.only_main_content
 
 
-@_collector_paused()
+@collector_paused()
 def compose(
     document: Document,
     options: ReadingOptions,
@@ -132,7 +119,9 @@ def compose(
     # Before any menu is read, so that it is the same whatever was asked for.
     digest = short_page_digest(document)
     whole = bool(observe) or watches == "full"
+    end_stage()
     document, verdict = judged(document, options, boilerplate, whole=whole)
+    end_stage()
     if observe:
         observe("parse", _parse_event(document.blocks))
         observe("classify", {"page_type": verdict.page_type, **verdict.explain()._asdict()})
@@ -141,6 +130,7 @@ def compose(
         total = len(document.blocks)
         observe("select", {"kept": len(groups.main), "total": total, "methods": groups.removed})
     page, outline = assemble(document, verdict, groups, options)
+    end_stage()
     marks = [block.fingerprint for block in document.blocks] if fingerprints else []
     hints = find_hints(document)
     if options.finds_next_page:

@@ -11,7 +11,7 @@ from redis import Redis, RedisError
 
 from crawler.crawling.context import JobContext
 from crawler.crawling.logins import LoggedOut
-from crawler.processes.child import return_freed_memory
+from crawler.processes.heap import return_freed_memory
 from crawler.running import run_job
 from crawler.spiders.jobs import BatchSpider, CrawlSpider
 from lacewing.job import Kind

@@ -15,6 +15,7 @@ from lacewing.reading.content.page_type import classify, type_features
 from lacewing.reading.content.reasons import Explanation, explain
 from lacewing.reading.content.sampling import MOST_BLOCKS_JUDGED, Sample
 from lacewing.reading.content.selection import select
+from lacewing.reading.stages import end_stage
 
 
 class Verdict(NamedTuple):
@@ -67,7 +68,9 @@ def _judge_by_sample(document: Document, boilerplate: frozenset[int], model: Mod
 
 def _judge_whole(document: Document, boilerplate: frozenset[int], model: Model) -> Verdict:
     page = page_features(document)
+    end_stage()
     kind = classify(type_features(page), model)
+    end_stage()
     scores, kept, methods = select(page, kind, model, boilerplate)
     copies = find_copies(document, page.facts, kept)
     kept[copies], methods[copies] = False, "copy"

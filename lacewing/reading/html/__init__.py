@@ -16,6 +16,7 @@ from lacewing.reading.html.walker import walk
 from lacewing.reading.limits import check_block_count, check_page_markup, check_tag_count
 from lacewing.reading.metadata import Declared
 from lacewing.reading.source import Source
+from lacewing.reading.stages import end_stage
 from lacewing.reading.tags import count_tags
 
 
@@ -25,11 +26,13 @@ def parse_html(source: Source, options: ReadingOptions) -> Document:
     check_tag_count(tags := count_tags(markup))
     if not body.is_checked:
         check_page_markup(body.html, markup, tags)
+    end_stage()
     tree = LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
     declared = Declared(tree)
     if declared.elements["template"] and _place_templates(tree, markup):
         declared = Declared(tree)
     document = _walked(source, body, tree, declared, options)
+    end_stage()
     if body.is_html and not source.rendering and place_embedded_article(document):
         return _walked(source, body, tree, Declared(tree), options)
     return document
