@@ -15,9 +15,11 @@ SITES = {
     "postgresql": ("postgresql-doc-15", "postgresql-doc-15/html"),
     "octave": ("octave-doc", "octave/octave.html"),
     "sqlite": ("sqlite3-doc", "sqlite3"),
-    # Never tune to these two: they show what carries over to other sites.
     "cmake": ("cmake-doc", "cmake-data/html"),
     "gnuplot": ("gnuplot-doc", "gnuplot/htmldocs"),
+    # Never tune to these two: they show what carries over to other sites.
+    "apache": ("apache2-doc", "apache2-doc/manual/en"),
+    "sqlalchemy": ("python-sqlalchemy-doc", "python-sqlalchemy-doc/html"),
 }
 
 
