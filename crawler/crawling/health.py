@@ -13,7 +13,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from secrets import token_hex
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ada_url import join_url
 
@@ -43,7 +43,7 @@ _PAGES_WITH_LINKS = 5
 # Requests that are sent together may reach the site in another order, by a few places.
 _OVERTAKING_REPLIES = 4
 _MOST_REMEMBERED = 256
-_LARGE_BYTES = 200_000
+_MOST_BYTES_OF_A_QUICK_CHECK = 200_000
 
 
 def made_up_name() -> str:
@@ -53,6 +53,13 @@ def made_up_name() -> str:
 def may_pass(result: object) -> bool:
     """Whether this is a failure of the kind that an outage causes."""
     return isinstance(result, Problem) and result.retryable and result.code is not Code.UNAVAILABLE
+
+
+class Cost(NamedTuple):
+    """What makes it slow to ask for a page again. The cheaper of two sorts first."""
+
+    is_rendered: bool
+    is_large: bool
 
 
 @dataclass(frozen=True)
@@ -99,12 +106,11 @@ class Reply:
         return isinstance(self.result, Scraped | NotModified)
 
     @property
-    def cost(self) -> int:
-        """Of asking again: 0 for a usual page, 1 for a large one, 2 for a rendered one."""
+    def cost(self) -> Cost:
         if not isinstance(self.result, Scraped):
-            return 0
+            return Cost(is_rendered=False, is_large=False)
         source = self.result.source
-        return 2 if source.rendering else int(len(source.body) > _LARGE_BYTES)
+        return Cost(bool(source.rendering), len(source.body) > _MOST_BYTES_OF_A_QUICK_CHECK)
 
     def is_told_from(self, good: GoodPage) -> bool:
         """A page that always looked like this reply would prove nothing by doing so now."""
@@ -130,8 +136,8 @@ class HostHealth:
         # How many pages have failed, on their first try, since one was read.
         self.failures_in_a_row = 0
         self.pages_read = 0
-        # Of those pages. A health check asks for one that costs no more.
-        self.least_cost = math.inf
+        # What the page costs that health checks ask for. No dearer one takes its place.
+        self.check_cost = Cost(is_rendered=True, is_large=True)
         self._has_linkless_pages = False
         # Whether a crawl has read pages that this process did not see, as in a refresh.
         self.has_unseen_pages = bool(job.seed_url)
@@ -180,7 +186,6 @@ class HostHealth:
     def note_accepted(self, reply: Reply) -> None:
         self.failures_in_a_row = 0
         self.pages_read += 1
-        self.least_cost = min(self.least_cost, reply.cost)
         self._has_linkless_pages |= reply.has_no_links
 
     def is_first_dead_end(self, reply: Reply) -> bool:

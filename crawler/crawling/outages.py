@@ -99,7 +99,8 @@ class CircuitBreaker:
             await self._back_off(case, outcome, result, await self._is_down(case))
         if reply.is_page:
             host.note_accepted(reply)
-            if entry.kind == "page" and reply.cost == host.least_cost:
+            if entry.kind == "page" and reply.cost <= host.check_cost:
+                host.check_cost = reply.cost
                 signature = UNREAD if isinstance(result, NotModified) else reply.signature
                 has_links = isinstance(result, Scraped) and not reply.has_no_links
                 outcome.good_page = GoodPage(entry.url, signature, reply.length, has_links)

@@ -110,6 +110,17 @@ def test_a_health_check_asks_for_a_small_page(site):
     assert site.paths().count("/large") == 1
 
 
+def test_a_site_of_large_pages_below_a_small_first_one_is_not_taken_to_be_down(site):
+    broken = [f"/broken/{number}" for number in range(8)]
+    site["/"] = article("Home", "/ebb")
+    site["/ebb"] = article("Ebb", "/flood", text="The tide fell. " * 20_000)
+    site["/flood"] = article("Flood", *broken, text="The tide rose. " * 20_000)
+    for path in broken:
+        site[path] = Reply("Oh dear.", status=503)
+    assert crawl_locally(site.url(), {"max_outage": 10}).warnings == []
+    assert set(broken) <= set(site.paths())
+
+
 def test_a_health_check_is_not_rendered_as_a_sample(site):
     home = article("Home", *(f"/missing/{number}" for number in range(8)))
     site["/"] = home.replace("</main>", "<div id=sponsors></div></main><script src=/a.js></script>")
