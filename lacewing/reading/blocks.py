@@ -199,12 +199,12 @@ class Document:
     # Every node that holds a block, in document order, so parents come first.
     nodes: list[Node] = field(init=False)
     # Kept for `PageView.content`, which several checks need.
-    content: LexborNode | None = field(init=False)
+    pruned_body: LexborNode | None = field(init=False)
     _names: "Names | None" = field(init=False)
 
     def __post_init__(self) -> None:
         self.nodes = index_nodes(self.blocks)
-        self.content = None
+        self.pruned_body = None
         self._names = None
 
     def place_of(self, block: Block) -> Place:

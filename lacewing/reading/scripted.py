@@ -29,7 +29,7 @@ _WIDGET = re.compile(r"icon|button|logo|player|video|chat|cookie|consent|announc
 # Twelve words or more with no sign of code, or a long run in a script that has no spaces.
 _SENTENCE = re.compile(
     r"(?:(?<=[\"'`>])|(?<=\\n)|(?<=u003e))"
-    r"(?:[^\s\"<>{}=;\\()|&]{1,30}+ ){11,}+[^\s\"<>{}=;\\]++|[\u3001-\u9fff\uff0c]{40,}"
+    r"(?>[^\s\"<>{}=;\\()|&]{1,30}+ ){11,}+[^\s\"<>{}=;\\]++|[\u3001-\u9fff\uff0c]{40,}"
 )
 _WRITES = re.compile(
     r"\.(?:inner(?:HTML|Text)|textContent)\s*\+?=[^=]|insertAdjacentHTML|attachShadow"
@@ -50,7 +50,7 @@ def awaits_scripts(document: Document) -> bool:
         return False
     if (own := own_blocks(document.blocks)) is None:
         return False
-    content, length = PageView(document).content, sum(len(block.text) for block in own)
+    content, length = PageView(document).visible_content, sum(len(block.text) for block in own)
     if _has_own_frame(document, content):
         return True
     if not has_scripts:

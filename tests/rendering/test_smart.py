@@ -31,6 +31,7 @@ def is_rendered(body, url="https://example.com/"):
     [
         html("<div id=root></div>", "start()"),
         html(f"{INTRO}<div id=root></div>", "start()"),
+        html(f"{INTRO}<div id=root><span hidden>Tide tables</span></div>", "start()"),
         html(f"{INTRO}<ul id=list></ul>", FILLS),
         html(f"{INTRO}<p>Loading prices…</p>", "start()"),
         html(f"{INTRO}<p>{{{{ product.name }}}}</p>", "start()"),
@@ -55,6 +56,7 @@ def test_a_page_whose_content_comes_by_script_is_rendered(page):
         html(f"{INTRO}<ul><li><a href=/cargo>Loading</a></ul>", ANALYTICS),
         html(f"{INTRO * 20}<div id=list>Loading…</div>", FILLS),
         f"{INTRO}<div id=root></div>",
+        html(f"{INTRO}<div hidden><h3>Tide tables</h3><iframe src=/dialog></iframe></div>"),
         html(
             f"{INTRO}<iframe src=https://video.example/1></iframe><ion-icon></ion-icon>", ANALYTICS
         ),

@@ -39,9 +39,15 @@ class PageView:
     def content(self) -> LexborNode:
         """A copy of the body without its scripts, menus, side bars, footers and hidden parts."""
         document = self._document
-        if document.content is None:
-            document.content = _content_of(self.tree, self.text)
-        return document.content
+        if document.pruned_body is None:
+            document.pruned_body = _content_of(self.tree, self.text)
+        return document.pruned_body
+
+    @property
+    def visible_content(self) -> LexborNode:
+        """The same, without even those hidden parts whose text the page is read to show."""
+        content = self.content
+        return _content_of(self.tree, "") if content.css_first(_MAYBE_HIDDEN) else content
 
     @property
     def own_length(self) -> int:
