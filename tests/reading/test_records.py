@@ -69,11 +69,11 @@ def test_a_card_that_comes_again_is_merged_unless_it_says_something_else():
 
 
 def test_an_items_colours_stay_apart_and_its_pictures_sizes_do_not():
-    pictures = ["red", "blue", "blue-300x300", "thumbs/red"]
-    kettles = "".join(card(0).replace("/0.jpg", f"/{name}.jpg") for name in pictures)
+    pictures = ["red.jpg", "blue.jpg?v=1", "blue-300x300.jpg?v=1&width=300", "thumbs/red.jpg"]
+    kettles = "".join(card(0).replace("/0.jpg", f"/{name}") for name in pictures)
     found = records(f"<div>{kettles}{card(1)}{card(1).replace('.jpg', '.jpg?w=80')}{card(2)}</div>")
     names = [one["image"].removeprefix("https://shop.example/") for one in found]
-    assert names == ["red.jpg", "blue.jpg", "1.jpg", "2.jpg"]
+    assert names == ["red.jpg", "blue.jpg?v=1", "1.jpg", "2.jpg"]
 
 
 def test_posts_have_their_dates_authors_and_whole_titles():

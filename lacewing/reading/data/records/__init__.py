@@ -118,7 +118,7 @@ def _agree(one: Record, other: Record) -> bool:
 
 
 def _in_any_size(image_url: str) -> str:
-    return _SIZE.sub("", image_url).rstrip("?")
+    return _SIZE.sub("", image_url).rstrip("?&")
 
 
 def _without_blanks(records: list[Record]) -> list[Record]:
