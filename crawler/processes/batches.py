@@ -26,9 +26,11 @@ BYTES_PER_BATCH = 300_000
 # not wait for a slice on each.
 _SLICE_SECONDS = 0.008
 _ITERATIONS_BETWEEN_SLICES = 4
-# The loop is busy if it computes this long in a tick. A batch waits for it only so many ticks.
+# The loop is busy if it computes this long in a tick.
 _TICK_SECONDS, _BUSY_SECONDS = 0.001, 0.0003
-_MOST_TICKS = 20
+# A batch waits for a busy loop only so long, and not at all once so many pages are in line.
+_MOST_WAIT_SECONDS = 0.03
+_BACKLOG = 2 * PAGES_PER_BATCH
 # Longer than heavy pages, with the longest `timeout`, can keep a batch from a child.
 _SECONDS_IN_POOL = 330
 
@@ -63,7 +65,7 @@ class ReadingBatches:
 
     async def _read_until_done(self) -> None:
         while self._queue:
-            if self._shares_loop and len(self._queue) <= 2 * PAGES_PER_BATCH:
+            if self._shares_loop and len(self._queue) <= _BACKLOG:
                 await _until_loop_is_quiet()
             batch = self._next_batch()
             outcomes = await self._read([waiting.task for waiting in batch])
@@ -87,7 +89,8 @@ class ReadingBatches:
 
 async def _until_loop_is_quiet() -> None:
     """Answers that are at hand join the batch, and their permits go back to the other workers."""
-    for _ in range(_MOST_TICKS):
+    deadline = time.monotonic() + _MOST_WAIT_SECONDS
+    while time.monotonic() < deadline:
         before = time.thread_time()
         await asyncio.sleep(_TICK_SECONDS)
         if time.thread_time() - before < _BUSY_SECONDS:

@@ -1,7 +1,8 @@
 """Reading several pages side by side, a stage at a time.
 
 The code of one stage fits in the processor's caches, and that of all does not. So small pages take
-a quarter less time if each stage is run for all of them before the next.
+a quarter less time if each stage is run for all of them before the next. Another page
+runs at each `end_stage`, so no lock or shared buffer may be held across one.
 """
 
 from collections import deque
