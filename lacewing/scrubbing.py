@@ -14,7 +14,7 @@ HIDDEN = "[hidden]"
 _KEY = re.compile(r"lw_(?:live|test)_\w+|(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+")
 # A parameter's name: in a query, fragment or path, or escaped in a URL that is inside another.
 _PARAMETER = re.compile(
-    r"(?:[?&#;]|%3F|%26)((?:[\w.\[\]-]|%5[BD]){1,80}+)(?:=|(?P<escaped>%3D))", re.IGNORECASE
+    r"(?:[?&#;]|%3F|%26)((?>[\w.\[\]-]|%5[BD]){1,80}+)(?:=|(?P<escaped>%3D))", re.IGNORECASE
 )
 _VALUE = re.compile(r"""[^&#\s'"]*""")
 _ESCAPED_VALUE = re.compile(r"""(?:(?!%26)[^&#\s'"])*""")

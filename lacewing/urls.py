@@ -23,7 +23,7 @@ _USERINFO = re.compile(
 )
 # A path and query that normalising leaves as they are: no dot segment, and nothing to escape.
 _PLAIN_URL = re.compile(
-    r"(https?://[\w.:-]{1,260}+)((?:/(?!\.|%2[eE])[\w.~%+,=@:;-]*+)++(?:\?[\w.~%+,=@:;&/-]*+)?)",
+    r"(https?://[\w.:-]{1,260}+)((?>/(?!\.|%2[eE])[\w.~%+,=@:;-]*+)++(?:\?[\w.~%+,=@:;&/-]*+)?)",
     re.ASCII,
 )
 

@@ -16,7 +16,8 @@ _RECORDS = ("url", "sitemap", "item", "entry")
 _ADDRESSES = ("loc", "link", "guid")
 _DATES = ("lastmod", "updated", "pubdate", "date")
 _TAG = re.compile(
-    rf"<(/(?!loc|last))?+(?:([\w.-]++):)?({'|'.join(_ROOTS + _RECORDS + _ADDRESSES + _DATES)})"
+    r"<(?>(/(?!loc|last)))?+(?:([\w.-]++):)?"
+    rf"({'|'.join(_ROOTS + _RECORDS + _ADDRESSES + _DATES)})"
     r"([\s/][^<>]*+)?>([^<]*)",
     re.IGNORECASE | re.ASCII,
 )

@@ -214,7 +214,7 @@ def _patterns_of(day: date) -> tuple[re.Pattern[str], re.Pattern[str]]:
     name = "|".join(map(re.escape, sorted(months[day.month], key=len, reverse=True)))
     weekday = "|".join(map(re.escape, sorted(weekdays[day.weekday()], key=len, reverse=True)))
     d, m, y = f"0?{day.day}", f"0?{day.month}", f"(?:{day.year}|{day.year % 100})"
-    nth, and_year = rf"{d}(?:st|nd|rd|th|er|[.º°])?", rf"(?:,?[ -](?:de )?{day.year})?+"
+    nth, and_year = rf"{d}(?:st|nd|rd|th|er|[.º°])?", rf"(?>,?[ -](?:de )?{day.year})?+"
     forms = (
         rf"{day.year}[-/.] ?{m}[-/.] ?{d}",
         rf"(?:{d}[-/.] ?{m}|{m}[-/.]{d})[-/.] ?{y}",

@@ -21,14 +21,14 @@ ASIDE, MENU, CONTROL, PRODUCT, OFFER = MARKS
 _INVISIBLE = re.compile("[\0\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 # A number, or a code with a digit in it.
 _VALUE = re.compile(
-    r"(?<![A-Za-z\d_-])(?=[A-Za-z_-]{0,64}\d)[A-Za-z\d_-]++(?:[.,:'’]\d++| \d{3}(?![\d]))*+"
+    r"(?<![A-Za-z\d_-])(?=[A-Za-z_-]{0,64}\d)[A-Za-z\d_-]++(?>[.,:'’]\d++| \d{3}(?![\d]))*+"
 )
 _MARKUP = re.compile(
-    r"\]\((?:[^()\s]|\([^()\s]*\))*+\)"
+    r"\]\((?>[^()\s]|\([^()\s]*\))*+\)"
     r"|^(?:\[(?:aside|menu)\] (?:(?:Price|Stock|Button): )?|```.*|(?: |[-*>] |\d{1,9}\. )+)"
     r"|<br>|</?su[pb]>|\[\^[^\]]{1,20}\]"
 )
-_PICTURE = re.compile(r"!\[(?:[^\]\\]|\\.){0,500}+\]\(([^\s()?]*+)(?:[^()]|\([^()]*\))*+\)")
+_PICTURE = re.compile(r"!\[(?>[^\]\\]|\\.){0,500}+\]\(([^\s()?]*+)(?>[^()]|\([^()]*\))*+\)")
 _WORD = re.compile(r"[\u2e80-\ud7ff]|[^\W_\u2e80-\ud7ff]+|[$€£¥%]")
 _NAMED_PRICE = re.compile(
     r"(?i)(?:price|cost|preis|prix|precio|prezzo|preço|prijs|cena|цена|価格|价格|가격)"

@@ -20,7 +20,7 @@ _QUERY = re.compile(r"\?[\w%.-]+=[^\s\])]*")
 _ONLY_A_LINK = re.compile(r"[-#* ]*\[.*\]\(\S+\)").fullmatch
 _SKIP_LINKS = re.compile(r"(?:\[[^\]]*\]\([^\s#]*#\S+\) ?)+").fullmatch
 _ALT_TEXT = re.compile(r"!\[([^\]]{1,500})\]\(")
-_LINK = re.compile(r"\[((?:[^\[\]]|\[[^\[\]]*\]){0,500}+)\]\(([^\s#)]*+)[^\s)]*+\)")
+_LINK = re.compile(r"\[((?>[^\[\]]|\[[^\[\]]*\]){0,500}+)\]\(([^\s#)]*+)[^\s)]*+\)")
 # Plain text has no gap before a superscript, and format 1 had no mark for a ticked box.
 _MARKS = re.compile(r"<su[pb]>\[?|\[x\](?!\()")
 _NESTING = re.compile(r"^[-#> ]*").findall

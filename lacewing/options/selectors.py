@@ -15,7 +15,7 @@ _OF_A_VALUE = {"attr": str, "path": str, "after": str, "before": str, "type": st
 _RULE_TYPES = {"selector": str, **_OF_A_VALUE, "multiple": bool, "fields": dict, "fallbacks": list}
 _QUICK_LENGTH = 500
 # Names, classes, ids and attributes, joined only by `>`, `+` and commas.
-_LOCAL = re.compile(r"(?:[\w.#*-]|\[[^\[\]\\]*+\]|\s*+[>+,]\s*+)*+")
+_LOCAL = re.compile(r"(?>[\w.#*-]|\[[^\[\]\\]*+\]|\s*+[>+,]\s*+)*+")
 
 
 def may_be_slow(selectors: list[str]) -> bool:

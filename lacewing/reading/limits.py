@@ -36,18 +36,18 @@ _STYLE_TAG = re.compile(rf"<(?=[bcefistu][^p])(?:{'|'.join(sorted(STYLES))})\s[^
 # Spelled out, since a set with `\s` in it is matched at half the speed.
 _SPACE = r" \t-\r"
 _ATTRIBUTE = (
-    rf"(?:[{_SPACE}/]*+[^{_SPACE}/>][^{_SPACE}/>=]*+"
-    rf"""(?:\s*+=\s*+(?:"[^"]*+"?|'[^']*+'?|[^{_SPACE}>]*+))?+)"""
+    rf"(?>[{_SPACE}/]*+[^{_SPACE}/>][^{_SPACE}/>=]*+"
+    rf"""(?>\s*+=\s*+(?:"[^"]*+"?|'[^']*+'?|[^{_SPACE}>]*+))?+)"""
 )
 # The first alternative only takes the usual form sooner.
-_ALLOWED = rf"""(?: [a-z-]++="[^"]*+"|{_ATTRIBUTE}){{,{MAX_ATTRIBUTES}}}+(?!{_ATTRIBUTE})"""
+_ALLOWED = rf"""(?> [a-z-]++="[^"]*+"|{_ATTRIBUTE}){{,{MAX_ATTRIBUTES}}}+(?!{_ATTRIBUTE})"""
 _RAW_ELEMENTS = "|".join(
-    rf"{name}(?![^\s/>]){_ALLOWED}(?:[^<]++|<(?!/{name}))*+"
+    rf"{name}(?![^\s/>]){_ALLOWED}(?>[^<]++|<(?!/{name}))*+"
     for name in ("script", "style", "textarea")
 )
 # Ends at the first tag that has too many. Only comments and raw elements' text are passed over.
 _WITHIN_LIMIT = re.compile(
-    rf"(?:[^<]++|<(?:{_RAW_ELEMENTS}|/?[a-z][^\s/>]*+{_ALLOWED}|!--.*?(?:-->|\Z)|(?!/?[a-z])))*+",
+    rf"(?>[^<]++|<(?:{_RAW_ELEMENTS}|/?[a-z][^\s/>]*+{_ALLOWED}|!--.*?(?:-->|\Z)|(?!/?[a-z])))*+",
     re.I | re.S | re.A,
 ).match
 # Reading every tag costs as much as the walk, so a page of usual size is first probed. A tag that

@@ -30,8 +30,8 @@ def _tag_pattern() -> re.Pattern[str]:
     """A tag, with the text and the closed inline elements after it, which leave nothing open."""
     run = "[^<]*+"
     for _ in range(2):
-        closed = "|".join(rf"{name}(?: [^<>]*+)?+>{run}</{name}>" for name in _INLINE)
-        run = rf"[^<]*+(?:<(?-i:{closed})[^<]*+)*+"
+        closed = "|".join(rf"{name}(?> [^<>]*+)?+>{run}</{name}>" for name in _INLINE)
+        run = rf"[^<]*+(?><(?-i:{closed})[^<]*+)*+"
     return re.compile(
         r"<(?:!--.*?(?:-->|\Z)|(script|style|textarea)\b.*?(?:</\1|\Z)"
         rf"|(/?)([a-z][^\s/<>]*+)([^<>]*+)({run}))",
@@ -53,7 +53,8 @@ def check_nesting(html: str, tags: int) -> None:
             elements.open(name.lower(), attributes)
         depth, in_run = len(elements.stack), run.count("<")
         searched += depth * (1 + in_run)
-        reopened += len(elements.abandoned_styles) * (in_run // 2 + int(not slash))
+        if in_run or not slash:
+            reopened += len(elements.abandoned_styles)
         if depth > MAX_DEPTH or searched > MAX_MEAN_DEPTH * tags:
             raise Problem(
                 Code.TOO_COMPLEX,

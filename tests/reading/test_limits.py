@@ -42,6 +42,7 @@ def test_a_table_that_would_swell_is_read_as_text(rows):
         "<div>" * 5000 + "<p>a</p>" * 100_000,
         "<p>" + "".join(f"<b id={n}>" for n in range(3000)) + "<p>a" * 3000,
         "<div>" * 5000 + "<a>a</a>" * 100_000,
+        "<br><span>" * 70_000 + "</x>" * 70_000,
         "<p>" * 2_000_001,
         f"<script></script><p {' '.join(f'a{n}' for n in range(200_000))}>word",
         "<script " + " ".join(f"a{n}='>'" for n in range(20_000)) + "></script>word",
@@ -51,6 +52,7 @@ def test_a_table_that_would_swell_is_read_as_text(rows):
         "deep and long",
         "deep and inline",
         "unclosed styles",
+        "deep after void elements",
         "too many tags",
         "attributes",
         "quoted",
@@ -60,6 +62,12 @@ def test_markup_that_would_stall_the_parser_is_refused(html):
     with pytest.raises(Problem, match="the limit is") as raised:
         read(f"<html><body>{html}")
     assert raised.value.code is Code.TOO_COMPLEX
+
+
+def test_unclosed_styles_before_a_long_listing_are_harmless():
+    notes = "".join(f"<p><font color=#{n:06}>Note {n}</p>" for n in range(24))
+    page = read(f"{notes}<pre>{'<span class=k>word</span> ' * 50_000}</pre>")
+    assert page.text.count("word") == 50_000
 
 
 def test_many_words_are_not_taken_for_attributes():

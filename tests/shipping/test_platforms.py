@@ -1,5 +1,7 @@
-"""Finding a Python and a browser on systems unlike this one."""
+"""Running on systems unlike this one."""
 
+import ast
+import re
 import shutil
 import subprocess
 import sys
@@ -10,7 +12,8 @@ import pytest
 from crawler.browser.executable import find_chromium
 from lacewing.settings import FetchSettings
 
-SETUP = Path(__file__).parents[2] / "scripts/setup.sh"
+ROOT = Path(__file__).parents[2]
+SETUP = ROOT / "scripts/setup.sh"
 
 
 def program(path, script=""):
@@ -50,3 +53,27 @@ def test_an_application_that_setup_accepts_is_found(setup_on_macos, tmp_path, mo
     for variable in ("HOME", "PATH", "PLAYWRIGHT_BROWSERS_PATH"):
         monkeypatch.setenv(variable, str(tmp_path))
     assert find_chromium(FetchSettings()).endswith(f"/{name}.app/Contents/MacOS/{name}")
+
+
+def possessive_groups(pattern):
+    """How each group begins that has a possessive repeat, such as `*+`."""
+    starts = []
+    for token in re.finditer(r"\\.|\[\^?(?:\\.|[^\]\\])*\]|\(|\)([*+?]\+|\{[^ ()]*\}\+)?", pattern):
+        if token[0] == "(":
+            starts.append(token.start())
+        elif token[0].startswith(")") and starts:
+            start = starts.pop()
+            if token[1]:
+                yield pattern[start : start + 3]
+
+
+def test_possessive_groups_are_atomic():
+    """Before 3.11.5, as on Debian 12, `(?:ab?c)++` matches all of "aca". `(?>ab?c)++` is right."""
+    found = set()
+    for package in ("api", "cli", "crawler", "lacewing", "sites", "worker"):
+        for file in (ROOT / package).rglob("*.py"):
+            for node in ast.walk(ast.parse(file.read_bytes())):
+                if isinstance(node, ast.Constant | ast.JoinedStr):
+                    pattern = ast.unparse(node).replace("\\\\", "\\")
+                    found |= {(file.name, start) for start in possessive_groups(pattern)}
+    assert found and [one for one in found if one[1] != "(?>"] == []

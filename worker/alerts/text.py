@@ -11,7 +11,7 @@ ELLIPSIS = "\u2026"
 _PART_MARKS = re.compile(rf"^(?:{'|'.join(map(re.escape, MARKS))})", re.M)
 _BLOCK_MARKS = re.compile(r"^(?:[ >]|#{1,6} |[-*] |\d{1,9}\. )+", re.M)
 _INLINE_MARKS = re.compile(
-    r"\\([!-/:-@\[-`{-~])|\]\((?:[^()\s]|\([^()\s]*+\))*+\)|!?\[(?=[^\[\]\n]*+\]\()|[*`]|~~"
+    r"\\([!-/:-@\[-`{-~])|\]\((?>[^()\s]|\([^()\s]*+\))*+\)|!?\[(?=[^\[\]\n]*+\]\()|[*`]|~~"
 )
 # Each is what some mail or chat program makes a link of, without being asked.
 _SCHEME = re.compile(r":(?=[/\\]{2})|(?:(?<=mailto)|(?<=\btel)|(?<=\bsms)):(?=\S)", re.I)

@@ -21,7 +21,7 @@ _POWERS = {
 # Chinese, Japanese and Korean count in ten thousands: 1万2800 and 1.28万 are 12,800.
 _MYRIADS = {"千": 3, "천": 3, "万": 4, "萬": 4, "만": 4, "億": 8, "亿": 8, "억": 8}
 _MYRIAD_PART = re.compile(rf"(\d+(?:,\d{{3}})*(?:\.\d+)?)([{''.join(_MYRIADS)}]*)")
-_IN_MYRIADS = re.compile(rf"(?:\d[\d,.]*+[{''.join(_MYRIADS)}]{{1,2}} ?)++(?:\d[\d,]*+)?")
+_IN_MYRIADS = re.compile(rf"(?>\d[\d,.]*+[{''.join(_MYRIADS)}]{{1,2}} ?)++(?:\d[\d,]*+)?")
 # Notations that no shop's price has, each with one that `find_money` reads.
 _REWRITES: list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]] = [
     (re.compile(r"([$€£¥₹])([-\u2212])(?=[\d.])"), r"\2\1"),

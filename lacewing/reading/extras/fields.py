@@ -28,7 +28,7 @@ _STRUCK = re.compile(
 )
 # A null stands where an inline element begins or ends.
 _RAISED_CENTS = re.compile(
-    r"(?<![\d.,])(\d++(?:[.,]\d{3})*+)(?=[.,]?\s*+\0)[\s\0]*+([.,]?)[\s\0]*+(?=\d\d(?![\d.,%]))"
+    r"(?<![\d.,])(\d++(?>[.,]\d{3})*+)(?=[.,]?\s*+\0)[\s\0]*+([.,]?)[\s\0]*+(?=\d\d(?![\d.,%]))"
 )
 _MOST_NODES_TO_A_LABEL = 3
 

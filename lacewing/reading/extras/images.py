@@ -17,7 +17,7 @@ MAX_PIXELS = 50_000_000
 # The web's formats only: some of Pillow's other decoders start outside programs.
 _READ_FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "AVIF", "BMP", "ICO")
 _WRITTEN_FORMATS = ("jpeg", "png", "webp")
-_SVG = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?:<[?!][^>]*+>\s*+)*+<svg[\s>]")
+_SVG = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?><[?!][^>]*+>\s*+)*+<svg[\s>]")
 
 
 @dataclass(frozen=True)

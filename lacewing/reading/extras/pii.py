@@ -38,7 +38,7 @@ _PHONE_URL = re.compile(
 _GAP = r"[ .\u00a0\u202f\u2010-\u2013/-]"
 # Digits with the marks that people put between them.
 _NUMBER = re.compile(
-    rf"(?=[(+\d])(?:\(?\+ ?|\()?\d++(?:(?:\){_GAP}?|{_GAP}?\(|{_GAP}| [-/] )\d++)*+"
+    rf"(?=[(+\d])(?:\(?\+ ?|\()?\d++(?>(?:\){_GAP}?|{_GAP}?\(|{_GAP}| [-/] )\d++)*+"
 )
 _DIGITS = re.compile(r"\d+")
 _GROUP = re.compile(r"\(?\+?\d+")

@@ -26,7 +26,7 @@ _SIGNATURES = {
 }
 _SIGNATURE = re.compile(b"|".join(map(re.escape, _SIGNATURES)))
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
-_PROLOG = r"\s*+(?:<\?.*?>\s*+|<!--.*?-->\s*+)*+"
+_PROLOG = r"\s*+(?><\?.*?>\s*+|<!--.*?-->\s*+)*+"
 _HTML_DOCUMENT = re.compile(rf"{_PROLOG}<(?:!doctype\s+html|html|head|body)[\s>]", re.I | re.S)
 _XML_DOCUMENT = re.compile(r"\s*<(?:\?xml|rss|feed|urlset|sitemapindex|rdf:RDF)[\s>]")
 _FEED = re.compile(rf"{_PROLOG}<(?:rss|feed|urlset|sitemapindex|rdf:RDF)[\s>]", re.S)

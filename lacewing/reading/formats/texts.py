@@ -17,7 +17,7 @@ _CODE_OR_TARGET = re.compile(
     r"|(?P<before>\]\(|^\[[^\]^\n]++\]: +)(?P<target>[^\s()<>]++)(?=[\s)]|\Z)",
     re.MULTILINE,
 )
-_JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|\{\s*+\}|\[\s*+\]|[^\s"{}\[\],:]++|\S')
+_JSON_TOKEN = re.compile(r'"(?>[^"\\]++|\\.)*+"|\{\s*+\}|\[\s*+\]|[^\s"{}\[\],:]++|\S')
 _MAX_JSON_INDENT = 20
 
 

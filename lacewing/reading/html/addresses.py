@@ -15,12 +15,12 @@ _HARMLESS: Final = (*WEB_SCHEMES, "mailto:", "tel:", "sms:", "ftp://")
 # Characters that normalising leaves alone in a fragment.
 _PLAIN_FRAGMENT: Final = re.compile(r"[!#-;=?-_a-~]*").fullmatch
 # A URL whose path and query normalising leaves alone, as it does most.
-_SEGMENTS: Final = r"(?:/[a-zA-Z0-9_-][a-zA-Z0-9_.,:=%+@-]*+)*+/?(?:\?[a-zA-Z0-9_&=%.,:/+-]*+)?"
+_SEGMENTS: Final = r"(?>/[a-zA-Z0-9_-][a-zA-Z0-9_.,:=%+@-]*+)*+/?(?:\?[a-zA-Z0-9_&=%.,:/+-]*+)?"
 _PLAIN_PATH: Final = re.compile(
     rf"(https?://[a-zA-Z0-9_.:-]{{1,200}}+)?(?=/)({_SEGMENTS})"
 ).fullmatch
 _PLAIN_RELATIVE: Final = re.compile(
-    rf"((?:\.\./)*+)([a-zA-Z0-9_-][a-zA-Z0-9_.-]*+{_SEGMENTS})"
+    rf"((?>\.\./)*+)([a-zA-Z0-9_-][a-zA-Z0-9_.-]*+{_SEGMENTS})"
 ).fullmatch
 # Stands in for an unknown base, to tell a relative URL from an absolute or broken one.
 _NOWHERE: Final = "https://nowhere.invalid/"

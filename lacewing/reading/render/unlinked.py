@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from lacewing.reading.render.outline import Outline
 
 # What a list item or a quotation puts before a line.
-MARGIN = r"(?:[ >]|[-*+] |\d{1,9}[.)] )*+"
+MARGIN = r"(?>[ >]|[-*+] |\d{1,9}[.)] )*+"
 _FENCE = re.compile(rf"{MARGIN}(`{{3,}}+(?=[^`]*$)|~{{3,}}+)(.*)")
 _ONLY_MARGIN = re.compile(rf"{MARGIN}(?:[-*+]|\d+[.)]|#+)? *").fullmatch
-_TARGET = r"\((?P<target>(?:\\.|[^()\\]|\([^()]*+\))*+)\)"
+_TARGET = r"\((?P<target>(?>\\.|[^()\\]|\([^()]*+\))*+)\)"
 _CODE = r"(?<!`)(?P<ticks>`++).{1,2000}?(?<!`)(?P=ticks)(?!`)"
-_LABEL = r"(?:\\.|`[^`]{0,300}+`|[^\[\]\\]|\[(?:\\.|[^\[\]\\])*+\])*+"
+_LABEL = r"(?>\\.|`[^`]{0,300}+`|[^\[\]\\]|\[(?>\\.|[^\[\]\\])*+\])*+"
 _LINK = re.compile(rf"(?=[\\`!\[])(?:\\.|{_CODE}|(?P<image>!)?\[(?P<label>{_LABEL})\]{_TARGET})")
 
 
