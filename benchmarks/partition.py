@@ -18,6 +18,7 @@ from pathlib import Path
 
 import redis
 
+from lacewing.options.jobs import MAX_BATCH_URLS
 from tests.harness import jobs
 from tests.harness.s3 import LOCATION, seaweedfs
 from tests.harness.site import Reply, Site, article
@@ -25,6 +26,7 @@ from tests.harness.stack import Stack, Supervised
 
 REDIS, S3, SITES = "127.0.2.1", "127.0.2.2", "127.0.1.0/24"
 WORKERS = {f"worker{number}": f"127.0.10.{number}" for number in (1, 2, 3)}
+MOST_HOSTS = 25
 # Who loses what, one after another.
 PARTITIONS = [
     ("worker1", "everything", [REDIS, S3, SITES]),
@@ -117,20 +119,22 @@ def run(stack, sites, pages, seconds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--hosts", type=int, default=25)
     parser.add_argument("--seconds", type=int, default=20, help="of each partition")
     parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
+    # At 4 requests a second, a host's pages outlast the partitions.
+    pages = 4 * 2 * len(PARTITIONS) * arguments.seconds
+    hosts = min(MAX_BATCH_URLS // pages, MOST_HOSTS)
+    if not hosts:
+        parser.error("a batch cannot last that long; give fewer --seconds")
     if not arguments.isolated:
         os.execvp("unshare", ["unshare", "--net", "--mount", *sys.orig_argv, "--isolated"])
     make_network()
     with ExitStack() as cleanup:
         folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
-        sites = [Site(f"127.0.1.{number + 1}") for number in range(arguments.hosts)]
+        sites = [Site(f"127.0.1.{number + 1}") for number in range(hosts)]
         for site in sites:
             site["*"] = lambda hit: Reply(article(f"{hit.headers['Host']}{hit.path}"), delay=0.3)
-        # At 4 requests a second, these outlast the partitions.
-        pages = 4 * 2 * len(PARTITIONS) * arguments.seconds
         is_whole = run(start_servers(cleanup, folder), sites, pages, arguments.seconds)
         if not is_whole:
             print(*(log.read_text()[-3000:] for log in folder.glob("worker*.log")), sep="\n")
