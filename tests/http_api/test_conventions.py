@@ -113,7 +113,8 @@ def test_a_crash_is_a_problem_that_keeps_its_cause_in_the_log(make_app, caplog):
     assert re.search(f"{request_id}.*the cause", caplog.text, re.DOTALL)
 
 
-def test_the_api_loads_no_scrapy(redis_url, tmp_path):
-    program = "import sys, api.app; api.app.create_app(); sys.exit('scrapy' in sys.modules)"
+@pytest.mark.parametrize("library", ["scrapy", "prometheus_client"])
+def test_the_api_starts_without_loading(library, redis_url, tmp_path):
+    program = f"import sys, api.app; api.app.create_app(); sys.exit({library!r} in sys.modules)"
     settings = {"LACEWING_REDIS_URL": redis_url, "LACEWING_DATA_DIR": str(tmp_path)}
     subprocess.run([sys.executable, "-c", program], env=settings, check=True)
