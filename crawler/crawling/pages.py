@@ -35,7 +35,9 @@ from lacewing.reading.source import EmptyPage, UnreadPage
 from lacewing.results import ResultLine
 
 _MOVED_FOR_GOOD = (301, 308)
+_MOVED_FOR_NOW = (302, 303, 307)
 _ONLY_FRAMES = Refusal("frames", "It has nothing but frames, which are pages of their own.")
+_AT_RANDOM = Refusal("trap", "It redirects to another page on each visit.")
 _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 
 
@@ -188,11 +190,24 @@ class CrawlPages:
             return None
         return _Moved(status, result.reading.page.url if isinstance(result, Scraped) else None)
 
+    async def _is_new_by_chance(self, entry: Entry, hops: Sequence[Hop], result: Result) -> bool:
+        """A link that leads to a random page would add one to every refresh."""
+        if not (self._earlier and entry.kind == "page" and isinstance(result, Scraped)):
+            return False
+        if not any(hop.status in _MOVED_FOR_NOW for hop in hops):
+            return False
+        landed = self.links.key(result.reading.page.url or "")
+        if landed == entry.key or await self._job.recall(landed):
+            return False
+        return await self._comparer_for(entry).leads_to_other_pages(result)
+
     async def record(self, outcome: Outcome, result: Result, hops: Sequence[Hop] = ()) -> None:
         entry = outcome.entry
         result = await self._move_of(entry, hops, result) or result
         if not outcome.again:
             try:
+                if await self._is_new_by_chance(entry, hops, result):
+                    result = LeftOut(_AT_RANDOM)
                 await self._record(outcome, result)
             except Exception as error:
                 # The links that it has by now stay, since the filter will not offer them again.

@@ -77,6 +77,17 @@ class PageComparer:
                 verdict = await self._judge(old, new, later, replays)
         return verdict.change, replace(new, noise=list(map(vars, verdict.noise)))
 
+    async def leads_to_other_pages(self, first: Scraped) -> bool:
+        """Whether its URL redirects to another page when asked again, as "Random article" does."""
+        page = first.reading.page
+        for _ in range(_REFETCHES):
+            if not (again := await self._scrape_again(first, await self.new_fetch())):
+                break
+            # A signed URL differs on each visit too, but its page is the same.
+            if again.page.url != page.url and again.page.metadata.title != page.metadata.title:
+                return True
+        return False
+
     async def _judge(
         self,
         old: PageVersion,
@@ -106,18 +117,26 @@ class PageComparer:
         """With the cookies of `replayed`, it shows what our own cookies have changed. None if it
         is no evidence, as an error page is not."""
         page, fetch = first.reading.page, await self.new_fetch()
-        url = page.requested_url or page.url or ""
         if replayed:
             fetch.cookies = CookieJar()
             pairs = [pair + b"; Path=/" for pair in replayed.cookies.encode("latin-1").split(b"; ")]
             # They are for the host that had them, though the page may now lead elsewhere.
-            store_cookies(fetch.cookies, replayed.page.get("url") or url, pairs)
-        options = self._plain_options()
+            store_cookies(fetch.cookies, replayed.page.get("url") or _asked_url(first), pairs)
+        if not (again := await self._scrape_again(first, fetch)):
+            return None
+        is_whole = not (again.page.render_error or again.page.partial)
+        is_other_page = again.page.metadata.title != page.metadata.title and (
+            2 * len(again.main_text) < len(first.reading.main_text)
+        )
+        return _as_version(again) if is_whole and not is_other_page else None
+
+    async def _scrape_again(self, first: Scraped, fetch: Fetch) -> Reading | None:
+        page, options = first.reading.page, self._plain_options()
         if options.mode == "smart" and not options.always_renders:
             options = replace(options, mode=page.strategy)  # type: ignore[arg-type]
         try:
             scraped = await self.scraper.scrape(
-                url, options, fetch, yields_item=False, boilerplate=self.boilerplate
+                _asked_url(first), options, fetch, yields_item=False, boilerplate=self.boilerplate
             )
         except LeftOut:
             return None
@@ -125,12 +144,7 @@ class PageComparer:
             if problem.code is Code.UNAVAILABLE:
                 raise
             return None
-        again = scraped.reading.page
-        is_whole = not (again.render_error or again.partial)
-        is_other_page = again.metadata.title != page.metadata.title and (
-            2 * len(scraped.reading.main_text) < len(first.reading.main_text)
-        )
-        return _as_version(scraped.reading) if is_whole and not is_other_page else None
+        return scraped.reading
 
     def _plain_options(self) -> ScrapeOptions:
         """Without what costs time or money and has no part in a comparison."""
@@ -138,6 +152,10 @@ class PageComparer:
         formats = [name for name in self.reading.formats if name in kept] or ["markdown"]
         given = {name: getattr(self.reading, name) for name in _SHAPING}
         return ScrapeOptions(**given, formats=formats, include_links=False)
+
+
+def _asked_url(scraped: Scraped) -> str:
+    return scraped.reading.page.requested_url or scraped.reading.page.url or ""
 
 
 def _as_version(reading: Reading) -> PageVersion:

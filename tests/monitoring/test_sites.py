@@ -163,3 +163,35 @@ def test_an_error_page_is_never_a_change(watch, site, scope, troubles):
         assert monitor.check()["status"] == "error"
     troubled.trouble = None
     assert monitor.check()["status"] == "unchanged"
+
+
+def test_a_link_to_a_random_page_adds_nothing_and_hides_nothing(watch, site, pages):
+    draws = count()
+    pages["/"] = article("Home", "/random", "/a")
+    pages.update({f"/unlinked/{number}": article(f"Unlinked {number}") for number in range(50)})
+    site["/random"] = lambda hit: redirect(f"/unlinked/{next(draws)}", 302)
+    monitor = watch(site.url(), scope="site")
+    assert [monitor.check()["status"] for _ in range(3)] == ["unchanged"] * 3
+
+    # The draw reaches this page before the link to it does.
+    draws = count(40)
+    pages["/behind"] = article("behind", "/unlinked/40")
+    assert paths(monitor.check())["added"] == ["/unlinked/40"]
+
+
+@pytest.mark.parametrize("is_signed", [False, True])
+def test_a_passing_redirect_to_a_new_page_adds_it(watch, site, pages, is_signed):
+    tokens, latest = count(), "/v1"
+    pages["/"], site["/v1"], site["/v2"] = article("Home", "/latest"), article("1"), article("2")
+    site["/latest"] = lambda hit: redirect(f"{latest}?sig={next(tokens) * is_signed}", 302)
+    monitor = watch(site.url(), scope="site")
+    latest = "/v2"
+    assert [page["title"] for page in monitor.check()["added"]] == ["2"]
+
+
+def test_a_new_page_behind_a_permanent_redirect_is_fetched_once(watch, site, pages):
+    monitor = watch(site.url(), scope="site")
+    pages["/b"], pages["/7"] = article("b", "/7"), redirect("/7-kettles", 301)
+    pages["/7-kettles"] = article("Kettles")
+    assert paths(monitor.check())["added"] == ["/7-kettles"]
+    assert site.paths().count("/7") == 1
